@@ -38,7 +38,9 @@ find_package(HDF5 REQUIRED COMPONENTS C HL)  # HL is for VTK's reader, in the te
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
-find_package(VTK 9.1 REQUIRED COMPONENTS CommonCore CommonDataModel FiltersCore IOGeometry IOPLY IOXML)
+find_package(VTK 9.1 REQUIRED COMPONENTS
+  CommonCore CommonDataModel FiltersCore IOGeometry IOImage IOPLY IOXML RenderingCore RenderingFreeType)
+pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 
 # Contraction is off everywhere, so that edges, interiors and vector tails round alike.

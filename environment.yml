@@ -15,6 +15,7 @@ dependencies:
   - gtest
   - hdf5=*=nompi*
   - libboost-devel
+  - libdeflate
   - muparser
   - nlohmann_json
   - tomlplusplus

@@ -53,6 +53,20 @@ void Document::refuse_unused_parameters() const {
                                   (others.empty() ? "it has no parameters" : suggest(name, others)));
 }
 
+void Document::set_earlier(Settings settings) {
+  tree_->earlier = std::move(settings);
+}
+
+Settings Document::settings(const Names& names) const {
+  Settings result;
+  for (const auto& [key, reading] : tree_->readings) {
+    for (const std::string& name : names) {
+      if (key == name || key.starts_with(name + '.')) result[key] = reading;
+    }
+  }
+  return result;
+}
+
 std::string Document::text() const {
   std::ostringstream stream;
   stream << toml::toml_formatter(tree_->root, toml::format_flags::allow_unicode_strings) << '\n';

@@ -24,6 +24,11 @@ class Document {
   /// Once the case has been read: refuses a parameter that `set` has made and nothing uses, as a misspelling.
   void refuse_unused_parameters() const;
 
+  /// Lets keys ask what they came to in the run that is being resumed.
+  void set_earlier(Settings settings);
+  /// What the keys under these names have come to, as far as they have been read.
+  Settings settings(const Names& names) const;
+
   Value root() const { return Value(tree_); }
 
   /// As TOML, with the overrides and every default that has been asked for.
@@ -32,5 +37,8 @@ class Document {
  private:
   std::shared_ptr<Tree> tree_;
 };
+
+/// Whether `set` with one of these dotted keys removes the other.
+bool are_alternatives(std::string_view one, std::string_view other);
 
 }  // namespace slipstream::config

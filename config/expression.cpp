@@ -7,6 +7,7 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <span>
 
 #include "config/formula.hpp"
 
@@ -64,6 +65,19 @@ struct Expression::Program {
     return line.varies;
   }
 
+  /// Such as "4*U*y with U = 0.3".
+  std::string describe() const {
+    const auto compact = [](std::string text) {
+      std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
+      return text;
+    };
+    std::string text = compact(lines.back().formula.source);
+    for (const Line& line : std::span(lines).first(lines.size() - 1))
+      text += fmt::format("{} {} = {}", &line == lines.data() ? " with" : ",", line.name,
+                          compact(line.formula.source));
+    return text;
+  }
+
   std::vector<Line> lines;  ///< The last gives the result.
 };
 
@@ -75,6 +89,9 @@ Expression::Expression(const Value& value, Of allowed) : source_(value) {
   auto program = std::make_shared<Program>();
   if ((program->add("", value, {}) & ~allowed) != 0) value.fail(refusals.at(allowed));
   program_ = std::move(program);
+  if (allowed == anything) return;
+  // Adding 0 turns -0 into 0.
+  value.note_reading(varies() ? program_->describe() : fmt::to_string(constant() + 0.0));
 }
 
 bool Expression::varies() const {
@@ -151,6 +168,15 @@ double Evaluator::operator()(const Point& position, std::uint64_t cell) {
 double Evaluator::at_time(double time) {
   machine_->time = time;
   return (*this)({}, 0);
+}
+
+std::vector<double> sample_in_time(const Expression& expression, double end) {
+  constexpr int intervals = time_samples - 1;
+  Evaluator evaluator(expression, 0);
+  std::vector<double> values(intervals + 1);
+  for (int sample = 0; sample <= intervals; ++sample)
+    values[sample] = evaluator.at_time(end * sample / intervals);
+  return values;
 }
 
 void check_parameters(const Value& root) {

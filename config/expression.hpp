@@ -50,6 +50,11 @@ class Evaluator {
   std::unique_ptr<Machine> machine_;
 };
 
+inline constexpr int time_samples = 5000;
+
+/// At so many times from 0 to `end`. Throws InputError if it is not finite at one of them.
+std::vector<double> sample_in_time(const Expression& expression, double end);
+
 /// Checks every entry of [parameters], used or not.
 void check_parameters(const Value& root);
 

@@ -44,10 +44,10 @@ Formula::Formula(const Value& value) {
   const std::variant<double, std::string> written = value.number_or_text();
   if (const auto* number = std::get_if<double>(&written)) {
     if (!std::isfinite(*number)) value.fail(fmt::format("must be finite, not {}", *number));
-    text = fmt::format("{}", *number);
+    source = text = fmt::format("{}", *number);
     return;
   }
-  const auto& source = std::get<std::string>(written);
+  source = std::get<std::string>(written);
   const auto refuse = [&](std::string_view why) {
     value.fail(fmt::format("must be a number or an expression, not \"{}\": {}", source, why));
   };

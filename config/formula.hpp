@@ -14,6 +14,7 @@ struct Formula {
   /// Throws InputError if the value is neither a number nor well formed.
   explicit Formula(const Value& value);
 
+  std::string source;  ///< As it was written.
   /// Each `noise()` has become a variable of its own.
   std::string text;
   /// The names it uses, which may or may not be defined. Noise variables are not among them.

@@ -1,10 +1,12 @@
 // --set KEY=VALUE
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/algorithm/string/trim.hpp>
 #include <optional>
 
+#include "config/document.hpp"
 #include "config/error.hpp"
 #include "config/tree.hpp"
 
@@ -31,6 +33,14 @@ void remove_alternative(toml::table& table, std::string_view name) {
 }
 
 }  // namespace
+
+bool are_alternatives(std::string_view one, std::string_view other) {
+  const std::size_t name = one.rfind('.') + 1;
+  if (one.starts_with("parameters.") || !other.starts_with(one.substr(0, name))) return false;
+  const std::array names{one.substr(name), other.substr(name)};
+  return std::ranges::any_of(alternatives,
+                             [&](const auto& pair) { return std::ranges::is_permutation(pair, names); });
+}
 
 void apply_override(Tree& tree, std::string_view assignment) {
   const auto refuse = [&](std::string_view why) {

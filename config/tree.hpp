@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "config/value.hpp"
+
 namespace slipstream::config {
 
 struct Tree {
@@ -16,6 +18,8 @@ struct Tree {
   std::vector<std::string> overridden;
   /// The parameters that an override has made, and no expression has used yet.
   std::vector<std::string> unused_parameters;
+  Settings readings;  ///< Of the keys that have been read.
+  Settings earlier;   ///< Of the run that is being resumed.
 };
 
 /// Applies one KEY=VALUE.

@@ -163,6 +163,10 @@ std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {
   return static_cast<std::int64_t>(whole);
 }
 
+bool Value::flag() const {
+  return Lookup::as<bool>(*this, "true or false").get();
+}
+
 std::filesystem::path Value::path() const {
   std::string& text = Lookup::as<std::string>(*this, "a path in quotes").get();
   text = std::filesystem::absolute(std::filesystem::path(tree_->file_name).parent_path() / text);
@@ -175,11 +179,22 @@ int Value::choice(const Names& accepted) const {
   const auto found =
       std::ranges::find_if(accepted, [&](const auto& name) { return boost::iequals(name, word); });
   if (found == accepted.end()) fail(fmt::format("cannot be \"{}\"; {}", word, suggest(word, accepted)));
+  note_reading(*found);
   return static_cast<int>(found - accepted.begin());
 }
 
 void Value::note_use() const {
   std::erase(tree_->unused_parameters, std::get<std::string>(path_.back()));
+}
+
+void Value::note_reading(std::string reading) const {
+  tree_->readings[key()] = std::move(reading);
+}
+
+std::optional<double> Value::earlier() const {
+  const auto found = tree_->earlier.find(key());
+  if (found == tree_->earlier.end()) return std::nullopt;
+  return std::strtod(found->second.c_str(), nullptr);
 }
 
 std::string Value::place() const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +16,9 @@
 namespace slipstream::config {
 
 struct Tree;
+
+/// What keys came to, by their dotted names, in a form that does not depend on how they were typed.
+using Settings = std::map<std::string, std::string>;
 
 /// A handle on a key, which need not exist. A getter throws InputError if it is missing or of the wrong type.
 class Value {
@@ -50,6 +54,8 @@ class Value {
   double positive() const;
   std::int64_t integer(std::int64_t least, std::int64_t most) const;
 
+  bool flag() const;
+
   /// Relative to the case file. It is made absolute in the document too, so that the saved case runs from
   /// anywhere.
   std::filesystem::path path() const;
@@ -59,6 +65,10 @@ class Value {
 
   /// Tells the document that an expression needs this parameter.
   void note_use() const;
+  /// Tells the document what this key came to. Expressions and choices do that themselves.
+  void note_reading(std::string reading) const;
+  /// The number that it came to in the run that is being resumed.
+  std::optional<double> earlier() const;
 
   /// "FILE:LINE: KEY `remark`"
   std::string message(std::string_view remark) const;

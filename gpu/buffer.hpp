@@ -40,12 +40,6 @@ class Span {
   const Device* owner_ = nullptr;
 };
 
-/// Calls `use` with the span's address for `device`, as floats or as doubles.
-template <class Use>
-void with_values(Span span, std::size_t value_bytes, const Device& device, const Use& use) {
-  value_bytes == sizeof(float) ? use(span.on<float>(device)) : use(span.on<double>(device));
-}
-
 /// Must outlive all queued work that uses it, and must not outlive its device. It starts uninitialised.
 class Buffer {
  public:

@@ -54,7 +54,7 @@ class Queue {
   virtual void record(Marker& marker) = 0;
   virtual void wait(Marker& marker) = 0;
   virtual void copy(const Copy& copy) = 0;
-  virtual void copy_by_kernel(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
+  virtual void copy_by_kernel(const Copy& copy) = 0;
   virtual void zero(std::byte* data, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
   /// `queue_work` does not throw.

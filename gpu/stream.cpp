@@ -40,7 +40,7 @@ void Stream::copy(Span to, Span from) {
   copy_rows(to, to.size(), from, from.size());
 }
 
-void Stream::copy_rows(Span to, std::size_t to_pitch, Span from, std::size_t row_bytes) {
+void Stream::copy_rows(Span to, std::size_t to_pitch, Span from, std::size_t row_bytes, Copier copier) {
   if (from.size() == 0) return;
   if (row_bytes == 0 || row_bytes > to_pitch || from.size() % row_bytes != 0 ||
       (from.size() / row_bytes - 1) * to_pitch + row_bytes > to.size()) {
@@ -50,18 +50,21 @@ void Stream::copy_rows(Span to, std::size_t to_pitch, Span from, std::size_t row
     throw Misuse("a copy to a device that is not an enabled peer");
   }
   const bool contiguous = row_bytes == to_pitch;
-  queue_->copy({.to = to.data_,
-                .from = from.on<std::byte>(*device_),
-                .row_bytes = contiguous ? from.size() : row_bytes,
-                .rows = contiguous ? 1 : from.size() / row_bytes,
-                .to_pitch = to_pitch,
-                .between_devices = to.owner() != nullptr && to.owner() != device_});
+  const backend::Copy copy{.to = to.data_,
+                           .from = from.on<std::byte>(*device_),
+                           .row_bytes = contiguous ? from.size() : row_bytes,
+                           .rows = contiguous ? 1 : from.size() / row_bytes,
+                           .to_pitch = to_pitch,
+                           .between_devices = to.owner() != nullptr && to.owner() != device_};
+  if (copier == Copier::engine) return queue_->copy(copy);
+  if (copy.between_devices) throw Misuse("a kernel copies to another device");
+  if ((row_bytes | to_pitch) % sizeof(std::uint32_t) != 0) throw Misuse("a kernel copies whole 4-byte words");
+  queue_->copy_by_kernel(copy);
 }
 
 void Stream::copy_by_kernel(Span to, Span from) {
   require_same_size(to, from);
-  if (from.size() % sizeof(std::uint32_t) != 0) throw Misuse("a kernel copies whole 4-byte words");
-  queue_->copy_by_kernel(to.on<std::byte>(*device_), from.on<std::byte>(*device_), from.size());
+  copy_rows(to, to.size(), from, from.size(), Copier::kernel);
 }
 
 void Stream::zero(Span span) {

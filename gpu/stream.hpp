@@ -39,6 +39,8 @@ class Graph {
   std::unique_ptr<backend::Graph> work_;
 };
 
+enum class Copier { engine, kernel };
+
 /// One host thread at a time may queue work. Only `synchronize`, `drain` and the destructor block.
 class Stream {
  public:
@@ -58,7 +60,8 @@ class Stream {
   /// The source is this device's or pinned. The target may also be an enabled peer's.
   void copy(Span to, Span from);
   /// Spreads `from`, in rows of `row_bytes`, over `to` at intervals of `to_pitch` bytes.
-  void copy_rows(Span to, std::size_t to_pitch, Span from, std::size_t row_bytes);
+  void copy_rows(Span to, std::size_t to_pitch, Span from, std::size_t row_bytes,
+                 Copier copier = Copier::engine);
   /// Copies with a kernel's stores, which do not queue behind a frame on its way to the host.
   /// Addresses and the size must be multiples of 4.
   void copy_by_kernel(Span to, Span from);

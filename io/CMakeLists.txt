@@ -1,6 +1,7 @@
 add_library(slipstream_io STATIC
-  csv.cpp files.cpp folder.cpp frame_file.cpp hdf5.cpp mesh.cpp mesh_length.cpp plain_obj.cpp results.cpp ring.cpp
-  trace.cpp writer.cpp)
+  array_file.cpp checkpoint.cpp compress.cpp csv.cpp encoder.cpp files.cpp folder.cpp frames.cpp hdf5.cpp lock.cpp
+  monitor_file.cpp publisher.cpp results.cpp ring.cpp trace.cpp workers.cpp
+  mesh.cpp mesh_length.cpp pictures.cpp plain_obj.cpp plot.cpp surfaces.cpp)
 target_link_libraries(slipstream_io
   PUBLIC slipstream_options Boost::thread
-  PRIVATE fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json ${VTK_LIBRARIES})
+  PRIVATE fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json PkgConfig::libdeflate ${VTK_LIBRARIES})

@@ -9,48 +9,92 @@
 namespace slipstream::io {
 namespace {
 
-[[noreturn]] void fail(const Path& path, int code) {
-  throw std::system_error(code, std::generic_category(), "cannot write " + path.string());
+/// Calls `use` with a descriptor of the file, and returns what it does: 0, or an error's number.
+template <class Use>
+int with_descriptor(const Path& path, const Use& use) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return errno;
+  const int code = use(descriptor);
+  close(descriptor);
+  return code;
 }
 
-void sync_to_disk(const Path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) fail(path, errno);
-  const int code = fsync(descriptor) == 0 ? 0 : errno;
-  close(descriptor);
-  if (code != 0 && code != EINVAL) fail(path, code);  // EINVAL: this file system has nothing to sync.
+int sync_descriptor(int descriptor) {
+  return fsync(descriptor) == 0 || errno == EINVAL ? 0
+                                                   : errno;  // EINVAL: this file system has nothing to sync.
 }
 
 }  // namespace
 
+void fail_to_write(const Path& path, int code) {
+  throw std::system_error(code, std::generic_category(), "cannot write " + path.string());
+}
+
+void sync_to_disk(const Path& path) {
+  if (const int code = with_descriptor(path, sync_descriptor); code != 0) fail_to_write(path, code);
+}
+
 Draft::Draft(const Path& target) : target_(target), path_(Path(target).concat(draft_suffix)) {}
 
 Draft::~Draft() {
-  unlink(path_.c_str());
+  if (!is_renamed_) unlink(path_.c_str());
 }
 
-std::uintmax_t Draft::publish() {
-  sync_to_disk(path_);
+void Draft::start_sending() const {
+  with_descriptor(path_,
+                  [](int descriptor) { return sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE); });
+}
+
+void Draft::sync() const {
+  const int code = with_descriptor(path_, [](int descriptor) {
+    const int result = sync_descriptor(descriptor);
+    // Results would otherwise fill the page cache, which counts against a batch job's memory.
+    posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    return result;
+  });
+  if (code != 0) fail_to_write(target_, code);
+}
+
+std::uintmax_t Draft::rename() {
   const std::uintmax_t bytes = std::filesystem::file_size(path_);
-  if (std::rename(path_.c_str(), target_.c_str()) != 0) fail(target_, errno);
-  sync_to_disk(std::filesystem::absolute(target_).parent_path());
+  if (std::rename(path_.c_str(), target_.c_str()) != 0) fail_to_write(target_, errno);
+  is_renamed_ = true;
   return bytes;
 }
 
-TextFile::TextFile(const Path& path) : path_(path), file_(std::fopen(path.c_str(), "we")) {
-  if (!file_) fail(path, errno);
+void Draft::publish() {
+  sync();
+  rename();
+  sync_to_disk(std::filesystem::absolute(target_).parent_path());
+}
+
+TextFile::TextFile(const Path& path, Mode mode)
+    : path_(path),
+      descriptor_(open(path.c_str(),
+                       O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (mode == replace ? O_TRUNC : 0), 0666)) {
+  if (descriptor_ < 0) fail_to_write(path, errno);
+}
+
+TextFile::~TextFile() {
+  close(descriptor_);
 }
 
 void TextFile::append(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size() || std::fflush(file_.get()) != 0) {
-    fail(path_, errno);
+  const off_t size = lseek(descriptor_, 0, SEEK_END);
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor_, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(written);
+    } else if (const int code = errno; code != EINTR) {
+      fail_to_write(path_, ftruncate(descriptor_, size) == 0 ? code : errno);
+    }
   }
 }
 
 TemporaryFolder::TemporaryFolder(const Path& parent) {
   make_folder(parent);
   std::string name = parent / "slipstream-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) fail(parent, errno);
+  if (mkdtemp(name.data()) == nullptr) fail_to_write(parent, errno);
   path_ = name;
 }
 
@@ -59,16 +103,20 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
+std::unique_ptr<Draft> draft_of(const Path& path, std::string_view contents) {
+  auto draft = std::make_unique<Draft>(path);
+  TextFile(draft->path()).append(contents);
+  return draft;
+}
+
 void publish_text(const Path& path, std::string_view text) {
-  Draft draft(path);
-  TextFile(draft.path()).append(text);
-  draft.publish();
+  draft_of(path, text)->publish();
 }
 
 void make_folder(const Path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
-  if (error) fail(path, error.value());
+  if (error) fail_to_write(path, error.value());
 }
 
 }  // namespace slipstream::io

@@ -1,7 +1,6 @@
 // Ways to write a file so that a reader, or a crash, never meets half of it. Errors name the path.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string_view>
@@ -23,27 +22,36 @@ class Draft {
   const Path& path() const { return path_; }
   const Path& target() const { return target_; }
 
-  /// Puts the closed file on the disk, and then its final name. Returns its size.
-  std::uintmax_t publish();
+  /// Asks the disk to begin on what has been written, so that it does not stand idle until the sync.
+  void start_sending() const;
+  /// Puts the closed file on the disk, and then its final name.
+  void publish();
+  /// The first two steps of `publish`, for several files that share the sync of their folder.
+  void sync() const;
+  /// Returns the file's size.
+  std::uintmax_t rename();
 
  private:
   Path target_;
   Path path_;
+  bool is_renamed_ = false;
 };
 
-/// A text file that grows. Other programs see each addition at once.
+/// A text file that grows. Other programs see each addition at once, and one that fails leaves nothing.
 class TextFile {
  public:
-  explicit TextFile(const Path& path);
+  enum Mode { replace, append_to };
+
+  explicit TextFile(const Path& path, Mode mode = replace);
+  TextFile(const TextFile&) = delete;
+  TextFile& operator=(const TextFile&) = delete;
+  ~TextFile();
+
   void append(std::string_view text);
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   Path path_;
-  std::unique_ptr<std::FILE, Close> file_;
+  int descriptor_;
 };
 
 /// A new folder inside `parent`, which is removed again with all that is in it.
@@ -60,6 +68,12 @@ class TemporaryFolder {
   Path path_;
 };
 
+[[noreturn]] void fail_to_write(const Path& path, int code);
+
+/// Of a file, or of the names in a folder.
+void sync_to_disk(const Path& path);
+
+std::unique_ptr<Draft> draft_of(const Path& path, std::string_view contents);
 void publish_text(const Path& path, std::string_view text);
 
 /// Makes a folder and its parents.

@@ -15,7 +15,18 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view body_lead = "body ";
 constexpr std::string_view run_lead = "run ";
+constexpr std::string_view settings_lead = "settings ";
 constexpr std::string_view trace_line = "with a trace";
+constexpr std::string_view damaged_suffix = ".damaged";
+
+const char* ending_of(Format format) {
+  return std::array{"hdf", "vtp", "png"}.at(static_cast<std::size_t>(format));
+}
+
+std::string manifest_line(const Folder::Stream& stream) {
+  return stream.format == Format::hdf ? stream.name
+                                      : fmt::format("{} {}", ending_of(stream.format), stream.name);
+}
 
 /// A path that cannot be looked at counts as absent: writing there then fails, and says why.
 bool is_there(const Path& path) {
@@ -23,30 +34,60 @@ bool is_there(const Path& path) {
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
-bool is_frame(const std::string& stream, const Path& file) {
-  const Path name = file.extension() == draft_suffix ? file.stem() : file.filename();
-  const std::string stem = name.stem().string();
-  const std::int64_t step = std::strtoll(stem.substr(stem.rfind('_') + 1).c_str(), nullptr, 10);
-  return name == Folder::frame_name(stream, step).filename();
+/// The files that are called `name(step)` and then `suffix`.
+template <class Name>
+std::map<std::int64_t, Path> numbered_files(const Name& name, std::string_view suffix = "") {
+  std::map<std::int64_t, Path> files;
+  std::error_code no_such_folder;
+  for (const auto& entry : fs::directory_iterator(name(0).parent_path(), no_such_folder)) {
+    const std::string file = entry.path().filename();
+    const std::int64_t step = std::strtoll(file.substr(file.rfind('_') + 1).c_str(), nullptr, 10);
+    if (step >= 0 && file == name(step).filename().concat(suffix)) files[step] = entry.path();
+  }
+  return files;
+}
+
+template <class Entry>
+void add_missing(std::vector<Entry>& list, const std::vector<Entry>& more) {
+  for (const Entry& entry : more) {
+    if (std::ranges::count(list, entry) == 0) list.push_back(entry);
+  }
 }
 
 }  // namespace
 
-Path Folder::frame_name(const std::string& stream, std::int64_t step) {
-  return Path(stream) / fmt::format("{}_{:09}.hdf", stream, step);
+Path Folder::index_file(const Stream& stream) const {
+  return root_ / fmt::format("{}.{}.series", stream.name, ending_of(stream.format));
+}
+
+Path Folder::checkpoint_file(std::int64_t step) const {
+  return root_ / "checkpoints" / fmt::format("checkpoint_{:09}.h5", step);
+}
+
+Path Folder::frame_name(const Stream& stream, std::int64_t step) {
+  return Path(stream.name) / fmt::format("{}_{:09}.{}", stream.name, step, ending_of(stream.format));
+}
+
+std::map<std::int64_t, Path> Folder::frames(const Stream& stream) const {
+  return numbered_files([&](std::int64_t step) { return root_ / frame_name(stream, step); });
+}
+
+std::map<std::int64_t, Path> Folder::checkpoints() const {
+  return numbered_files([&](std::int64_t step) { return checkpoint_file(step); });
 }
 
 Folder::Contents Folder::earlier_contents() const {
   Contents contents;
   std::ifstream manifest(manifest_file());
   for (std::string line; std::getline(manifest, line);) {
-    if (is_stream_name(line)) contents.streams.push_back(line);
-    const auto take = [&](std::string_view lead, std::vector<std::string>& names) {
-      if (line.starts_with(lead) && is_plain_name(line.substr(lead.size())))
-        names.push_back(line.substr(lead.size()));
-    };
-    take(body_lead, contents.bodies);
-    take(run_lead, contents.runs);
+    const std::string name = line.substr(line.find(' ') + 1);
+    for (const Format format : {Format::hdf, Format::vtp, Format::png}) {
+      if (is_stream_name(name) && line == manifest_line({name, format}))
+        contents.streams.push_back({name, format});
+    }
+    if (line.starts_with(body_lead) && is_plain_name(name)) contents.bodies.push_back(name);
+    if (line.starts_with(run_lead) && is_plain_name(name)) contents.runs.push_back(name);
+    if (line.starts_with(settings_lead)) contents.settings = name;
     contents.trace = contents.trace || line == trace_line;
   }
   return contents;
@@ -57,13 +98,16 @@ std::vector<Path> Folder::existing_files(const Contents& contents) const {
   if (!contents.runs.empty()) files = {sweep_file()};
   if (contents.trace) files.push_back(trace_file());
   for (const std::string& body : contents.bodies) files.push_back(body_file(body));
-  for (const std::string& stream : contents.streams) {
+  const auto add_numbered = [&](const auto& name, std::string_view suffix) {
+    for (const auto& [step, path] : numbered_files(name, suffix)) files.push_back(path);
+  };
+  for (const Stream& stream : contents.streams) {
     files.push_back(index_file(stream));
-    std::error_code no_such_folder;
-    for (const auto& entry : fs::directory_iterator(root_ / stream, no_such_folder)) {
-      if (is_frame(stream, entry.path())) files.push_back(entry.path());
-    }
+    for (const std::string_view suffix : {{}, draft_suffix})
+      add_numbered([&](std::int64_t step) { return root_ / frame_name(stream, step); }, suffix);
   }
+  for (const std::string_view suffix : {{}, draft_suffix, damaged_suffix})
+    add_numbered([&](std::int64_t step) { return checkpoint_file(step); }, suffix);
   std::erase_if(files, [](const Path& path) { return !is_there(path); });
   std::ranges::sort(files);
   return files;
@@ -74,8 +118,8 @@ std::vector<Path> Folder::earlier_results() const {
 }
 
 bool Folder::holds_a_run() const {
-  const std::vector<std::string> streams = earlier_contents().streams;
-  const bool only_voxels = streams == std::vector<std::string>{"voxels"} && existing_files({}).empty();
+  const bool only_voxels =
+      earlier_contents().streams == std::vector{Stream{"voxels"}} && existing_files({}).empty();
   return !only_voxels && !earlier_results().empty();
 }
 
@@ -86,9 +130,16 @@ std::vector<Path> Folder::files_in_the_way() const {
 }
 
 void Folder::clear() const {
-  for (const Path& file : earlier_results()) fs::remove(file);
+  // What is left after a kill in here must not pass for a run that can go on, nor name a missing frame.
+  const std::vector<Path> files = earlier_results();
+  for (const std::string_view ending : {".json", ".h5", ".series", ""}) {
+    for (const Path& file : files) {
+      if (file.native().ends_with(ending)) fs::remove(file);
+    }
+  }
   // rmdir removes only a folder that is empty.
-  for (const std::string& stream : earlier_contents().streams) rmdir((root_ / stream).c_str());
+  for (const Stream& stream : earlier_contents().streams) rmdir((root_ / stream.name).c_str());
+  rmdir(checkpoint_file(0).parent_path().c_str());
   if (!earlier_contents().bodies.empty()) rmdir(body_file("").parent_path().c_str());
   for (const std::string& name : earlier_contents().runs) {
     const Folder run(root_ / name, {});
@@ -100,12 +151,34 @@ void Folder::clear() const {
 
 void Folder::claim() const {
   clear();
+  note(contents_);
+}
+
+void Folder::rejoin() const {
+  Contents all = earlier_contents();
+  add_missing(all.streams, contents_.streams);
+  add_missing(all.bodies, contents_.bodies);
+  add_missing(all.runs, contents_.runs);
+  all.trace = all.trace || contents_.trace;
+  all.settings = contents_.settings;
+  note(all);
+  for (const Path& file : earlier_results()) {
+    if (file == summary_file() || file.extension() == draft_suffix) fs::remove(file);
+  }
+}
+
+void Folder::set_aside(const Path& checkpoint) {
+  fs::rename(checkpoint, Path(checkpoint).concat(damaged_suffix));
+}
+
+void Folder::note(const Contents& contents) const {
   make_folder(root_);
-  std::string manifest = "# Slipstream wrote these here. --overwrite reads this file.\n";
-  for (const std::string& stream : contents_.streams) manifest += stream + '\n';
-  for (const std::string& body : contents_.bodies) manifest += fmt::format("{}{}\n", body_lead, body);
-  for (const std::string& run : contents_.runs) manifest += fmt::format("{}{}\n", run_lead, run);
-  if (contents_.trace) manifest += fmt::format("{}\n", trace_line);
+  std::string manifest = "# Slipstream wrote these here. --overwrite and --resume read this file.\n";
+  for (const Stream& stream : contents.streams) manifest += manifest_line(stream) + '\n';
+  for (const std::string& body : contents.bodies) manifest += fmt::format("{}{}\n", body_lead, body);
+  for (const std::string& run : contents.runs) manifest += fmt::format("{}{}\n", run_lead, run);
+  if (contents.trace) manifest += fmt::format("{}\n", trace_line);
+  if (!contents.settings.empty()) manifest += fmt::format("{}{}\n", settings_lead, contents.settings);
   publish_text(manifest_file(), manifest);
 }
 

@@ -2,21 +2,31 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "io/files.hpp"
+#include "io/sink.hpp"
 
 namespace slipstream::io {
 
 class Folder {
  public:
+  struct Stream {
+    std::string name;
+    Format format = Format::hdf;
+
+    bool operator==(const Stream&) const = default;
+  };
+
   /// The names of what a run writes.
   struct Contents {
-    std::vector<std::string> streams{};
+    std::vector<Stream> streams{};
     std::vector<std::string> bodies{};
     std::vector<std::string> runs{};  ///< A sweep writes these folders and sweep.csv, and no run of its own.
     bool trace = false;
+    std::string settings{};  ///< One line that tells the run's case from others.
   };
 
   Folder(Path root, Contents contents) : root_(std::move(root)), contents_(std::move(contents)) {}
@@ -27,11 +37,18 @@ class Folder {
   Path summary_file() const { return root_ / "summary.json"; }
   Path sweep_file() const { return root_ / "sweep.csv"; }
   Path trace_file() const { return root_ / "trace.json"; }
-  Path index_file(const std::string& stream) const { return root_ / (stream + ".hdf.series"); }
+  Path index_file(const Stream& stream) const;
   Path body_file(const std::string& body) const { return root_ / "bodies" / (body + ".vtp"); }
+  Path checkpoint_file(std::int64_t step) const;
   /// Relative to the root.
-  static Path frame_name(const std::string& stream, std::int64_t step);
+  static Path frame_name(const Stream& stream, std::int64_t step);
 
+  /// Those that are there under their final names, by step.
+  std::map<std::int64_t, Path> frames(const Stream& stream) const;
+  std::map<std::int64_t, Path> checkpoints() const;
+
+  /// What the run before this one has noted.
+  Contents earlier_contents() const;
   /// What an earlier run left here.
   std::vector<Path> earlier_results() const;
   /// Whether that is more than `slipstream check` leaves.
@@ -41,11 +58,16 @@ class Folder {
 
   /// Removes the earlier results, and notes this run's contents for the next one.
   void claim() const;
+  /// Keeps the earlier results, but for their summary and drafts, and notes this run's contents beside
+  /// theirs.
+  void rejoin() const;
+  /// Renames a checkpoint, so that it neither is used nor counts among those that are kept.
+  static void set_aside(const Path& checkpoint);
 
  private:
   Path manifest_file() const { return root_ / ".slipstream"; }
   void clear() const;
-  Contents earlier_contents() const;
+  void note(const Contents& contents) const;
   std::vector<Path> existing_files(const Contents& contents) const;
 
   Path root_;

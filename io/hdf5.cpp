@@ -1,6 +1,6 @@
 #include "io/hdf5.hpp"
 
-#include <string>
+#include "io/workers.hpp"
 
 namespace slipstream::io::hdf5 {
 namespace {
@@ -31,12 +31,21 @@ void write_attribute(const Handle& object, const char* name, hid_t type, const S
 
 }  // namespace
 
-std::unique_lock<std::mutex> take_turn() {
-  static std::mutex mutex;
-  std::unique_lock turn(mutex);
-  H5dont_atexit();  // HDF5 1.10's own clean-up crashes on a file that could not be closed, as on a full disk.
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  return turn;
+std::optional<std::string> on_writer(const std::function<void()>& work) {
+  static Workers writer(1);
+  std::optional<std::string> cause;
+  const auto job = [&] {
+    H5dont_atexit();  // HDF5 1.10's own clean-up crashes on a file that could not be closed, as on a full
+                      // disk.
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    try {
+      work();
+    } catch (const Error& error) {
+      cause = error.what();
+    }
+  };
+  writer.submit(job).get();
+  return cause;
 }
 
 void check(hid_t status) {
@@ -55,6 +64,40 @@ Handle select_block(const Shape& shape, const Shape& start, const Shape& size) {
 
 Handle make_group(const Handle& parent, const char* name) {
   return Handle(H5Gcreate2(parent.id(), name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+Handle dataset_properties() {
+  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_obj_track_times(properties.id(), false));
+  return properties;
+}
+
+Shape extent(const Handle& dataset) {
+  Shape shape(H5S_MAX_RANK);
+  const int rank = H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset.id())).id(), shape.data(), nullptr);
+  check(rank);
+  shape.resize(rank);
+  return shape;
+}
+
+std::vector<std::string> members(const Handle& parent, const char* group) {
+  std::vector<std::string> names;
+  const auto take = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) -> herr_t {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  check(
+      H5Literate_by_name(parent.id(), group, H5_INDEX_NAME, H5_ITER_INC, nullptr, take, &names, H5P_DEFAULT));
+  return names;
+}
+
+std::int64_t read_integer(const Handle& object, const char* attribute) {
+  const Handle opened(H5Aopen(object.id(), attribute, H5P_DEFAULT));
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(opened.id())).id()) != 1)
+    throw Error(std::string(attribute) + " is not one number");
+  std::int64_t value = 0;
+  check(H5Aread(opened.id(), H5T_NATIVE_INT64, &value));
+  return value;
 }
 
 void set_attribute(const Handle& object, const char* name, std::string_view text) {

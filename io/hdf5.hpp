@@ -3,9 +3,11 @@
 
 #include <hdf5.h>
 
-#include <mutex>
+#include <functional>
+#include <optional>
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -16,8 +18,9 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Hold this during any use of HDF5, which need not be built for several threads.
-[[nodiscard]] std::unique_lock<std::mutex> take_turn();
+/// All use of HDF5 goes through here to the process's one writer thread, since HDF5 need not be built for
+/// several. Callers take turns in order. It waits for `work`, and returns the message of an Error from it.
+std::optional<std::string> on_writer(const std::function<void()>& work);
 
 /// Throws the cause that HDF5 has recorded, if `status` is negative.
 void check(hid_t status);
@@ -46,6 +49,13 @@ Handle make_space(const Shape& shape);
 /// A space of `shape` in which the block of `size` at `start` is selected.
 Handle select_block(const Shape& shape, const Shape& start, const Shape& size);
 Handle make_group(const Handle& parent, const char* name);
+/// For a new dataset that holds no time of day, so that equal results are equal files.
+Handle dataset_properties();
+
+Shape extent(const Handle& dataset);
+/// The names in a group.
+std::vector<std::string> members(const Handle& parent, const char* group);
+std::int64_t read_integer(const Handle& object, const char* attribute);
 
 /// As ASCII of exactly the text's length, which is what VTK's reader expects.
 void set_attribute(const Handle& object, const char* name, std::string_view text);

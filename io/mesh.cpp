@@ -136,6 +136,7 @@ void publish_mesh(const Path& path, const Mesh& mesh) {
   const vtkNew<vtkXMLPolyDataWriter> writer;
   writer->SetInputData(to_vtk(mesh));
   writer->SetCompressorTypeToNone();
+  writer->SetDataModeToBinary();  // With expat 2.6 or later, ParaView 5.11 fails on appended data.
   writer->WriteToOutputStringOn();
   writer->Write();
   publish_text(path, writer->GetOutputString());

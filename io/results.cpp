@@ -1,46 +1,60 @@
 #include "io/results.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <nlohmann/json.hpp>
-
 namespace slipstream::io {
+namespace {
 
-Results::Results(const Folder& folder, const std::vector<std::string>& columns)
-    : frames_(folder), monitor_(folder.monitor_file()) {
-  monitor_.append(fmt::format("step,time,{}\n", fmt::join(columns, ",")));
-}
+/// In the order of Format.
+constexpr std::array encoder_makers{make_frame_encoder, make_surface_encoder, make_picture_encoder};
 
-void SeriesFiles::write(const FramePart& part) {
-  const std::string& name = part.series->name;
-  const Path frame = Folder::frame_name(name, part.stamp.step);
-  Stream& stream = streams_[name];
-  if (!stream.open_frame) {
-    make_folder(folder_.root() / frame.parent_path());
-    stream.open_frame.emplace(folder_.root() / frame);
-  }
-  stream.open_frame->write(part);
-  if (!part.ends_frame()) return;
+}  // namespace
 
-  bytes_written_ += stream.open_frame->publish();
-  stream.open_frame.reset();
-  // The index follows each frame, so that ParaView can open a run that is still going, or was killed.
-  const nlohmann::json entry{{"name", frame.string()}, {"time", part.stamp.time}};
-  stream.index_entries += (stream.index_entries.empty() ? "" : ",\n") + entry.dump();
-  publish_text(
-      folder_.index_file(name),
-      fmt::format("{{\"file-series-version\": \"1.0\", \"files\": [\n{}\n]}}\n", stream.index_entries));
-}
+SeriesFiles::SeriesFiles(const Folder& folder, Series layout, const Past& past)
+    : series(std::move(layout)),
+      publisher(folder, series, past),
+      encoder(encoder_makers.at(static_cast<std::size_t>(series.format))(series, publisher)) {}
 
-void Results::write(const Row& row) {
-  fmt::format_to(std::back_inserter(rows_), "{},{},{}\n", row.stamp.step, row.stamp.time,
-                 fmt::join(row.values, ","));
+Results::Results(const Folder& folder, const Plan& plan, const Past& past)
+    : monitor_path_(folder.monitor_file()),
+      monitor_(monitor_path_, plan.columns, past.last_step),
+      checkpoints_(folder, plan.checkpoints) {
+  for (const Series& series : plan.series) streams_.try_emplace(series.name, folder, series, past);
 }
 
 void Results::flush() {
-  monitor_.append(rows_);
-  rows_.clear();
+  monitor_.flush();
+  // Rows are frequent, so a frame that has failed late ends the run soon.
+  for (const auto& [name, stream] : streams_) stream.publisher.check();
+}
+
+void Results::settle() {
+  for (auto& [name, stream] : streams_) stream.publisher.settle();
+}
+
+void Results::seal(const std::string& ledger) {
+  settle();
+  sync_to_disk(monitor_path_);
+  checkpoints_.seal(ledger);
+}
+
+std::int64_t Results::frames_written() const {
+  std::int64_t frames = 0;
+  for (const auto& [name, stream] : streams_) frames += stream.publisher.frames();
+  return frames;
+}
+
+std::uintmax_t Results::bytes_written() const {
+  std::uintmax_t bytes = 0;
+  for (const auto& [name, stream] : streams_) bytes += stream.publisher.bytes();
+  return bytes;
+}
+
+std::vector<std::string> Results::warnings() const {
+  std::vector<std::string> warnings;
+  for (const auto& [name, stream] : streams_) {
+    if (std::string warning = stream.encoder->warning(); !warning.empty())
+      warnings.push_back(std::move(warning));
+  }
+  return warnings;
 }
 
 }  // namespace slipstream::io

@@ -1,50 +1,49 @@
-// The sink that fills an output folder: frames, an index for each series, and monitor.csv.
+// The sink that fills an output folder: a series for each stream, monitor.csv and checkpoints.
 #pragma once
 
-#include <map>
-#include <optional>
-
-#include "io/folder.hpp"
-#include "io/frame_file.hpp"
-#include "io/sink.hpp"
+#include "io/checkpoint.hpp"
+#include "io/encoder.hpp"
+#include "io/monitor_file.hpp"
 
 namespace slipstream::io {
 
-/// Writes frames into a claimed folder, and keeps the index of each series.
-class SeriesFiles {
- public:
-  explicit SeriesFiles(Folder folder) : folder_(std::move(folder)) {}
+/// One stream's files.
+struct SeriesFiles {
+  SeriesFiles(const Folder& folder, Series layout, const Past& past = {});
 
-  void write(const FramePart& part);
-  /// Of all published frames.
-  std::uintmax_t bytes_written() const { return bytes_written_; }
-
- private:
-  struct Stream {
-    std::optional<FrameFile> open_frame;
-    std::string index_entries;
-  };
-
-  Folder folder_;
-  std::map<std::string, Stream> streams_;
-  std::uintmax_t bytes_written_ = 0;
+  Series series;
+  Publisher publisher;
+  std::unique_ptr<Encoder> encoder;
 };
 
 class Results final : public Sink {
  public:
-  /// The folder must have been claimed. `columns` name a row's values.
-  Results(const Folder& folder, const std::vector<std::string>& columns);
+  struct Plan {
+    std::vector<Series> series;
+    std::vector<std::string> columns;  ///< Of a row's values.
+    int checkpoints = 1;               ///< How many stay.
+  };
 
-  void write(const FramePart& part) override { frames_.write(part); }
-  void write(const Row& row) override;
+  /// The folder must have been claimed.
+  Results(const Folder& folder, const Plan& plan, const Past& past = {});
+
+  void write(const FramePart& part) override { streams_.at(part.series->name).encoder->write(part); }
+  void write(const Row& row) override { monitor_.add(row); }
   void flush() override;
+  void settle() override;
+  void keep(const FramePart& part) override { checkpoints_.write(part); }
+  void seal(const std::string& ledger) override;
 
-  std::uintmax_t bytes_written() const { return frames_.bytes_written(); }
+  // These are for the end of the run.
+  std::int64_t frames_written() const;
+  std::uintmax_t bytes_written() const;
+  std::vector<std::string> warnings() const;
 
  private:
-  SeriesFiles frames_;
-  TextFile monitor_;
-  std::string rows_;  ///< Since the last flush.
+  Path monitor_path_;
+  MonitorFile monitor_;
+  std::map<std::string, SeriesFiles> streams_;
+  CheckpointWriter checkpoints_;
 };
 
 }  // namespace slipstream::io

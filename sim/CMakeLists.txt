@@ -1,10 +1,11 @@
 add_library(slipstream_sim STATIC
-  bench/cases.cpp bench/measure.cpp bench/waits.cpp
-  cli/bench.cpp cli/check.cpp cli/dispatch.cpp cli/job.cpp cli/listings.cpp cli/progress.cpp cli/run.cpp cli/shared.cpp
-  cli/stop_signals.cpp cli/summary.cpp cli/sweep.cpp cli/sweep_table.cpp cli/variations.cpp
-  engine/batch.cpp engine/case.cpp engine/clock.cpp engine/crew.cpp engine/faces.cpp engine/frame_stream.cpp
-  engine/grid.cpp engine/guards.cpp engine/halo_link.cpp engine/layout.cpp engine/logbook.cpp engine/loop.cpp
-  engine/memory_plan.cpp engine/monitor.cpp engine/partition.cpp engine/placement.cpp engine/simulation.cpp
+  bench/cases.cpp bench/disk.cpp bench/measure.cpp bench/waits.cpp
+  cli/bench.cpp cli/check.cpp cli/dispatch.cpp cli/job.cpp cli/listings.cpp cli/opening.cpp cli/progress.cpp cli/run.cpp
+  cli/shared.cpp cli/stop_signals.cpp cli/summary.cpp cli/sweep.cpp cli/sweep_table.cpp cli/variations.cpp
+  engine/arrays.cpp engine/average.cpp engine/batch.cpp engine/case.cpp engine/checkpoints.cpp engine/clock.cpp
+  engine/crew.cpp engine/faces.cpp engine/frame_stream.cpp engine/grid.cpp engine/guards.cpp engine/halo_link.cpp
+  engine/layout.cpp engine/ledger.cpp engine/logbook.cpp engine/loop.cpp engine/memory_plan.cpp engine/monitor.cpp
+  engine/output.cpp engine/partition.cpp engine/placement.cpp engine/simulation.cpp
   geometry/body.cpp geometry/convex_shapes.cpp geometry/links.cpp geometry/mend.cpp geometry/mesh_shape.cpp
   geometry/placed.cpp geometry/probes.cpp geometry/regions.cpp geometry/staircase.cpp geometry/survey.cpp
   geometry/sweep.cpp geometry/voxels.cpp

@@ -90,9 +90,7 @@ class CpuQueue final : public backend::Queue {
     });
   }
 
-  void copy_by_kernel(std::byte* to, const std::byte* from, std::size_t bytes) override {
-    copy({.to = to, .from = from, .row_bytes = bytes});
-  }
+  void copy_by_kernel(const backend::Copy& rows) override { copy(rows); }
 
   void zero(std::byte* data, std::size_t bytes) override {
     enqueue([data, bytes] {

@@ -94,8 +94,8 @@ class CudaQueue final : public backend::Queue {
           ordinal_, "copying");
   }
 
-  void copy_by_kernel(std::byte* to, const std::byte* from, std::size_t bytes) override {
-    launch_copy(active(), to, from, bytes);
+  void copy_by_kernel(const backend::Copy& copy) override {
+    launch_copy(active(), copy);
     check(cudaGetLastError(), ordinal_, "launching a copy");
   }
 

@@ -26,6 +26,6 @@ void check_launch(const Stream& stream);
 int multiprocessor_count(const Device& device);
 
 /// Queues the kernel behind Stream::copy_by_kernel.
-void launch_copy(cudaStream_t stream, std::byte* to, const std::byte* from, std::size_t bytes);
+void launch_copy(cudaStream_t stream, const backend::Copy& copy);
 
 }  // namespace slipstream::gpu::cuda

@@ -29,6 +29,10 @@ class Checker final : public io::Sink {
     if (next_ != nullptr) next_->flush();
   }
 
+  void settle() override {
+    if (next_ != nullptr) next_->settle();
+  }
+
   void write(const io::FramePart& part) override {
     if (next_ != nullptr) next_->write(part);
     if (part.stamp.step != setup_.traits().clock.steps) return;
@@ -146,7 +150,7 @@ Measurement Trial::run() {
   std::optional<io::TemporaryFolder> temporary;
   std::optional<io::Results> files;
   if (variant_.frames)
-    files.emplace(io::Folder(temporary.emplace(variant_.frames->parent).path(), {}), setup_.columns());
+    files.emplace(io::Folder(temporary.emplace(variant_.frames->parent).path(), {}), setup_.results_plan());
   Checker checker(benchmark_, setup_, files ? &*files : nullptr);
   result_.outcome = simulation_->run(checker, std::atomic<bool>());
   if (!result_.outcome.message.empty()) throw std::runtime_error(result_.outcome.message);

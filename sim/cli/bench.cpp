@@ -9,6 +9,7 @@
 
 #include "config/error.hpp"
 #include "io/files.hpp"
+#include "sim/bench/disk.hpp"
 #include "sim/bench/waits.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/engine/memory_plan.hpp"
@@ -33,6 +34,7 @@ class Suite {
     if (name == "tunnel") return time_tunnel();
     if (name == "heat") return time_heat(steps);
     if (name == "watch") return time_watching();
+    if (name == "disk") return time_disk();
     if (name == "small") return time_small_case();
     return time_output(steps);
   }
@@ -182,6 +184,38 @@ class Suite {
     return json;
   }
 
+  Json time_disk() const {
+    const bench::DiskFigures run =
+        bench::measure_disk(side(on_gpu_ ? 512 : 128), options_.placement, options_.folder);
+    const auto [early, late] = bench::measure_resident_memory(side(64), options_.placement, options_.folder);
+    const double speed = run.whole.frames_a_second * run.whole.frame_bytes;
+    text_
+        << fmt::format("disk: a turbulent flow in {} cells on {}\n", run.grid, fmt::join(run.devices, ", "))
+        << fmt::format(
+               "  {:.3g} frames a second, {:.0f} MB/s: {:.0f}% of the {:.0f} MB/s of a plain file with a "
+               "sync\n",
+               run.whole.frames_a_second, speed / 1e6, 100 * speed / run.plain_bytes_a_second,
+               run.plain_bytes_a_second / 1e6)
+        << fmt::format("  {:.3g} with keep_bits = 10, which makes them {:.2f} times smaller\n",
+                       run.rounded.frames_a_second, run.whole.frame_bytes / run.rounded.frame_bytes)
+        << fmt::format(
+               "  stepping takes {:+.2f}% with a slice every 10 steps, and {:+.2f}% with whole frames too\n",
+               100 * (run.sliced / run.bare - 1), 100 * (run.beside / run.bare - 1))
+        << fmt::format("  host memory grows by {:.2f} MB from frame 100 to frame 1,000 of a small grid",
+                       (late - early) / 1e6)
+        << std::endl;
+    return {{"grid", run.grid},
+            {"devices", run.devices},
+            {"plain_bytes_per_second", run.plain_bytes_a_second},
+            {"bytes_per_second", speed},
+            {"frames_per_second", run.whole.frames_a_second},
+            {"rounded_frames_per_second", run.rounded.frames_a_second},
+            {"compression_ratio", run.whole.frame_bytes / run.rounded.frame_bytes},
+            {"slice_cost", run.sliced / run.bare - 1},
+            {"slice_and_frames_cost", run.beside / run.bare - 1},
+            {"resident_growth_bytes", late - early}};
+  }
+
   const BenchOptions& options_;
   std::ostream& text_;
   bool on_gpu_;
@@ -191,7 +225,7 @@ class Suite {
 
 int bench(const BenchOptions& options, const Console& console) {
   const config::Names all{"box256", "box512", "cavity", "plane", "tunnel",
-                          "output", "heat",   "watch",  "small"};
+                          "output", "disk",   "heat",   "watch", "small"};
   for (const std::string& name : options.names) {
     if (std::ranges::count(all, name) == 0) {
       throw config::InputError(

@@ -8,6 +8,7 @@
 
 #include "gpu/cpu/host_memory.hpp"
 #include "io/results.hpp"
+#include "sim/cli/opening.hpp"
 #include "sim/cli/shared.hpp"
 #include "sim/engine/memory_plan.hpp"
 
@@ -29,17 +30,17 @@ Detail affordable_detail(const Case& setup) {
 
 void write_voxels(const io::Folder& folder, const Case& setup) {
   const engine::Grid& grid = setup.grid;
-  const io::Series series{"voxels",     grid.cells,    grid.centre({}),
-                          grid.spacing, sizeof(float), {{"solid", 1, "1"}}};
-  io::SeriesFiles files(folder);
-  const int layers = grid.cells[grid.dimensions - 1];
-  for (int layer = 0; layer < layers; ++layer) {
-    const engine::Box part = engine::frame_part(grid, layer, layers);
+  engine::Output voxels = engine::output_of("voxels", grid, {grid.box()});
+  voxels.series.fields = {{"solid", 1, "1"}};
+  io::SeriesFiles files(folder, voxels.series);
+  for (int layer = 0; layer < voxels.parts(1); ++layer) {
+    const engine::Box part = voxels.part(layer, 1);
     std::vector<float> values(part.cells());
     if (!setup.survey.solid.empty())
       std::ranges::copy(setup.survey.solid.subspan(grid.number(part.low), values.size()), values.begin());
-    files.write({&series, {}, part.low, part.high, {std::as_bytes(std::span(values))}});
+    files.encoder->write({&files.series, {}, part.low, part.high, {std::as_bytes(std::span(values))}});
   }
+  files.publisher.settle();
 }
 
 Json describe_case(const Case& setup, const gpu::Devices& devices, Detail detail) {
@@ -50,7 +51,7 @@ Json describe_case(const Case& setup, const gpu::Devices& devices, Detail detail
   for (const engine::Output& output : setup.outputs) {
     frames += output.schedule.count(clock.steps);
     output_bytes += static_cast<double>(output.schedule.count(clock.steps)) *
-                    static_cast<double>(output.cell_bytes() * grid.box().cells());
+                    static_cast<double>(output.series.frame_bytes());
   }
   Json json{{"cells", grid.box().cells()},
             {"grid", std::vector(grid.cells.begin(), grid.cells.begin() + grid.dimensions)},
@@ -61,6 +62,7 @@ Json describe_case(const Case& setup, const gpu::Devices& devices, Detail detail
             {"bytes_per_device", engine::bytes_per_device(setup, static_cast<int>(devices.size()))},
             {"frames", frames},
             {"output_bytes", static_cast<std::uint64_t>(std::min(output_bytes, 1e19))},
+            {"checkpoint_bytes", setup.checkpoints.output.series.frame_bytes()},
             {"estimated", detail == Detail::estimate},
             {"bodies", Json::object()}};
   for (const engine::Survey::Figure& figure : setup.survey.figures) json[figure.key] = figure.value;
@@ -110,8 +112,9 @@ void print(const Case& setup, const Json& json, std::ostream& out) {
     line(figure.label, fmt::format("{:.5g}", figure.value));
   line("Memory", fmt::format("{} on {}", engine::in_units(json["bytes_per_device"]),
                              fmt::join(json["devices"].get<config::Names>(), ", and on ")));
-  line("Disk", fmt::format("{} in {} frames", engine::in_units(json["output_bytes"]),
-                           json["frames"].get<std::int64_t>()));
+  line("Disk", fmt::format("{} in {} frames, before any compression; {} a checkpoint",
+                           engine::in_units(json["output_bytes"]), json["frames"].get<std::int64_t>(),
+                           engine::in_units(json["checkpoint_bytes"])));
   for (const engine::Survey::Body& body : setup.survey.bodies) {
     line("Body " + body.name + ' ',
          fmt::format("{:.3g} cells across; {} solid cells, {:.5g} m^{}", body.cells_across, body.solid_cells,
@@ -139,13 +142,15 @@ int check(const CheckOptions& options, const Console& console) {
   json["warnings"] = setup.warnings;
 
   if (!options.folder.empty()) {
-    const io::Folder folder = choose_folder(options.folder, {{"voxels"}, body_names(setup)});
+    const std::unique_ptr<io::FolderLock> lock = lock_folder(options.folder);
+    const io::Folder folder =
+        choose_folder(options.folder, {{io::Folder::Stream{"voxels"}}, body_names(setup)});
     if (folder.holds_a_run())
       throw config::InputError(folder.root().string() + " holds the results of a run; choose another --out");
     folder.claim();
     write_voxels(folder, setup);
     write_bodies(folder, setup);
-    console.log << fmt::format("Open {} in ParaView\n", folder.index_file("voxels").string());
+    console.log << fmt::format("Open {} in ParaView\n", folder.index_file({"voxels"}).string());
   }
   if (options.json) {
     console.out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';

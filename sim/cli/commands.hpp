@@ -33,6 +33,7 @@ struct CheckOptions : CaseOptions {
 struct RunOptions : CaseOptions {
   engine::Placement placement;
   bool overwrite = false;
+  bool resume = false;
   bool trace = false;
   bool quiet = false;
 };

@@ -36,7 +36,10 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
 void add_run_flags(CLI::App& command, RunOptions& options) {
   add_case(command, options, "The output folder; default out/<case name>");
   add_placement(command, options.placement);
-  command.add_flag("--overwrite", options.overwrite, "Replace the results in the output folder");
+  CLI::Option* overwrite =
+      command.add_flag("--overwrite", options.overwrite, "Replace the results in the output folder");
+  command.add_flag("--resume", options.resume, "Go on from the newest checkpoint; start if there is none")
+      ->excludes(overwrite);
   command.add_flag("--trace", options.trace, "Write trace.json, a timeline for Perfetto");
   command.add_flag("--quiet", options.quiet, "Print only warnings, errors and the result");
 }
@@ -61,8 +64,9 @@ CLI::App* add_sweep(CLI::App& app, SweepOptions& options) {
 
 CLI::App* add_bench(CLI::App& app, BenchOptions& options) {
   CLI::App* command = app.add_subcommand("bench", "Measure the speed beside this machine's limits");
-  command->add_option("name", options.names,
-                      "box256, box512, cavity, plane, tunnel, output, heat, watch or small; default all");
+  command->add_option(
+      "name", options.names,
+      "box256, box512, cavity, plane, tunnel, output, disk, heat, watch or small; default all");
   command->add_flag("--json", options.json, "Print JSON");
   command->add_option("--out", options.folder, "A folder on the disk to test; the frames are removed again")
       ->type_name("DIR")

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "io/results.hpp"
 #include "sim/cli/shared.hpp"
 #include "sim/cli/stop_signals.hpp"
 
@@ -15,30 +14,62 @@ io::Folder prepare_for(const RunOptions& options, engine::Case& setup, const gpu
   setup.traced = options.trace;
   engine::plan_memory(setup, devices);  // A grid that is too large is refused before any work on it.
   setup.prepare();
-  io::Folder::Contents contents{.bodies = body_names(setup), .trace = options.trace};
-  for (const engine::Output& output : setup.outputs) contents.streams.push_back(output.series.name);
-  return choose_run_folder(options, contents);
+  io::Folder::Contents contents{
+      .bodies = body_names(setup), .trace = options.trace, .settings = engine::to_text(setup.settings)};
+  for (const engine::Output& output : setup.outputs)
+    contents.streams.push_back({output.series.name, output.series.format});
+  // A copy of a folder may lack the hidden list of its files. Its checkpoint shows whose they are.
+  io::Folder folder(output_root(options), contents);
+  return setup.start.is_resumed() && folder.earlier_results().empty() ? folder
+                                                                      : choose_run_folder(options, contents);
 }
 
 }  // namespace
 
-Job::Job(const RunOptions& options, engine::Case setup, gpu::Devices devices,
+Job::Job(const RunOptions& options, Opening opening, gpu::Devices devices,
          const engine::Stopwatch& since_start,
          const std::function<void(const char*, std::optional<double>)>& on_stage)
-    : setup_(std::move(setup)),
+    : resumes_(options.resume),
+      lock_(std::move(opening.lock)),
+      damaged_(std::move(opening.damaged)),
+      setup_(std::move(opening.setup)),
       folder_(prepare_for(options, setup_, devices)),
       simulation_(setup_, std::move(devices),
-                  [&](double share) { on_stage("Setting the initial state", share); }),
+                  [&](double share) {
+                    on_stage(
+                        setup_.start.is_resumed() ? "Reading the checkpoint" : "Setting the initial state",
+                        share);
+                  }),
       summary_{.setup = setup_,
                .simulation = simulation_,
                .warnings = setup_.warnings,
                .setup_seconds = since_start.seconds()} {
-  if (simulation_.memory().frame_parts > 1) {
-    summary_.warnings.push_back(
-        fmt::format("memory is too short for whole frames, so each goes out in {} parts while the devices "
-                    "wait; see io.memory",
-                    simulation_.memory().frame_parts));
+  for (const engine::RingPlan& ring : simulation_.memory().rings) {
+    if (ring.parts() == 1) continue;
+    summary_.warnings.push_back(fmt::format(
+        "memory is too short for whole frames of {}, so each goes out in {} parts while the devices "
+        "wait; see io.memory",
+        ring.output->series.name, ring.parts()));
   }
+}
+
+void Job::take_folder() const {
+  resumes_ ? folder_.rejoin() : folder_.claim();
+  for (const io::Path& file : damaged_) io::Folder::set_aside(file);
+}
+
+void Job::run_into_folder() {
+  io::publish_text(folder_.case_file(), setup_.document.text());
+  write_bodies(folder_, setup_);
+  io::Past past;
+  if (setup_.start.is_resumed())
+    past = {setup_.start.ledger.step, [&](std::int64_t step) { return setup_.traits().clock.stamp(step); }};
+  io::Results results(folder_, setup_.results_plan(), past);
+  engine::Outcome& outcome = summary_.outcome = simulation_.run(results, StopSignals::requested());
+  outcome.frames_written = results.frames_written();
+  summary_.bytes_written = results.bytes_written();
+  for (const std::string& warning : results.warnings()) outcome.warnings.push_back(warning);
+  if (setup_.traced) io::publish_trace(folder_.trace_file(), tracks_ = simulation_.trace());
 }
 
 void Job::execute() {
@@ -52,15 +83,8 @@ void Job::execute() {
     }
     return outcome.status != Status::failed;
   };
-  if (!attempt([&] { folder_.claim(); })) return;
-  attempt([&] {
-    io::publish_text(folder_.case_file(), setup_.document.text());
-    write_bodies(folder_, setup_);
-    io::Results results(folder_, setup_.columns());
-    outcome = simulation_.run(results, StopSignals::requested());
-    summary_.bytes_written = results.bytes_written();
-    if (setup_.traced) io::publish_trace(folder_.trace_file(), tracks_ = simulation_.trace());
-  });
+  if (!attempt([&] { take_folder(); })) return;
+  attempt([&] { run_into_folder(); });
   summary_.warnings.insert(summary_.warnings.end(), outcome.warnings.begin(), outcome.warnings.end());
   attempt([&] { io::publish_text(folder_.summary_file(), to_json(summary_)); });
 }
@@ -73,7 +97,7 @@ int Job::exit_status() const {
     case Status::guard:
       return diverged;
     case Status::interrupted:
-      return after_signal + StopSignals::received();
+      return StopSignals::exit_status();
     default:
       return done;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/folder.hpp"
+#include "sim/cli/opening.hpp"
 #include "sim/cli/progress.hpp"
 #include "sim/cli/summary.hpp"
 
@@ -11,8 +12,7 @@ class Job {
  public:
   /// Does all the set-up, and writes nothing. Throws InputError. `since_start` has run since the case was
   /// opened.
-  Job(const RunOptions& options, engine::Case setup, gpu::Devices devices,
-      const engine::Stopwatch& since_start,
+  Job(const RunOptions& options, Opening opening, gpu::Devices devices, const engine::Stopwatch& since_start,
       const std::function<void(const char*, std::optional<double>)>& on_stage);
 
   /// Runs into the folder until the end or a stop signal, and leaves a summary however that ends.
@@ -28,6 +28,12 @@ class Job {
   int exit_status() const;
 
  private:
+  void take_folder() const;
+  void run_into_folder();
+
+  bool resumes_;
+  std::unique_ptr<io::FolderLock> lock_;
+  std::vector<io::Path> damaged_;
   engine::Case setup_;
   io::Folder folder_;
   engine::Simulation simulation_;

@@ -2,6 +2,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <iostream>
 
 #include "gpu/cuda/device.hpp"
@@ -22,6 +23,7 @@ bool log_is_a_terminal() {
 }  // namespace
 
 int main(int count, char** arguments) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file that passes `ulimit -f` is then an error like a full disk.
   slipstream::gpu::cuda::allow_many_streams();
   return slipstream::cli::dispatch({arguments + 1, arguments + count},
                                    {std::cout, std::cerr, log_is_a_terminal() ? terminal_columns : nullptr});

@@ -13,26 +13,29 @@ namespace {
 
 std::string announcement(const engine::Case& setup, const gpu::Devices& devices) {
   const engine::Clock& clock = setup.traits().clock;
-  return fmt::format("{} cells of {:g} m; {} steps of {:g} s\nRunning on {}{}\n", describe(setup.grid),
+  return fmt::format("{} cells of {:g} m; {} steps of {:g} s\nRunning on {}{}{}\n", describe(setup.grid),
                      setup.grid.spacing, clock.steps, clock.time_step,
                      fmt::join(engine::describe(devices), ", "),
-                     devices.size() > 1 ? fmt::format(", in {} partitions", devices.size()) : "");
+                     devices.size() > 1 ? fmt::format(", in {} partitions", devices.size()) : "",
+                     setup.start.is_resumed() ? ", from " + setup.start.file.string() : "");
 }
 
 Progress progress_of(const Job& job, double seconds) {
   const engine::Clock& clock = job.setup().traits().clock;
-  const std::int64_t step = std::max<std::int64_t>(job.simulation().completed_step(), 0);
+  const std::int64_t start = job.setup().start.ledger.step;
+  const std::int64_t step = std::max(job.simulation().completed_step(), start);
   const double share =
       static_cast<double>(step) / static_cast<double>(std::max<std::int64_t>(clock.steps, 1));
   const std::int64_t frames = job.simulation().frames_waiting();
   const std::string backlog = fmt::format("{} frame{} to write", frames, frames == 1 ? "" : "s");
   if (step == clock.steps || StopSignals::requested()) return {"Finishing", {}, {backlog}};
 
-  const double speed =
-      1e-6 * static_cast<double>(job.setup().grid.box().cells()) * static_cast<double>(step) / seconds;
-  const std::string left = step == 0 ? "starting"
-                                     : fmt::format("{}{} left", job.setup().steady ? "up to " : "",
-                                                   format_duration(seconds * (1 / share - 1)));
+  const double pace = static_cast<double>(step - start) / seconds;
+  const double speed = 1e-6 * static_cast<double>(job.setup().grid.box().cells()) * pace;
+  const std::string left = step == start
+                               ? "starting"
+                               : fmt::format("{}{} left", job.setup().steady ? "up to " : "",
+                                             format_duration(static_cast<double>(clock.steps - step) / pace));
   return {"",
           share,
           {left, fmt::format("t = {:#.4g} s", clock.stamp(step).time), fmt::format("{:.0f} Mcell/s", speed),
@@ -48,8 +51,16 @@ void report(const Summary& summary, const io::Folder& folder, std::ostream& out)
   out << fmt::format("{} frames ({:.1f} MB) and monitor.csv are in {}\n", outcome.frames_written,
                      static_cast<double>(summary.bytes_written) / 1e6, folder.root().string());
   for (const engine::Output& output : summary.setup.outputs) {
-    const io::Path index = folder.index_file(output.series.name);
-    if (std::filesystem::exists(index)) out << fmt::format("Open {} in ParaView\n", index.string());
+    const io::Path index = folder.index_file({output.series.name, output.series.format});
+    if (!std::filesystem::exists(index)) continue;
+    out << (output.series.format == io::Format::png
+                ? fmt::format("Pictures are in {}\n", (folder.root() / output.series.name).string())
+                : fmt::format("Open {} in ParaView\n", index.string()));
+  }
+  if (outcome.has_checkpoint) {
+    out << fmt::format("--resume {}goes on from {}\n",
+                       outcome.status == engine::Status::interrupted ? "" : "with a later end ",
+                       folder.checkpoint_file(outcome.reached.step).string());
   }
   if (summary.setup.traced) out << fmt::format("Open {} in Perfetto\n", folder.trace_file().string());
 }
@@ -61,10 +72,18 @@ int run(const RunOptions& options, const Console& console) {
   std::optional<Job> job;  // It outlives the display, which looks at it.
   ProgressDisplay display(console, options.quiet);
   display.stage("Reading the case");
-  engine::Case setup = load_case(options);
-  gpu::Devices devices = engine::open_devices(setup, options.placement);
+  std::variant<Opening, Finished> opened = open_run(options, config::Document::read(options.case_file));
+  if (const Finished* run = std::get_if<Finished>(&opened)) {
+    display.follow({});
+    console.out << fmt::format("{} at step {}, t = {:g} s: there is nothing to resume in {}\n", run->status,
+                               run->reached.step, run->reached.time, output_root(options).string());
+    return done;
+  }
+  auto& opening = std::get<Opening>(opened);
+  opening.setup.opened = gpu::now() - since_start.seconds();
+  gpu::Devices devices = engine::open_devices(opening.setup, options.placement);
   display.stage("Setting up the grid");
-  job.emplace(options, std::move(setup), std::move(devices), since_start,
+  job.emplace(options, std::move(opening), std::move(devices), since_start,
               [&](const char* label, std::optional<double> share) { display.stage(label, share); });
   const Summary& summary = job->summary();
   if (!options.quiet) display.print(announcement(job->setup(), job->simulation().devices()));

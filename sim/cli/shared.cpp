@@ -9,10 +9,14 @@ engine::Case load_case(const CaseOptions& options) {
   return load_case(options, config::Document::read(options.case_file));
 }
 
-engine::Case load_case(const CaseOptions& options, std::string_view text) {
+config::Document open_document(const CaseOptions& options, std::string_view text) {
   config::Document document(text, options.case_file);
   for (const std::string& assignment : options.overrides) document.set(assignment);
-  return engine::read_case(document, built_in_models());
+  return document;
+}
+
+engine::Case load_case(const CaseOptions& options, std::string_view text) {
+  return engine::read_case(open_document(options, text), built_in_models());
 }
 
 io::Folder choose_folder(const io::Path& root, const io::Folder::Contents& contents) {
@@ -31,9 +35,10 @@ io::Path output_root(const RunOptions& options) {
 
 io::Folder choose_run_folder(const RunOptions& options, const io::Folder::Contents& contents) {
   io::Folder folder = choose_folder(output_root(options), contents);
-  if (!options.overwrite && folder.holds_a_run()) {
-    throw config::InputError(folder.root().string() +
-                             " holds results; add --overwrite to replace them, or choose another --out");
+  if (!options.overwrite && !options.resume && folder.holds_a_run()) {
+    throw config::InputError(
+        folder.root().string() +
+        " holds results; add --overwrite to replace them or --resume to go on, or choose another --out");
   }
   return folder;
 }

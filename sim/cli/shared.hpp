@@ -6,6 +6,9 @@
 
 namespace slipstream::cli {
 
+/// With the overrides.
+config::Document open_document(const CaseOptions& options, std::string_view text);
+
 /// It is not prepared yet.
 engine::Case load_case(const CaseOptions& options);
 engine::Case load_case(const CaseOptions& options, std::string_view text);
@@ -14,7 +17,7 @@ engine::Case load_case(const CaseOptions& options, std::string_view text);
 io::Folder choose_folder(const io::Path& root, const io::Folder::Contents& contents);
 
 io::Path output_root(const RunOptions& options);
-/// Also refuses earlier results, unless they may be overwritten.
+/// Also refuses earlier results, unless they may be overwritten or resumed.
 io::Folder choose_run_folder(const RunOptions& options, const io::Folder::Contents& contents);
 
 /// Of a prepared case.

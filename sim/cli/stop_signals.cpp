@@ -2,10 +2,12 @@
 
 #include <ctime>
 
+#include "sim/cli/commands.hpp"
+
 namespace slipstream::cli {
 namespace {
 
-constexpr std::array caught{SIGINT, SIGTERM, SIGHUP};
+constexpr std::array caught{SIGINT, SIGTERM, SIGHUP, SIGUSR1};
 
 std::atomic<bool> stop_requested = false;
 std::atomic<int> signal_received = 0;
@@ -51,8 +53,8 @@ const std::atomic<bool>& StopSignals::requested() {
   return stop_requested;
 }
 
-int StopSignals::received() {
-  return signal_received;
+int StopSignals::exit_status() {
+  return signal_received == 0 ? done : after_signal + signal_received;
 }
 
 }  // namespace slipstream::cli

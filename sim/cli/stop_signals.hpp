@@ -1,4 +1,4 @@
-// Turns SIGINT, SIGTERM and SIGHUP into a request to stop at a step.
+// Turns SIGINT, SIGTERM, SIGHUP and SIGUSR1 into a request to stop at a step.
 #pragma once
 
 #include <array>
@@ -16,11 +16,11 @@ class StopSignals {
   ~StopSignals();
 
   static const std::atomic<bool>& requested();
-  /// The signal's number, or 0.
-  static int received();
+  /// For a run that has stopped early: 128 and the signal's number, or 0 if there was none.
+  static int exit_status();
 
  private:
-  std::array<struct sigaction, 3> before_{};
+  std::array<struct sigaction, 4> before_{};
 };
 
 }  // namespace slipstream::cli

@@ -33,12 +33,20 @@ class Sweep {
     require_a_readable_case();
     io::Folder::Contents contents{.trace = options_.trace};
     for (const SweepRun& run : runs_) contents.runs.push_back(run.name);
+    const std::unique_ptr<io::FolderLock> lock = lock_folder(output_root(options_));
     const io::Folder folder = choose_run_folder(options_, contents);
+    if (options_.resume && folder.holds_a_run() && folder.earlier_contents().runs.empty())
+      throw config::InputError(folder.root().string() +
+                               " holds a single run, not a sweep; choose another --out");
     const StopSignals signals;
     display_.follow([this] { return progress(); });
     admit();
-    if (active_.empty()) return exit_status();  // No run can be made, so earlier results stay.
-    folder.claim();
+    if (active_.empty()) {  // No run can be made, or none is left to make, so earlier results stay.
+      display_.follow({});
+      if (options_.resume) out << sweep_table(variations_, runs_);
+      return exit_status();
+    }
+    options_.resume ? folder.rejoin() : folder.claim();
     for (; !active_.empty(); admit()) {
       start_admitted();
       io::publish_text(folder.sweep_file(), sweep_csv(variations_, runs_));
@@ -65,7 +73,7 @@ class Sweep {
   };
 
   int exit_status() const {
-    return std::max(status_, next_ < runs_.size() ? after_signal + StopSignals::received() : done);
+    return std::max(status_, next_ < runs_.size() ? StopSignals::exit_status() : done);
   }
 
   RunOptions options_of(std::size_t number) const {
@@ -92,7 +100,7 @@ class Sweep {
 
   /// Sets up all that have room before any of them starts: allocating would hold up those that step.
   void admit() {
-    while (next_ < runs_.size() && !StopSignals::requested()) {
+    while (next_ < runs_.size() && !StopSignals::requested() && !is_out_of_time_) {
       const auto give_up = [&](const char* status, int exit_status, const std::exception& error) {
         runs_[next_].status = status;
         runs_[next_].message = error.what();
@@ -133,14 +141,29 @@ class Sweep {
     done_.clear();
     const engine::Stopwatch since_start;
     const RunOptions options = options_of(next_);
-    engine::Case setup = load_case(options, text_);
-    gpu::Devices handles = engine::open_devices(setup, devices_[device]);
-    if (load(device) > 0 && !engine::fits_whole(setup, handles)) return false;
+    std::variant<Opening, Finished> opened = open_run(options, text_);
+    if (const Finished* run = std::get_if<Finished>(&opened)) {
+      take_finished(*run, options.folder);
+      return true;
+    }
+    auto& opening = std::get<Opening>(opened);
+    opening.setup.opened = gpu::now() - stopwatch_.seconds();
+    gpu::Devices handles = engine::open_devices(opening.setup, devices_[device]);
+    if (load(device) > 0 && !engine::fits_whole(opening.setup, handles)) return false;
     auto job =
-        std::make_unique<Job>(options, std::move(setup), std::move(handles), since_start, [](auto...) {});
+        std::make_unique<Job>(options, std::move(opening), std::move(handles), since_start, [](auto...) {});
     const std::lock_guard lock(mutex_);
     active_.push_back({next_, device, std::move(job)});
     return true;
+  }
+
+  void take_finished(const Finished& finished, const io::Path& root) {
+    SweepRun& run = runs_[next_];
+    io::LastRow last = io::read_last_row(io::Folder(root, {}).monitor_file());
+    run.status = finished.status;
+    run.columns = std::move(last.columns);
+    run.outcome.last_row = std::move(last.row);
+    close(run, done);
   }
 
   /// Waits for one run to end.
@@ -152,6 +175,7 @@ class Sweep {
     run.outcome = job.summary().outcome;
     run.status = status_name(run.outcome.status);
     run.message = run.outcome.message;
+    is_out_of_time_ = is_out_of_time_ || run.outcome.status == engine::Status::interrupted;
     run.columns = job.setup().columns();
     for (io::Track track : job.tracks()) {
       track.group = run.name + ": " + track.group;
@@ -208,6 +232,7 @@ class Sweep {
   std::size_t next_ = 0;
   std::atomic<int> closed_ = 0;
   int status_ = done;
+  bool is_out_of_time_ = false;
   engine::Stopwatch stopwatch_;
   boost::sync_queue<std::size_t> ended_;
   mutable std::mutex mutex_;  ///< Held to change `active_`, which the display reads.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 
+#include "config/document.hpp"
 #include "config/error.hpp"
 
 namespace slipstream::cli {
@@ -50,6 +51,10 @@ Variations read_variations(const std::vector<std::string>& lists) {
       throw refuse("write KEY=V1,V2,..., such as flow.viscosity=1e-3,2e-3");
     if (std::ranges::count(result.keys, key) != 0)
       throw refuse("that key is varied already; give all its values in one list");
+    for (const std::string& earlier : result.keys) {
+      if (config::are_alternatives(earlier, key))
+        throw refuse("it would replace " + earlier + "; vary one of the two");
+    }
     const std::vector<std::string> values = split_values(std::string_view(list).substr(equals + 1));
     if (values.empty()) throw refuse("a bracket or a quote is not closed");
     if (std::ranges::count(values, "") != 0)

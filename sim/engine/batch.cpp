@@ -17,21 +17,31 @@ int most_tallies(const Case& setup) {
                     static_cast<int>(by_schedule));
 }
 
+Planner::Planner(const Case& setup)
+    : setup_(&setup),
+      most_tallies_(most_tallies(setup)),
+      batch_{.last = setup.start.ledger.step - 1, .samples = setup.start.ledger.sampling.samples},
+      compared_(setup.start.ledger.residual.compared) {}
+
 void Planner::advance(std::int64_t end) {
   const Schedule& rows = setup_->monitor;
-  batch_ = {.number = batch_.number + 1, .first = batch_.last + 1};
+  batch_ = {.number = batch_.number + 1, .first = batch_.last + 1, .samples = batch_.samples};
   for (int index = 0; index < setup_->pace.batch; ++index) {
     const std::int64_t step = batch_.last = batch_.first + index;
     batch_.ends_run = step >= end;
     const bool is_row = rows.due(step, batch_.ends_run);
+    batch_.has_extra_row = is_row && !rows.due(step, false);
     if (is_row || (rows.period > most_untallied_steps && step % most_untallied_steps == 0))
       batch_.tallied |= std::uint64_t{1} << index;
     // Comparisons are at least a twentieth of the elapsed time apart.
-    batch_.compares = is_row && setup_->steady && 20 * (step - compared_) >= step;
+    batch_.compares = is_row && setup_->steady && 20 * (step - compared_) >= step && step != compared_;
     if (batch_.compares) compared_ = step;
-    const bool has_frame = std::ranges::any_of(
-        setup_->outputs, [&](const Output& output) { return output.schedule.due(step, false); });
-    if (step == 0 || batch_.ends_run || batch_.compares || has_frame || batch_.tallies() == most_tallies_)
+    const bool is_sampled_already = batch_.number == 0 && batch_.samples > 0;
+    batch_.averages = setup_->average && setup_->average->schedule.due(step, false) && !is_sampled_already;
+    batch_.samples += batch_.averages ? 1 : 0;
+    const auto is_due = [&](const Output& output) { return output.schedule.due(step, false); };
+    if (batch_.number == 0 || batch_.ends_run || batch_.compares || batch_.tallies() == most_tallies_ ||
+        batch_.averages || std::ranges::any_of(setup_->outputs, is_due) || is_due(setup_->checkpoints.output))
       return;
   }
   if (batch_.tallied != 0) batch_.last = batch_.first + static_cast<int>(std::bit_width(batch_.tallied)) - 1;

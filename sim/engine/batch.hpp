@@ -10,14 +10,18 @@ namespace slipstream::engine {
 /// How many batches may be queued, or done and not yet read.
 inline constexpr int batches_in_flight = 8;
 
-/// Step 0 is the initial state, and a batch of its own: it only exchanges halos.
+/// The state that a run starts from is a batch of its own, number 0, which only exchanges halos.
 struct Batch {
   std::int64_t number = -1;
   std::int64_t first = 0;
   std::int64_t last = -1;
   std::uint64_t tallied = 0;  ///< A bit for each step whose state is measured, from `first` on.
   bool compares = false;      ///< Whether the last step is compared with an earlier one, for the residual.
+  bool averages = false;      ///< Whether the last step is a sample for the averages,
+  std::int64_t samples = 0;   ///< and how many there are with it.
   bool ends_run = false;
+  /// The last row is there only because the run ends. A run that goes on from it must not feel it.
+  bool has_extra_row = false;
 
   int steps() const { return static_cast<int>(last - first + 1); }
   int tallies() const { return std::popcount(tallied); }
@@ -28,10 +32,11 @@ struct Batch {
 /// The most tallies that a batch of this case has.
 int most_tallies(const Case& setup);
 
-/// A batch ends at a frame or a comparison, and else at a row if it can, so that a few patterns repeat.
+/// A batch ends at a frame, a sample, a checkpoint or a comparison, and else at a row if it can, so that a
+/// few patterns repeat.
 class Planner {
  public:
-  explicit Planner(const Case& setup) : setup_(&setup), most_tallies_(most_tallies(setup)) {}
+  explicit Planner(const Case& setup);
 
   const Batch& batch() const { return batch_; }
   /// Moves on to the next batch of a run that is to end at step `end`.
@@ -41,7 +46,7 @@ class Planner {
   const Case* setup_;
   int most_tallies_;
   Batch batch_;
-  std::int64_t compared_ = 0;
+  std::int64_t compared_;
 };
 
 }  // namespace slipstream::engine

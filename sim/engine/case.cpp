@@ -1,9 +1,12 @@
 #include "sim/engine/case.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 
-#include "io/folder.hpp"
+#include "sim/engine/arrays.hpp"
 
 namespace slipstream::engine {
 namespace {
@@ -12,7 +15,8 @@ using config::Value;
 
 const ModelType& read_model_type(const Value& root, const std::vector<ModelType>& models) {
   const auto allow_tables = [&](std::span<const ModelType> types) {
-    config::Names keys{"model", "parameters", "grid", "time", "monitor", "output", "guard", "io", "run"};
+    config::Names keys{"model", "parameters", "grid", "time",    "monitor",   "output",
+                       "guard", "io",         "run",  "average", "checkpoint"};
     for (const ModelType& type : types) keys.insert(keys.end(), type.tables.begin(), type.tables.end());
     root.allow(keys);
   };
@@ -24,46 +28,23 @@ const ModelType& read_model_type(const Value& root, const std::vector<ModelType>
   return type;
 }
 
-Output read_output(const Value& table, const std::string& name, Case& setup) {
-  if (!io::is_stream_name(name)) {
-    table.fail("needs another name: up to 64 letters, digits, _ and -, and not \"checkpoints\"");
-  }
-  table.allow({"fields", "every", "every_steps", "start", "precision"});
-  const ModelTraits& traits = setup.traits();
-  Output output{.series = {.name = name,
-                           .points = setup.grid.cells,
-                           .origin = setup.grid.centre({}),
-                           .spacing = setup.grid.spacing,
-                           .value_bytes = read_precision(table["precision"].or_default("single")),
-                           .fields = {}},
-                .fields = {},
-                .schedule = read_schedule(table, traits.clock, setup.warnings)};
-
-  config::Names known;
-  for (const io::Field& field : traits.fields) known.push_back(field.name);
-  for (const Value& entry : table["fields"].or_default(traits.default_fields).entries()) {
-    const int field = entry.choice(known);
-    if (std::ranges::count(output.fields, field) != 0) entry.fail("is on the list already; remove it");
-    output.fields.push_back(field);
-    output.series.fields.push_back(traits.fields[field]);
-  }
-  if (output.fields.empty()) table["fields"].fail("is empty; name a field, or set io.mode = \"off\"");
-  return output;
+Checkpoints read_checkpoints(const Value& table, Case& setup) {
+  table.allow({"every", "every_steps", "every_minutes", "keep"});
+  Checkpoints checkpoints{checkpoint_output(setup), table.exists()};
+  if (!table.exists()) return checkpoints;
+  checkpoints.output.schedule = read_schedule(table, setup.traits().clock, setup.warnings);
+  if (table["every_minutes"].exists()) checkpoints.every_seconds = 60 * table["every_minutes"].positive();
+  checkpoints.keep =
+      static_cast<int>(table["keep"].or_default(std::int64_t{checkpoints.keep}).integer(1, 1'000'000));
+  return checkpoints;
 }
 
-void read_outputs(const Value& table, Case& setup) {
-  if (table.names().empty()) {
-    constexpr double implied_frames = 20;
-    const Clock& clock = setup.traits().clock;
-    table["fields"]["every"].or_default(clock.stamp(std::max<std::int64_t>(clock.steps, 1)).time /
-                                        implied_frames);
-  }
-  for (const std::string& name : table.names()) {
-    if (!table[name].is_table()) {
-      table[name].fail("belongs to a stream; put it under [output.fields], or a name of your own");
-    }
-    setup.outputs.push_back(read_output(table[name], name, setup));
-  }
+/// However the grid is written, these say what it is.
+void note_grid(const Value& table, const Grid& grid) {
+  table["cells"].note_reading(describe(grid));
+  table["origin"].note_reading(
+      fmt::format("[{}]", fmt::join(grid.origin.begin(), grid.origin.begin() + grid.dimensions, ", ")));
+  table["spacing"].note_reading(fmt::format("{:.12g}", grid.spacing));
 }
 
 void read_io(const Value& table, Case& setup) {
@@ -109,10 +90,17 @@ config::Names Case::columns() const {
   return names;
 }
 
-std::size_t Output::cell_bytes() const {
-  std::size_t bytes = 0;
-  for (const io::Field& field : series.fields) bytes += field.components * series.value_bytes;
-  return bytes;
+io::Results::Plan Case::results_plan() const {
+  io::Results::Plan plan{{}, columns(), checkpoints.keep};
+  for (const Output& output : outputs) plan.series.push_back(output.series);
+  return plan;
+}
+
+config::Settings settings_so_far(const config::Document& document, const std::vector<ModelType>& models) {
+  config::Names names{"model",     "grid.cells",    "grid.spacing", "grid.origin",
+                      "time.step", "run.precision", "run.seed"};
+  for (const ModelType& type : models) names.insert(names.end(), type.tables.begin(), type.tables.end());
+  return document.settings(names);
 }
 
 Case read_case(const config::Document& document, const std::vector<ModelType>& models) {
@@ -123,12 +111,19 @@ Case read_case(const config::Document& document, const std::vector<ModelType>& m
   Case setup{document};
   setup.grid = read_grid(root["grid"], setup.warnings);
   setup.layout = Layout(setup.grid);
+  note_grid(root["grid"], setup.grid);
 
   const Value run = root["run"];
-  run.allow({"precision", "seed", "halo_path", "graphs"});
+  run.allow({"precision", "seed", "halo_path", "graphs", "max_minutes"});
   const std::int64_t seed = run["seed"].or_default(std::int64_t{0}).integer(0, std::int64_t{1} << 53);
   setup.halos_through_host = run["halo_path"].or_default("auto").choice({"auto", "host"}) == 1;
   setup.model = type.read({root, setup.grid, setup.layout, static_cast<std::uint64_t>(seed)}, setup.warnings);
+  if (run["max_minutes"].exists()) setup.max_seconds = 60 * run["max_minutes"].positive();
+
+  const Value step = root["time"]["step"];
+  if (step.earlier()) step.or_default(*step.earlier());  // So the saved case has the same step on its own.
+  step.note_reading(fmt::to_string(setup.traits().clock.time_step));
+  setup.settings = settings_so_far(document, models);
 
   const Value monitor = root["monitor"];
   monitor.allow({"every", "every_steps"});
@@ -138,7 +133,9 @@ Case read_case(const config::Document& document, const std::vector<ModelType>& m
   read_steady(root["time"]["steady"], setup);
   setup.guards = read_guards(root["guard"], setup.traits().watched_field, setup.traits().watched_range);
   setup.pace = choose_pace(setup, run["graphs"]);
-  read_outputs(root["output"], setup);
+  setup.outputs = read_outputs(root["output"], setup);
+  setup.average = read_average(root["average"], setup.traits(), setup.outputs, setup.warnings);
+  setup.checkpoints = read_checkpoints(root["checkpoint"], setup);
   read_io(root["io"], setup);
   document.refuse_unused_parameters();
   return setup;

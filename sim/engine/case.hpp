@@ -4,17 +4,30 @@
 #include <optional>
 
 #include "config/document.hpp"
+#include "gpu/timeline.hpp"
+#include "io/results.hpp"
+#include "sim/engine/average.hpp"
 #include "sim/engine/guards.hpp"
-#include "sim/engine/model.hpp"
+#include "sim/engine/ledger.hpp"
 
 namespace slipstream::engine {
 
-struct Output {
-  io::Series series;
-  std::vector<int> fields;  ///< The model's number for each field of the series.
-  Schedule schedule;
+struct Checkpoints {
+  Output output{};          ///< Its schedule has a period if they are due by the step.
+  bool are_wanted = false;  ///< If not, only a run that is interrupted leaves one.
+  std::optional<double> every_seconds{};
+  int keep = 2;
 
-  std::size_t cell_bytes() const;
+  bool come_while_stepping() const { return output.schedule.period > 0 || every_seconds; }
+};
+
+/// Where a run begins.
+struct Start {
+  std::filesystem::path file{};       ///< A checkpoint; or none, for the initial state.
+  std::vector<std::string> arrays{};  ///< Those of the file that are of use.
+  Ledger ledger{};
+
+  bool is_resumed() const { return !file.empty(); }
 };
 
 struct IoSettings {
@@ -38,21 +51,31 @@ struct Case {
   std::unique_ptr<Model> model{};
   Schedule monitor{};
   std::vector<Output> outputs{};  ///< None with io.mode = "off".
+  std::optional<Average> average{};
+  Checkpoints checkpoints{};
   IoSettings io{};
   std::optional<double> steady{};
   std::vector<Guard> guards{};
   Pace pace{};
   bool halos_through_host = false;
   bool traced = false;
+  config::Settings settings{};  ///< All that a resumed run must have in common with the one before.
+  Start start{};
+  std::optional<double> max_seconds{};  ///< Of wall time,
+  double opened = gpu::now();           ///< which counts from here.
   Warnings warnings{};
   Survey survey{};
 
   const ModelTraits& traits() const { return model->traits(); }
   /// Of a monitor row, after the step and the time.
   config::Names columns() const;
+  io::Results::Plan results_plan() const;
   /// Call it once before a run, best when the grid is known to fit. Throws InputError.
   void prepare(Detail detail = Detail::full) { survey = model->prepare(detail, warnings); }
 };
+
+/// The settings of a case, as far as it has been read.
+config::Settings settings_so_far(const config::Document& document, const std::vector<ModelType>& models);
 
 /// Throws InputError. It touches no device, and writes nothing.
 Case read_case(const config::Document& document, const std::vector<ModelType>& models);

@@ -25,8 +25,9 @@ Clock read_clock(const config::Value& table, double largest_step, Warnings& warn
   table.allow({"end", "steps", "step", "steady"});
   const config::Value length = table.either("end", "steps");
   if (!length.exists()) length.fail("is missing; add it in seconds, or time.steps");
-  const bool chosen = table["step"].exists();
-  const double step = chosen ? table["step"].positive() : largest_step;
+  const bool chosen = table["step"].exists() || table["step"].earlier();
+  const double step =
+      table["step"].exists() ? table["step"].positive() : table["step"].earlier().value_or(largest_step);
   if (table["steps"].exists()) return {step, length.integer(0, most_steps)};
 
   const double end = length.positive();
@@ -58,7 +59,8 @@ std::int64_t Schedule::count(std::int64_t steps) const {
   return multiples_before(steps) - multiples_before(first) + 1;
 }
 
-Schedule read_schedule(const config::Value& table, const Clock& clock, Warnings& warnings) {
+Schedule read_schedule(const config::Value& table, const Clock& clock, Warnings& warnings,
+                       std::string_view otherwise) {
   const auto in_steps = [&](double seconds) {
     return std::clamp<double>(seconds / clock.time_step, 0, most_steps);
   };
@@ -69,7 +71,7 @@ Schedule read_schedule(const config::Value& table, const Clock& clock, Warnings&
   if (const config::Value start = table["start"]; start.exists()) {
     schedule.first = std::llround(in_steps(start.number()));
     if (schedule.first > clock.steps)
-      warnings.push_back(start.message("is after the end, so no frame is written"));
+      warnings.push_back(start.message(fmt::format("is after the end, so {}", otherwise)));
   }
   return schedule;
 }

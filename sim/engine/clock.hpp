@@ -15,7 +15,8 @@ struct Clock {
   io::Stamp stamp(std::int64_t step) const;
 };
 
-/// Without `time.step`, takes the longest step up to `largest_step` that divides `time.end`.
+/// Without `time.step`, takes a resumed run's, or else the longest step up to `largest_step` that divides
+/// `time.end`.
 Clock read_clock(const config::Value& table, double largest_step, Warnings& warnings);
 
 struct Schedule {
@@ -28,7 +29,8 @@ struct Schedule {
   std::int64_t count(std::int64_t steps) const;
 };
 
-/// Reads `every` or `every_steps`, and `start`.
-Schedule read_schedule(const config::Value& table, const Clock& clock, Warnings& warnings);
+/// Reads `every` or `every_steps`, and `start`, after whose end `otherwise` holds.
+Schedule read_schedule(const config::Value& table, const Clock& clock, Warnings& warnings,
+                       std::string_view otherwise = {});
 
 }  // namespace slipstream::engine

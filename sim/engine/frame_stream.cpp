@@ -1,6 +1,5 @@
 #include "sim/engine/frame_stream.hpp"
 
-#include "sim/engine/memory_plan.hpp"
 #include "sim/engine/stopwatch.hpp"
 
 namespace slipstream::engine {
@@ -24,26 +23,26 @@ std::size_t stride_along(const Box& box, int axis) {
 
 }  // namespace
 
-FrameStream::Lane::Lane(Partition& owner, int slots, std::size_t slot_bytes, bool traced)
-    : partition(&owner), packed(owner.device()), copies(owner.device()), timeline(copies, traced) {
+FrameStream::Lane::Lane(Partition& owner, int slots, std::size_t slot_bytes, gpu::Priority priority,
+                        bool traced)
+    : partition(&owner), packed(owner.device()), copies(owner.device(), priority), timeline(copies, traced) {
   for (int slot = 0; slot < slots; ++slot) {
     staging.emplace_back(owner.device(), gpu::Memory::device, slot_bytes);
     copied.emplace_back(owner.device());
   }
 }
 
-FrameStream::FrameStream(const Case& setup, const Output& output, int parts, Partitions& partitions)
+FrameStream::FrameStream(const Case& setup, const RingPlan& plan, Partitions& partitions)
     : setup_(&setup),
-      output_(&output),
-      parts_(parts),
-      ring_(setup.io.buffers, static_cast<int>(partitions.size())) {
-  for (int slot = 0; slot < setup.io.buffers; ++slot) {
-    pinned_.emplace_back(partitions.front().device(), gpu::Memory::pinned,
-                         frame_part(setup.grid, 0, parts).cells() * output.cell_bytes());
-  }
+      output_(plan.output),
+      layers_(plan.layers),
+      is_small_(plan.pinned_slot_bytes() <= 16 << 20),
+      ring_(plan.slots, static_cast<int>(partitions.size())) {
+  for (int slot = 0; slot < plan.slots; ++slot)
+    pinned_.emplace_back(partitions.front().device(), gpu::Memory::pinned, plan.pinned_slot_bytes());
   for (Partition& partition : partitions) {
-    lanes_.emplace_back(partition, setup.io.buffers,
-                        staging_cells(setup, partition.slab(), parts) * output.cell_bytes(), setup.traced);
+    lanes_.emplace_back(partition, plan.slots, plan.staging_slot_bytes(setup.layout, partition.slab()),
+                        is_small_ ? gpu::Priority::high : gpu::Priority::normal, setup.traced);
   }
   // The host gives out memory when it is first touched. That should not happen while stepping, and the next
   // run of a sweep should find it taken.
@@ -55,17 +54,24 @@ FrameStream::FrameStream(const Case& setup, const Output& output, int parts, Par
   }
 }
 
-double FrameStream::send(int partition, const io::Stamp& stamp, io::Writer& writer, io::Sink& sink) {
+void FrameStream::open(io::Sink& sink, io::Courier::OnFailure on_failure) {
+  sink_ = &sink;
+  courier_.emplace(std::move(on_failure));
+}
+
+double FrameStream::send(int partition, const io::Stamp& stamp) {
   Lane& lane = lanes_[partition];
   double stalled = 0;
-  if (partition == 0) ++frames_sent_;
-  for (int index = 0; index < parts_; ++index) {
+  for (int index = 0; index < output_->parts(layers_); ++index) {
     const std::int64_t load = lane.next_load++;
-    const Box part = frame_part(setup_->grid, index, parts_);
+    const Box part = output_->part(index, layers_);
     if (!ring_.has_room(load)) stalled += idle_seconds(*lane.partition, [&] { ring_.wait_for_room(load); });
     pack_and_copy(lane, load, part, stamp.step);
-    if (ring_.fill(load))
-      writer.submit(io::Writer::frames, [this, load, part, stamp, &sink] { write(load, part, stamp, sink); });
+    // Under the lock, loads reach the courier in order, whichever threads complete them.
+    const std::lock_guard lock(mutex_);
+    if (!ring_.fill(load)) continue;
+    if (index == 0) unwritten_steps_.push_back(stamp.step);
+    courier_->submit([this, load, part, stamp] { write(load, part, stamp); });
   }
   if (setup_->io.synchronous) {
     stalled += idle_seconds(*lane.partition, [&] { ring_.wait_until_emptied(lane.next_load - 1); });
@@ -73,26 +79,24 @@ double FrameStream::send(int partition, const io::Stamp& stamp, io::Writer& writ
   return stalled;
 }
 
-gpu::Span FrameStream::field_in(const gpu::Buffer& slot, std::size_t field, std::int64_t cells) const {
+gpu::Span FrameStream::field_in(const gpu::Buffer& slot, std::size_t field, std::int64_t points) const {
   const io::Series& series = output_->series;
-  const std::size_t component_bytes = cells * series.value_bytes;
+  const auto bytes = [&](std::size_t index) {
+    return points * series.fields[index].components * series.bytes_of(series.fields[index]);
+  };
   std::size_t offset = 0;
-  for (std::size_t earlier = 0; earlier < field; ++earlier)
-    offset += series.fields[earlier].components * component_bytes;
-  return slot.span().part(offset, series.fields[field].components * component_bytes);
+  for (std::size_t earlier = 0; earlier < field; ++earlier) offset += bytes(earlier);
+  return slot.span().part(offset, bytes(field));
 }
 
 void FrameStream::pack_and_copy(Lane& lane, std::int64_t load, const Box& part, std::int64_t step) {
   Partition& partition = *lane.partition;
   const int slot = ring_.slot(load);
-  const Box share = part.intersection(setup_->layout.to_grid(partition.slab()));
-  const std::size_t fields = share.empty() ? 0 : output_->fields.size();
+  const Box share = part.intersection(output_->cut.points_in(setup_->layout.to_grid(partition.slab())));
+  const std::size_t fields = share.empty() ? 0 : output_->sources.size();
   partition.timeline().entry("pack", step, [&] {
-    for (std::size_t field = 0; field < fields; ++field) {
-      partition.solver().pack(partition.stream(), partition.state(step), output_->fields[field], share,
-                              output_->series.value_bytes,
-                              field_in(lane.staging[slot], field, share.cells()));
-    }
+    for (std::size_t field = 0; field < fields; ++field)
+      partition.pack(*output_, field, share, field_in(lane.staging[slot], field, share.cells()));
   });
   partition.stream().record(lane.packed, load);
   lane.copies.wait(lane.packed, load);
@@ -105,31 +109,43 @@ void FrameStream::pack_and_copy(Lane& lane, std::int64_t load, const Box& part, 
       const std::size_t layer = stride_along(part, axis) * (to.size() / part.cells());
       const std::size_t offset = layer * (share.low[axis] - part.low[axis]);
       lane.copies.copy_rows(to.part(offset, to.size() - offset), layer * part.extent(axis),
-                            field_in(lane.staging[slot], field, share.cells()), layer * share.extent(axis));
+                            field_in(lane.staging[slot], field, share.cells()), layer * share.extent(axis),
+                            is_small_ ? gpu::Copier::kernel : gpu::Copier::engine);
     }
   });
   lane.copies.record(lane.copied[slot], load);
 }
 
-void FrameStream::write(std::int64_t load, const Box& part, const io::Stamp& stamp, io::Sink& sink) {
+void FrameStream::write(std::int64_t load, const Box& part, const io::Stamp& stamp) {
   const int slot = ring_.slot(load);
   for (const Lane& lane : lanes_) lane.copied[slot].synchronize(load);
   io::FramePart block{&output_->series, stamp, part.low, part.high, {}};
-  for (std::size_t field = 0; field < output_->fields.size(); ++field) {
+  for (std::size_t field = 0; field < output_->sources.size(); ++field) {
     const gpu::Span values = field_in(pinned_[slot], field, part.cells());
     block.values.emplace_back(values.on_host<const std::byte>(), values.size());
   }
   const gpu::Range range("write");
   const double start = gpu::now();
-  sink.write(block);
+  is_for_checkpoints() ? sink_->keep(block) : sink_->write(block);
+  if (setup_->io.synchronous && block.ends_frame()) sink_->settle();
   if (setup_->traced && writes_.size() < gpu::Timeline::most_entries)
     writes_.push_back({"write", stamp.step, start, gpu::now()});
-  if (block.ends_frame()) ++frames_written_;
+  if (block.ends_frame()) {
+    ++frames_written_;
+    const std::lock_guard lock(mutex_);
+    unwritten_steps_.pop_front();
+  }
   ring_.empty();
 }
 
-void FrameStream::drain() noexcept {
+std::int64_t FrameStream::frames_waiting(std::int64_t step) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::upper_bound(unwritten_steps_, step) - unwritten_steps_.begin();
+}
+
+void FrameStream::close() noexcept {
   for (Lane& lane : lanes_) lane.copies.drain();
+  courier_.reset();
 }
 
 }  // namespace slipstream::engine

@@ -1,5 +1,12 @@
-// Compiles the engine's functor for CUDA.
+// Compiles the engine's functors for CUDA.
 #include "gpu/cuda/launch.cuh"
 #include "sim/engine/kernels.hpp"
 
-template void slipstream::gpu::cuda::launch(Stream&, const Box&, const engine::Report&);
+namespace slipstream::gpu::cuda {
+
+template void launch(Stream&, const Box&, const engine::Report&);
+template void launch(Stream&, const Box&, const engine::Transfer<float>&);
+template void launch(Stream&, const Box&, const engine::Transfer<double>&);
+SLIPSTREAM_COMPILE_READER(engine::ReadAverage)
+
+}  // namespace slipstream::gpu::cuda

@@ -49,7 +49,7 @@ gpu::Span Logbook::begin_tally(gpu::Stream& stream, int tally_in_batch) const {
 }
 
 void Logbook::send(gpu::Stream& stream, const Batch& batch) const {
-  const std::size_t count = batch.tallied == 0 ? counts_at() : tally_at(batch.tallies());
+  const std::size_t count = batch.tallied == 0 ? changes_at() : tally_at(batch.tallies());
   Word* ring = ring_.span().on<Word>(stream.device());
   gpu::launch(stream, {{}, {static_cast<int>(count), 1, 1}},
               Report{page_.span().on<Word>(stream.device()), ring + batch.slot() * page_words_,

@@ -26,6 +26,8 @@ class Logbook {
   // For the coordinator, once the batch is done.
   std::span<const gpu::Word> latches(const Batch& batch) const { return sent(batch, 0, 1 + guards_); }
   double largest_change(const Batch& batch) const;
+  /// At the batch's end, or at one of its tallies.
+  std::span<const gpu::Word> amended(const Batch& batch) const { return sent(batch, counts_at(), guards_); }
   std::span<const gpu::Word> amended(const Batch& batch, int tally) const {
     return sent(batch, tally_at(tally), guards_);
   }

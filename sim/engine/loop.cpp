@@ -10,28 +10,40 @@ namespace {
 
 std::string why_unsteady(const Residual& residual, double tolerance) {
   if (!residual.has_scale()) return "nothing has changed, so there is no scale for the residual";
-  if (residual.value() < tolerance)
+  if (residual.value < tolerance)
     return "the residual is low, but the mean is still drifting; let it run longer";
   return fmt::format("the residual is {:.3g}, and time.steady asks for {:g}; let it run longer",
-                     residual.value(), tolerance);
+                     residual.value, tolerance);
 }
 
 }  // namespace
 
-Loop::Loop(const Case& setup, Partitions& partitions, std::deque<FrameStream>& streams, io::Sink& sink,
-           const std::atomic<bool>& stop, Crew& crew)
+Loop::Loop(const Case& setup, const MemoryPlan& memory, Partitions& partitions,
+           std::deque<FrameStream>& streams, io::Sink& sink, const std::atomic<bool>& stop, Crew& crew)
     : setup_(setup),
       partitions_(partitions),
       streams_(streams),
+      checkpoints_(setup.checkpoints.come_while_stepping() ? &streams.back() : nullptr),
       sink_(sink),
       stop_(stop),
+      crew_(crew),
+      deadline_(setup, memory),
       planner_(setup),
       monitor_(setup, partitions),
       times_(partitions.size()),
       batch_barrier_(partitions.size(), [this] { plan_batch(); }),
       step_barrier_(partitions.size()),
-      skip_barrier_(partitions.size(), [this] { drop_frames_with_no_room(); }),
-      writer_([&crew](std::exception_ptr error) { crew.fail(std::move(error)); }) {}
+      skip_barrier_(partitions.size(), [this] { drop_frames_with_no_room(); }) {
+  const auto fail = [&crew](std::exception_ptr error) { crew.fail(std::move(error)); };
+  rows_.emplace(fail);
+  for (FrameStream& stream : streams) stream.open(sink, fail);
+}
+
+void Loop::close() noexcept {
+  // In this order, since a checkpoint, which is the last stream, waits for the rest.
+  rows_.reset();
+  for (FrameStream& stream : streams_) stream.close();
+}
 
 void Loop::work(int index) {
   Partition& partition = partitions_[index];
@@ -47,7 +59,7 @@ void Loop::work(int index) {
     }
     if (may_skip) skip_barrier_.wait();
     for (FrameStream* stream : frames_) {
-      const double stalled = stream->send(index, setup_.traits().clock.stamp(batch.last), writer_, sink_);
+      const double stalled = stream->send(index, setup_.traits().clock.stamp(batch.last));
       if (!batch.ends_run) times_[index].stall += stalled;
     }
   }
@@ -61,15 +73,34 @@ void Loop::plan_batch() {
          (!unread_.empty() && unread_.front().first + pace.lag < first + pace.batch)) {
     read_oldest_batch();
   }
-  std::int64_t end = stop_ ? first : setup_.traits().clock.steps;
+  const bool stops = stop_ || deadline_.is_near(monitor_.ledger().step - setup_.start.ledger.step);
+  std::int64_t end = stops ? first : setup_.traits().clock.steps;
   if (!monitor_.verdicts().empty()) end = std::min(end, monitor_.verdicts().front().step + pace.lag);
   planner_.advance(end);
 
-  const Batch& batch = unread_.emplace_back(planner_.batch());
+  const Batch& batch = planner_.batch();
   frames_.clear();
+  // The run before has written the frames of the step that this one starts from, unless it ends there.
+  const bool has_frames = batch.number > 0 || batch.ends_run || !setup_.start.is_resumed();
   for (FrameStream& stream : streams_) {
-    if (stream.schedule().due(batch.last, batch.ends_run)) frames_.push_back(&stream);
+    if (has_frames && &stream != checkpoints_ && stream.schedule().due(batch.last, batch.ends_run))
+      frames_.push_back(&stream);
   }
+  if (is_checkpoint_due(batch)) {
+    while (unsealed_step_ >= 0) read_oldest_batch();
+    unsealed_step_ = batch.last;
+    saved_at_ = gpu::now();
+    frames_.push_back(checkpoints_);
+  }
+  unread_.push_back(batch);
+}
+
+/// The last one is not among these.
+bool Loop::is_checkpoint_due(const Batch& batch) const {
+  if (checkpoints_ == nullptr || batch.number == 0 || batch.ends_run || monitor_.is_spoilt()) return false;
+  const std::optional<double>& interval = setup_.checkpoints.every_seconds;
+  return checkpoints_->schedule().due(batch.last, false) ||
+         (interval && gpu::now() - saved_at_ >= *interval && checkpoints_->has_room());
 }
 
 void Loop::read_oldest_batch() {
@@ -80,35 +111,55 @@ void Loop::read_oldest_batch() {
 void Loop::take_oldest_batch() {
   std::vector<io::Row> rows = monitor_.read(unread_.front());
   unread_.pop_front();
-  if (rows.empty()) return;
-  last_row_ = rows.back();
-  writer_.submit(io::Writer::rows, [&sink = sink_, rows = std::move(rows)] {
-    for (const io::Row& row : rows) sink.write(row);
-    sink.flush();
+  if (!rows.empty()) {
+    last_row_ = rows.back();
+    rows_->submit([&sink = sink_, rows = std::move(rows)] {
+      for (const io::Row& row : rows) sink.write(row);
+      sink.flush();
+    });
+  }
+  if (monitor_.ledger().step != unsealed_step_) return;
+  unsealed_step_ = -1;
+  if (!monitor_.is_spoilt() && !crew_.failure()) seal_checkpoint();
+}
+
+void Loop::seal_checkpoint() {
+  const auto earlier = std::make_shared<std::vector<std::future<void>>>();
+  earlier->push_back(rows_->submit([] {}));
+  for (FrameStream& stream : streams_) earlier->push_back(stream.then([] {}));
+  checkpoints_->then([this, earlier, ledger = monitor_.ledger()] {
+    for (const std::future<void>& marker : *earlier) marker.wait();
+    if (!crew_.failure()) sink_.seal(to_text(ledger));
   });
 }
 
 void Loop::drop_frames_with_no_room() {
-  if (std::ranges::all_of(frames_, &FrameStream::has_room)) return;
+  const auto is_dropped = [&](const FrameStream* stream) {
+    return stream != checkpoints_ && !stream->has_room();
+  };
+  if (std::ranges::none_of(frames_, is_dropped)) return;
   // A ring may look full only because the threads are ahead of their devices. The last batch keeps those
   // busy.
   while (unread_.size() > 1) read_oldest_batch();
-  frames_skipped_ += static_cast<std::int64_t>(std::erase_if(frames_, std::not_fn(&FrameStream::has_room)));
+  frames_skipped_ += static_cast<std::int64_t>(std::erase_if(frames_, is_dropped));
 }
 
-Outcome Loop::finish(bool failed) {
+Outcome Loop::finish() {
+  const bool failed = crew_.failure() != nullptr;
   std::int64_t reached = planner_.batch().last;
   for (const Partition& partition : partitions_)
     reached = std::min(reached, partition.logbook().completed_step());
   while (!unread_.empty() && unread_.front().last <= reached) take_oldest_batch();
   Outcome outcome;
-  outcome.reached = setup_.traits().clock.stamp(std::max<std::int64_t>(reached, 0));
+  outcome.reached = setup_.traits().clock.stamp(std::max(reached, setup_.start.ledger.step));
   outcome.last_row = last_row_;
   outcome.started = started_;
   outcome.stepping_seconds = (failed ? gpu::now() : std::ranges::max(times_, {}, &Times::end).end) - started_;
   outcome.stall_seconds = std::ranges::max(times_, {}, &Times::stall).stall;
   outcome.frames_skipped = frames_skipped_;
+  outcome.means = monitor_.ledger().means;
   conclude(outcome);
+  close();
   return outcome;
 }
 

@@ -4,22 +4,28 @@
 #include <boost/thread/barrier.hpp>
 
 #include "sim/engine/crew.hpp"
+#include "sim/engine/deadline.hpp"
 #include "sim/engine/frame_stream.hpp"
 #include "sim/engine/monitor.hpp"
 
 namespace slipstream::engine {
 
 /// The last thread to reach a barrier acts as the coordinator, so no two partitions can disagree about a row,
-/// a frame or the end. Its destructor waits until every finished frame is written.
+/// a frame or the end.
 class Loop {
  public:
-  Loop(const Case& setup, Partitions& partitions, std::deque<FrameStream>& streams, io::Sink& sink,
-       const std::atomic<bool>& stop, Crew& crew);
+  Loop(const Case& setup, const MemoryPlan& memory, Partitions& partitions, std::deque<FrameStream>& streams,
+       io::Sink& sink, const std::atomic<bool>& stop, Crew& crew);
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  ~Loop() { close(); }
 
   /// One partition's thread.
   void work(int index);
-  /// Once all threads have ended, and the devices are idle.
-  Outcome finish(bool failed);
+  /// Once all threads have ended, and the devices are idle. Returns when the sink has every frame and row.
+  Outcome finish();
+  /// After that.
+  Ledger ledger() const { return monitor_.ledger(); }
 
  private:
   struct Times {
@@ -28,17 +34,23 @@ class Loop {
   };
 
   void plan_batch();
+  bool is_checkpoint_due(const Batch& batch) const;
   void read_oldest_batch();
   /// It must be done.
   void take_oldest_batch();
+  void seal_checkpoint();
   void drop_frames_with_no_room();
   void conclude(Outcome& outcome) const;
+  void close() noexcept;
 
   const Case& setup_;
   Partitions& partitions_;
   std::deque<FrameStream>& streams_;
+  FrameStream* checkpoints_;  ///< Null unless some are taken while stepping.
   io::Sink& sink_;
   const std::atomic<bool>& stop_;
+  Crew& crew_;
+  Deadline deadline_;
   // Only the coordinator changes these, while the others wait at a barrier.
   Planner planner_;
   std::vector<FrameStream*> frames_;  ///< Those of the batch's last step.
@@ -46,13 +58,15 @@ class Loop {
   Monitor monitor_;
   io::Row last_row_;
   std::int64_t frames_skipped_ = 0;
+  std::int64_t unsealed_step_ = -1;  ///< Of a checkpoint whose batch has not been read.
+  double saved_at_ = gpu::now();
 
   std::vector<Times> times_;  ///< Each thread has its own.
   double started_ = gpu::now();
   boost::barrier batch_barrier_;
   boost::barrier step_barrier_;
   boost::barrier skip_barrier_;
-  io::Writer writer_;
+  std::optional<io::Courier> rows_;
 };
 
 }  // namespace slipstream::engine

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "gpu/cpu/host_memory.hpp"
+#include "sim/engine/arrays.hpp"
 
 namespace slipstream::engine {
 namespace {
@@ -23,13 +24,35 @@ struct Pool {
 };
 
 std::size_t state_bytes(const Case& setup, const Box& slab) {
-  return 2 * plane_bytes(setup, slab.extent(2) + 2 * setup.traits().halo) + reference_bytes(setup, slab) +
+  return 2 * plane_bytes(setup, slab.extent(2) + 2 * setup.traits().halo) + array_bytes(setup, slab) +
          setup.model->solver_bytes(slab);
 }
 
-std::size_t ring_cell_bytes(const Case& setup) {
+/// With no part larger than `cap`, unless a single layer is.
+std::vector<RingPlan> plan_rings(const Case& setup, std::size_t cap) {
+  std::vector<RingPlan> rings;
+  for (const Output& output : setup.outputs) rings.push_back({&output, setup.io.buffers});
+  if (setup.checkpoints.come_while_stepping()) rings.push_back({&setup.checkpoints.output, 1});
+  std::size_t largest = 0;
+  for (RingPlan& ring : rings) {
+    const io::Series& series = ring.output->series;
+    const int all = series.points[series.slowest_axis()];
+    const auto most = static_cast<int>(std::clamp<std::size_t>(cap / series.layer_bytes(), 1, all));
+    ring.layers = gpu::pieces(all, gpu::pieces(all, most));
+    largest = std::max(largest, ring.pinned_slot_bytes());
+  }
+  // While a large frame goes out, the system can hold up any other file for a moment. A deeper ring rides
+  // that out.
+  for (RingPlan& ring : rings) {
+    const std::size_t affordable = largest / 8 / ring.pinned_slot_bytes();
+    ring.slots = std::max(ring.slots, static_cast<int>(std::min<std::size_t>(affordable, 64)));
+  }
+  return rings;
+}
+
+std::size_t staging_bytes(const Case& setup, const std::vector<RingPlan>& rings, const Box& slab) {
   std::size_t bytes = 0;
-  for (const Output& output : setup.outputs) bytes += setup.io.buffers * output.cell_bytes();
+  for (const RingPlan& ring : rings) bytes += ring.slots * ring.staging_slot_bytes(setup.layout, slab);
   return bytes;
 }
 
@@ -75,7 +98,7 @@ std::size_t bytes_per_device(const Case& setup, int count) {
   std::size_t most = 0;
   for (int index = 0; index < count; ++index) {
     const Box slab = setup.layout.slab(index, count);
-    most = std::max(most, state_bytes(setup, slab) + ring_cell_bytes(setup) * slab.cells());
+    most = std::max(most, state_bytes(setup, slab) + staging_bytes(setup, plan_rings(setup, SIZE_MAX), slab));
   }
   return most;
 }
@@ -84,21 +107,12 @@ std::size_t plane_bytes(const Case& setup, int planes) {
   return setup.layout.strides(setup.traits().components).plane * setup.traits().value_bytes * planes;
 }
 
-std::size_t reference_bytes(const Case& setup, const Box& slab) {
-  return setup.steady ? slab.cells() * setup.traits().watched_components * setup.traits().value_bytes : 0;
-}
-
-Box frame_part(const Grid& grid, int index, int parts) {
-  return grid.box().share(grid.dimensions - 1, index, parts);
-}
-
-std::int64_t staging_cells(const Case& setup, const Box& slab, int parts) {
-  const Box cells = setup.layout.to_grid(slab);
+std::size_t RingPlan::staging_slot_bytes(const Layout& layout, const Box& slab) const {
+  const Box points = output->cut.points_in(layout.to_grid(slab));
   std::int64_t most = 0;
-  for (int index = 0; index < parts; ++index) {
-    most = std::max(most, frame_part(setup.grid, index, parts).intersection(cells).cells());
-  }
-  return most;
+  for (int index = 0; index < parts(); ++index)
+    most = std::max(most, output->part(index, layers).intersection(points).cells());
+  return most * output->series.point_bytes();
 }
 
 MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
@@ -111,11 +125,17 @@ MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
 
   const std::size_t host = gpu::cpu::available_host_bytes();
   const std::size_t pinned_limit = std::min(setup.io.pinned_bytes.value_or(host / 2), host);
-  const int most_parts = setup.grid.cells[setup.grid.dimensions - 1];
 
-  for (;; plan.frame_parts = std::min(2 * plan.frame_parts, most_parts)) {
-    const bool smallest = plan.frame_parts == most_parts;
-    plan.pinned_bytes = ring_cell_bytes(setup) * frame_part(setup.grid, 0, plan.frame_parts).cells();
+  for (std::size_t cap = SIZE_MAX;;) {
+    plan.rings = plan_rings(setup, cap);
+    plan.pinned_bytes = cap = 0;
+    for (const RingPlan& ring : plan.rings) {
+      plan.frame_parts = std::max(plan.frame_parts, ring.parts());
+      plan.pinned_bytes += ring.slots * ring.pinned_slot_bytes();
+      if (ring.layers > 1)
+        cap = std::max(cap, gpu::pieces(ring.layers, 2) * ring.output->series.layer_bytes());
+    }
+    const bool smallest = cap == 0;
     bool fits = plan.pinned_bytes <= pinned_limit;
     if (!fits && smallest) {
       setup.document.root()["io"]["memory"].fail(
@@ -124,8 +144,7 @@ MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
     }
     for (const auto& [ordinal, pool] : pools) {
       std::size_t needed = pool.state + (pool.device->is_gpu() ? 0 : plan.pinned_bytes);
-      for (const Box& slab : pool.slabs)
-        needed += ring_cell_bytes(setup) * staging_cells(setup, slab, plan.frame_parts);
+      for (const Box& slab : pool.slabs) needed += staging_bytes(setup, plan.rings, slab);
       if (needed > pool.free && smallest) refuse_grid(setup, pool, needed, pools.size());
       fits = fits && needed <= pool.free;
     }

@@ -6,9 +6,21 @@
 
 namespace slipstream::engine {
 
+struct RingPlan {
+  const Output* output = nullptr;
+  int slots = 1;
+  int layers = 1;  ///< In each part of a frame: all, unless memory is short.
+
+  int parts() const { return output->parts(layers); }
+  std::size_t pinned_slot_bytes() const { return layers * output->series.layer_bytes(); }
+  /// For the most points that a slab has in any one part.
+  std::size_t staging_slot_bytes(const Layout& layout, const Box& slab) const;
+};
+
 struct MemoryPlan {
-  /// How many loads of the ring a frame takes: 1, unless memory is too short for whole frames.
-  int frame_parts = 1;
+  /// For each output, and then for the checkpoints if some are taken while stepping.
+  std::vector<RingPlan> rings;
+  int frame_parts = 1;           ///< The most of any ring.
   std::size_t state_bytes = 0;   ///< On all devices together, staging aside.
   std::size_t pinned_bytes = 0;  ///< Of the rings.
 };
@@ -31,14 +43,5 @@ std::string in_units(std::size_t bytes);
 
 /// Of some planes of one copy of the state.
 std::size_t plane_bytes(const Case& setup, int planes);
-
-/// Of the copy that time.steady compares with.
-std::size_t reference_bytes(const Case& setup, const Box& slab);
-
-/// Parts are cut across a frame's slowest axis, so that each is one run of the file.
-Box frame_part(const Grid& grid, int index, int parts);
-
-/// The most cells that a slab has in any one part.
-std::int64_t staging_cells(const Case& setup, const Box& slab, int parts);
 
 }  // namespace slipstream::engine

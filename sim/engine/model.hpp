@@ -3,11 +3,13 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <span>
 
 #include "gpu/stream.hpp"
 #include "io/sink.hpp"
 #include "sim/engine/clock.hpp"
+#include "sim/engine/delivery.hpp"
 #include "sim/engine/layout.hpp"
 #include "sim/engine/survey.hpp"
 #include "sim/engine/watch.hpp"
@@ -22,8 +24,8 @@ struct State {
   gpu::Strides strides;
   int period = 0;
   std::int64_t step = 0;
-  gpu::Span cue;  ///< On the device: what `Solver::write_cue` gave for this step.
-  Watch watch;    ///< For the kernels that write this state.
+  gpu::Span cue{};  ///< On the device: what `Solver::write_cue` gave for this step.
+  Watch watch{};    ///< For the kernels that write this state.
 
   template <class Value>
   gpu::View<Value> view(const gpu::Stream& stream) const {
@@ -46,9 +48,8 @@ class Solver {
   /// Advances some whole planes of the slab. Calls for one step may run at the same time on several streams.
   virtual void step(gpu::Stream& stream, const Box& planes, const State& in, const State& out) = 0;
 
-  /// Stores a field of `cells`, which are on the grid's axes, in a frame's order and in SI units.
-  virtual void pack(gpu::Stream& stream, const State& state, int field, const Box& cells,
-                    std::size_t value_bytes, gpu::Span target) = 0;
+  /// Calls `deliver` with a reader of one of the model's fields.
+  virtual void pack(gpu::Stream& stream, const State& state, int field, const Destination& destination) = 0;
 
   /// Stores this slab's part of the whole grid's tallies, which the model lays out. Bytes that no solver
   /// stores stay zero.
@@ -56,7 +57,7 @@ class Solver {
 
   /// Stores a double for each plane of the slab: the most that the watched field of any cell differs from
   /// `reference`, in SI units. Then copies that field there. It has `watched_components` for each cell.
-  virtual void compare(gpu::Stream& /*stream*/, const State& /*state*/, gpu::Span /*reference*/,
+  virtual void compare(gpu::Stream& /*stream*/, const State& /*state*/, const State& /*reference*/,
                        gpu::Span /*target*/) {}
 };
 
@@ -69,6 +70,12 @@ struct Reading {
   std::string warning{};  ///< If not empty, why the result is less accurate than it should be.
 };
 
+/// A field that has a time average.
+struct Averaged {
+  int field = 0;
+  bool has_rms = false;
+};
+
 struct ModelTraits {
   int components = 1;  ///< Values in a cell's state.
   std::size_t value_bytes = sizeof(float);
@@ -77,6 +84,7 @@ struct ModelTraits {
   Clock clock;
   std::vector<io::Field> fields;
   config::Names default_fields;
+  std::vector<Averaged> averaged{};
   config::Names columns;  ///< Of the monitor.
   std::size_t tally_bytes = 0;
   std::size_t initial_bytes = 0;
@@ -88,6 +96,8 @@ struct ModelTraits {
   /// Whether graphs may hold the solver's work. It then reaches other planes through a State's view only, and
   /// from step 2 on, what `step` and `tally` queue does not depend on the step's number.
   bool replayable = false;
+  std::set<std::int64_t>
+      turning_steps{};  ///< Exceptions: from each of these states on, it queues other work.
 };
 
 class Model {

@@ -27,6 +27,23 @@ std::string describe_breach(const Limit& limit) {
 
 }  // namespace
 
+Monitor::Monitor(const Case& setup, const Partitions& partitions)
+    : setup_(&setup),
+      partitions_(&partitions),
+      residual_(setup.start.ledger.residual),
+      columns_(setup.columns()),
+      ledger_(setup.start.ledger) {
+  ledger_.settings = setup.settings;
+  ledger_.axes = setup.layout.axes;
+  if (setup.average) ledger_.sampling = {setup.average->schedule.first, setup.average->schedule.period};
+  if (ledger_.steady_step >= 0) pass({Status::steady, ledger_.steady_step, ""});
+}
+
+bool Monitor::is_spoilt() const {
+  return std::ranges::any_of(verdicts_,
+                             [](const Verdict& verdict) { return verdict.status != Status::steady; });
+}
+
 std::string Monitor::when(std::int64_t step) const {
   return fmt::format("step {} (t = {:g} s)", step, setup_->traits().clock.stamp(step).time);
 }
@@ -49,6 +66,10 @@ std::vector<io::Row> Monitor::read(const Batch& batch) {
     if (!batch.is_tallied(step)) continue;
     if (std::optional<io::Row> row = read_tally(batch, tally++, step)) rows.push_back(std::move(*row));
   }
+  ledger_.step = batch.last;
+  ledger_.sampling.samples = batch.samples;
+  for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
+    ledger_.amended[setup_->guards[guard].name] = amended(batch, {}, guard);
   return rows;
 }
 
@@ -86,28 +107,49 @@ std::optional<io::Row> Monitor::read_tally(const Batch& batch, int tally, std::i
     tallies = merged_;
   }
   Reading reading = setup_->model->read(std::as_bytes(tallies));
-  if (warning_.empty() && !reading.warning.empty())
-    warning_ = fmt::format("by {} {}", when(step), reading.warning);
+  if (ledger_.warning.empty() && !reading.warning.empty())
+    ledger_.warning = fmt::format("by {} {}", when(step), reading.warning);
   if (!setup_->monitor.due(step, batch.ends_run && step == batch.last)) return std::nullopt;
 
+  if (setup_->steady) follow_residual(batch, step, reading);
   io::Row row{setup_->traits().clock.stamp(step), std::move(reading.values)};
-  if (setup_->steady) {
-    residual_.see(reading.least, reading.most);
-    if (batch.compares && step == batch.last && !residual_.is_below(*setup_->steady)) {
-      double change = 0;
-      for (const Partition& partition : *partitions_)
-        change = std::max(change, partition.logbook().largest_change(batch));
-      residual_.compare(step, change, reading.mean);
-      if (residual_.is_below(*setup_->steady)) pass({Status::steady, step, ""});
-    }
-    row.values.insert(row.values.begin(), residual_.value());
-  }
-  for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard) {
-    gpu::Word count = 0;
-    for (const Partition& partition : *partitions_) count += partition.logbook().amended(batch, tally)[guard];
-    row.values.push_back(static_cast<double>(count));
+  if (setup_->steady) row.values.insert(row.values.begin(), residual_.value);
+  for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
+    row.values.push_back(static_cast<double>(amended(batch, tally, guard)));
+
+  const bool is_counted_already = batch.number == 0 && setup_->start.ledger.sampling.period > 0;
+  if (setup_->average && step >= setup_->average->schedule.first && setup_->monitor.due(step, false) &&
+      !is_counted_already) {
+    for (std::size_t column = 0; column < columns_.size(); ++column)
+      ledger_.means[columns_[column]].add(row.values[column]);
   }
   return row;
+}
+
+void Monitor::follow_residual(const Batch& batch, std::int64_t step, const Reading& reading) {
+  const bool is_last = step == batch.last;
+  residual_.see(reading.least, reading.most);
+  if (batch.compares && is_last && residual_.is_below(*setup_->steady)) {
+    residual_.start_from(step, reading.mean);
+  } else if (batch.compares && is_last) {
+    double change = 0;
+    for (const Partition& partition : *partitions_)
+      change = std::max(change, partition.logbook().largest_change(batch));
+    residual_.compare(step, change, reading.mean);
+    if (residual_.is_below(*setup_->steady)) pass({Status::steady, step, ""});
+  }
+  if (batch.has_extra_row && is_last) return;
+  ledger_.residual = residual_;
+  if (ledger_.steady_step < 0 && residual_.is_below(*setup_->steady)) ledger_.steady_step = step;
+}
+
+gpu::Word Monitor::amended(const Batch& batch, std::optional<int> tally, std::size_t guard) const {
+  const auto& before = setup_->start.ledger.amended;
+  const auto found = before.find(setup_->guards[guard].name);
+  gpu::Word count = found == before.end() ? 0 : found->second;
+  for (const Partition& partition : *partitions_)
+    count += (tally ? partition.logbook().amended(batch, *tally) : partition.logbook().amended(batch))[guard];
+  return count;
 }
 
 }  // namespace slipstream::engine

@@ -19,7 +19,7 @@ struct Verdict {
 /// It is the coordinator's.
 class Monitor {
  public:
-  Monitor(const Case& setup, const Partitions& partitions) : setup_(&setup), partitions_(&partitions) {}
+  Monitor(const Case& setup, const Partitions& partitions);
 
   /// Batches come in order, once all partitions have done them. Returns their rows.
   std::vector<io::Row> read(const Batch& batch);
@@ -27,12 +27,19 @@ class Monitor {
   /// The earliest of each status, in the order of their steps.
   const std::vector<Verdict>& verdicts() const { return verdicts_; }
   /// The model's first, or empty.
-  const std::string& warning() const { return warning_; }
+  const std::string& warning() const { return ledger_.warning; }
   const Residual& residual() const { return residual_; }
+  /// Whether it has diverged or tripped a guard.
+  bool is_spoilt() const;
+  /// At the end of the last batch that was read.
+  const Ledger& ledger() const { return ledger_; }
 
  private:
   void read_latches(const Batch& batch);
   std::optional<io::Row> read_tally(const Batch& batch, int tally, std::int64_t step);
+  void follow_residual(const Batch& batch, std::int64_t step, const Reading& reading);
+  /// Since the start of the first run, at a tally or at the batch's end.
+  gpu::Word amended(const Batch& batch, std::optional<int> tally, std::size_t guard) const;
   void pass(Verdict verdict);
   std::string when(std::int64_t step) const;
 
@@ -41,7 +48,8 @@ class Monitor {
   std::vector<gpu::Word> merged_;
   Residual residual_;
   std::vector<Verdict> verdicts_;
-  std::string warning_;
+  config::Names columns_;
+  Ledger ledger_;
 };
 
 }  // namespace slipstream::engine

@@ -1,5 +1,7 @@
 #include "sim/engine/partition.hpp"
 
+#include <cmath>
+
 #include "gpu/peer.hpp"
 #include "sim/engine/memory_plan.hpp"
 
@@ -27,7 +29,7 @@ Partition::Partition(const Case& setup, gpu::Device& device, const Box& slab, bo
       main_timeline_(main_, setup.traced),
       edge_timeline_(edges_, setup.traced && !alone),
       states_{allocate_state(setup, device, slab), allocate_state(setup, device, slab)},
-      reference_(device, gpu::Memory::device, reference_bytes(setup, slab)),
+      arrays_(setup, main_, slab),
       cues_(device, gpu::Memory::device, cue_bytes(setup)),
       cue_ring_(device, gpu::Memory::pinned, cue_bytes(setup) * batches_in_flight),
       solver_(setup.model->make_solver(device, slab)),
@@ -40,8 +42,8 @@ Partition::Partition(const Case& setup, gpu::Device& device, const Box& slab, bo
 
 void Partition::initialise(const Filling& filling) {
   for (const gpu::Buffer& state : states_) main_.zero(state.span());
-  if (setup_->steady) main_.zero(reference_.span());
   main_.synchronize();  // Nothing is in flight if the solver refuses the case, and the buffers are freed.
+  if (setup_->start.is_resumed()) return;
   constexpr std::int64_t cells_a_part = std::int64_t{1} << 22;
   const auto parts =
       static_cast<int>(std::min<std::int64_t>(gpu::pieces(slab_.cells(), cells_a_part), slab_.extent(2)));
@@ -69,7 +71,7 @@ State Partition::state(std::int64_t step) const {
 }
 
 HaloLink::Pair Partition::halo_at(int plane) const {
-  const std::size_t offset = plane_bytes(*setup_, plane - state(0).first_plane);
+  const std::size_t offset = plane_bytes(*setup_, plane - state(batch_.first).first_plane);
   const std::size_t bytes = plane_bytes(*setup_, setup_->traits().halo);
   return {states_[0].span().part(offset, bytes), states_[1].span().part(offset, bytes)};
 }
@@ -100,14 +102,46 @@ void Partition::queue(const Batch& batch, const std::function<void()>& meet) {
           "monitor", now, [&] { solver_->tally(main_, state(now), logbook_.begin_tally(main_, tallies++)); });
     }
   };
-  alone_&& batch.first > 1 ? replay(queue_steps) : queue_steps();
-  if (batch.compares) {
-    main_timeline_.entry("residual", batch.last, [&] {
-      solver_->compare(main_, state(batch.last), reference_.span(), logbook_.changes(slab_));
+  (alone_ && batch.number > 0 && batch.first > 1) ? replay(queue_steps) : queue_steps();
+  if (batch.compares) main_timeline_.entry("residual", batch.last, [&] { compare(); });
+  if (batch.averages) {
+    main_timeline_.entry("average", batch.last, [&] {
+      for (const Averaged& averaged : setup_->average->fields)
+        solver_->pack(main_, state(batch.last), averaged.field, arrays_.accumulator(averaged, batch.samples));
     });
   }
   logbook_.send(main_, batch);
   main_.record(batch_done_[batch.slot()], batch.number);
+}
+
+void Partition::compare() {
+  State reference = arrays_.reference();
+  if (batch_.has_extra_row) {
+    // No step follows, so the other copy of the state is free to stand in for the reference.
+    const gpu::Span spare = states_[(batch_.last + 1) % 2].span().part(0, reference.memory.size());
+    main_.copy(spare, std::exchange(reference.memory, spare));
+  }
+  solver_->compare(main_, state(batch_.last), reference, logbook_.changes(slab_));
+}
+
+void Partition::pack(const Output& output, std::size_t field, const Box& points, gpu::Span target) {
+  const io::Series& series = output.series;
+  const Source& source = output.sources[field];
+  if (source.kind == Source::array)
+    return arrays_.transfer(Arrays::save, series.fields[field], state(batch_.last), points, target);
+  const auto store = [&]<class Stored>(Stored nan) -> Destination {
+    return Store<Stored>{points,
+                         output.cut,
+                         setup_->layout.axes,
+                         series.fields[field].components,
+                         output.dropped_bits,
+                         series.format == io::Format::png ? nan : 0,
+                         target.on<Stored>(device())};
+  };
+  const Destination destination =
+      series.value_bytes == sizeof(float) ? store(std::nanf("")) : store(std::nan(""));
+  source.kind == Source::model ? solver_->pack(main_, state(batch_.last), source.number, destination)
+                               : arrays_.pack(source, batch_.samples, destination);
 }
 
 void Partition::send_cues() {
@@ -122,7 +156,7 @@ void Partition::send_cues() {
 
 void Partition::step(std::int64_t step, const std::function<void()>& meet) {
   const auto advance = [&](gpu::Stream& stream, int first, int end) {
-    if (step > 0 && first < end)
+    if (batch_.number > 0 && first < end)
       solver_->step(stream, slab_.with_range(2, first, end), state(step - 1), state(step));
   };
   const auto advance_interior = [&] {
@@ -152,8 +186,12 @@ void Partition::step(std::int64_t step, const std::function<void()>& meet) {
 
 void Partition::replay(const std::function<void()>& queue_steps) {
   constexpr std::size_t most_patterns = 1024;
-  const std::tuple pattern{batch_.first % 2 == 0, batch_.steps(), batch_.tallied};
+  const std::set<std::int64_t>& turns = setup_->traits().turning_steps;
+  const auto turn = turns.lower_bound(batch_.first);
+  const std::tuple pattern{batch_.first % 2 == 0, batch_.steps(), batch_.tallied,
+                           std::distance(turns.begin(), turn)};
   main_timeline_.entry("steps", batch_.first, [&] {
+    if (turn != turns.end() && *turn <= batch_.last) return queue_steps();
     const auto known = graphs_.find(pattern);
     if (known == graphs_.end()) {
       if (graphs_.size() < most_patterns) graphs_[pattern];

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "gpu/timeline.hpp"
+#include "sim/engine/arrays.hpp"
 #include "sim/engine/halo_link.hpp"
 #include "sim/engine/logbook.hpp"
 
@@ -18,8 +19,8 @@ class Partition {
  public:
   enum Side : int { low, high };
 
-  /// Allocates and initialises the state. If it is `alone`, it needs no links, and replays its batches as
-  /// graphs.
+  /// Allocates the state, and initialises it unless the run is resumed. If it is `alone`, it needs no links,
+  /// and replays its batches as graphs.
   Partition(const Case& setup, gpu::Device& device, const Box& slab, bool alone, const Filling& filling);
   ~Partition() { drain(); }
 
@@ -29,6 +30,8 @@ class Partition {
   /// Queues the steps, and the report that follows them. In each step, `meet` must wait for all other
   /// partitions to call it too. The coordinator must have read the batch that last used this one's slot.
   void queue(const Batch& batch, const std::function<void()>& meet);
+  /// Queues the packing of some points of a stream's field, at the end of the last batch.
+  void pack(const Output& output, std::size_t field, const Box& points, gpu::Span target);
   /// Blocks until one of the batches in flight is done.
   void wait_for(const Batch& batch) const { batch_done_[batch.slot()].synchronize(batch.number); }
   void drain() noexcept;
@@ -38,7 +41,7 @@ class Partition {
   gpu::Stream& stream() { return main_; }
   gpu::Timeline& timeline() { return main_timeline_; }
   gpu::Timeline& edge_timeline() { return edge_timeline_; }
-  Solver& solver() { return *solver_; }
+  const Arrays& arrays() const { return arrays_; }
   const Logbook& logbook() const { return logbook_; }
   /// Of a step of the last batch that was queued.
   State state(std::int64_t step) const;
@@ -48,6 +51,7 @@ class Partition {
   /// The halo that starts at a plane, in both copies of the state.
   HaloLink::Pair halo_at(int plane) const;
   void send_cues();
+  void compare();
   void step(std::int64_t step, const std::function<void()>& meet);
   void replay(const std::function<void()>& queue_steps);
 
@@ -60,15 +64,15 @@ class Partition {
   gpu::Timeline main_timeline_;
   gpu::Timeline edge_timeline_;
   std::array<gpu::Buffer, 2> states_;
-  gpu::Buffer reference_;  ///< The watched field at the last comparison.
-  gpu::Buffer cues_;       ///< For the states from before the batch to its end.
+  Arrays arrays_;
+  gpu::Buffer cues_;  ///< For the states from before the batch to its end.
   gpu::Buffer cue_ring_;
   std::unique_ptr<Solver> solver_;
   Logbook logbook_;
-  Batch batch_;
-  /// By the parity of a batch's first step, its length and its tallies. A pattern that came once has no graph
-  /// yet.
-  std::map<std::tuple<bool, int, std::uint64_t>, std::optional<gpu::Graph>> graphs_;
+  Batch batch_{.first = setup_->start.ledger.step};
+  /// By the parity of a batch's first step, its length, its tallies and the model's turns before it. A
+  /// pattern that came once has no graph yet.
+  std::map<std::tuple<bool, int, std::uint64_t, std::ptrdiff_t>, std::optional<gpu::Graph>> graphs_;
   std::deque<HaloLink> outgoing_;
   std::vector<HaloLink*> incoming_;
   gpu::Event ready_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/engine/checkpoints.hpp"
 #include "sim/engine/loop.hpp"
 
 namespace slipstream::engine {
@@ -11,26 +12,35 @@ Simulation::Simulation(const Case& setup, gpu::Devices devices, const Filling& f
       devices_(std::move(devices)),
       memory_(plan_memory(setup, devices_)),
       links_through_host_(make_partitions(setup, devices_, partitions_, filling)) {
-  for (const Output& output : setup.outputs)
-    streams_.emplace_back(setup, output, memory_.frame_parts, partitions_);
+  if (setup.start.is_resumed()) restore(setup, partitions_, filling);
+  for (const RingPlan& ring : memory_.rings) streams_.emplace_back(setup, ring, partitions_);
 }
 
 Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
   Crew crew;
-  Outcome outcome;
-  {
-    Loop loop(*setup_, partitions_, streams_, sink, stop, crew);
-    crew.run(static_cast<int>(partitions_.size()), [&](int index) { loop.work(index); });
-    // Work in one partition's queue touches its neighbours' memory, so all must be idle before any is freed.
-    for (Partition& partition : partitions_) partition.drain();
-    for (FrameStream& stream : streams_) stream.drain();
-    outcome = loop.finish(crew.failure() != nullptr);
+  Loop loop(*setup_, memory_, partitions_, streams_, sink, stop, crew);
+  crew.run(static_cast<int>(partitions_.size()), [&](int index) { loop.work(index); });
+  // Work in one partition's queue touches its neighbours' memory, so all must be idle before any is freed.
+  for (Partition& partition : partitions_) partition.drain();
+  Outcome outcome = loop.finish();
+  try {
+    sink.settle();
+    const bool is_sound = !crew.failure() && outcome.message.empty();
+    if (is_sound && (setup_->checkpoints.are_wanted || outcome.status == Status::interrupted)) {
+      keep_in_parts(*setup_, partitions_, outcome.reached.step, sink);
+      sink.seal(to_text(loop.ledger()));
+      outcome.has_checkpoint = true;
+    }
+  } catch (const std::exception&) {
+    crew.fail(std::current_exception());
   }
 
   outcome.drain_seconds = gpu::now() - outcome.started - outcome.stepping_seconds;
   outcome.mcells_per_second = 1e-6 * static_cast<double>(setup_->grid.box().cells()) *
-                              static_cast<double>(outcome.reached.step) / outcome.stepping_seconds;
-  for (const FrameStream& stream : streams_) outcome.frames_written += stream.frames_written();
+                              static_cast<double>(outcome.reached.step - setup_->start.ledger.step) /
+                              outcome.stepping_seconds;
+  for (const FrameStream& stream : streams_)
+    outcome.frames_written += stream.is_for_checkpoints() ? 0 : stream.frames_written();
   try {
     if (crew.failure()) std::rethrow_exception(crew.failure());
   } catch (const std::exception& error) {
@@ -48,7 +58,7 @@ std::int64_t Simulation::completed_step() const {
 
 std::int64_t Simulation::frames_waiting() const {
   std::int64_t frames = 0;
-  for (const FrameStream& stream : streams_) frames += stream.frames_waiting();
+  for (const FrameStream& stream : streams_) frames += stream.frames_waiting(completed_step());
   return frames;
 }
 

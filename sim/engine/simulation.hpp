@@ -16,12 +16,13 @@ class Simulation {
   /// Throws InputError if the case does not fit or cannot be run. `setup` must outlive the simulation.
   Simulation(const Case& setup, gpu::Devices devices, const Filling& filling = {});
 
-  /// Steps to the end, or until `stop` is set. Call it once. A failure is reported in the outcome.
+  /// Steps to the end, or until `stop` is set or the wall time is up. Call it once. A failure is reported in
+  /// the outcome.
   Outcome run(io::Sink& sink, const std::atomic<bool>& stop);
 
   /// A step that every device says it has done, or -1. Any thread may ask at any time.
   std::int64_t completed_step() const;
-  /// Frames that have been queued and are not yet written. Any thread may ask at any time.
+  /// Frames that have been computed and are not yet written. Any thread may ask at any time.
   std::int64_t frames_waiting() const;
   /// After the run, if the case is traced.
   std::vector<io::Track> trace();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "io/compress.hpp"
 #include "sim/engine/names.hpp"
 #include "sim/geometry/sweep.hpp"
 
@@ -112,7 +113,12 @@ void read_ahmed(Body& body, const Grid& grid) {
 void read_file(Body& body, const Grid& grid) {
   const std::filesystem::path path = body.table["file"].path();
   try {
-    place_mesh(body, io::read_mesh(path), grid);
+    io::Mesh mesh = io::read_mesh(path);
+    const std::uint32_t sum = io::checksum(std::as_bytes(std::span(mesh.points)),
+                                           io::checksum(std::as_bytes(std::span(mesh.triangles))));
+    body.table["file"].note_reading(
+        fmt::format("a mesh of {} triangles with checksum {:08x}", mesh.triangles.size(), sum));
+    place_mesh(body, std::move(mesh), grid);
   } catch (const io::BadMesh& error) {
     body.table["file"].fail(fmt::format("{} {}", path.string(), error.what()));
   }

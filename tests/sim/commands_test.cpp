@@ -167,6 +167,7 @@ TEST_F(Commands, BenchReportsEachModeAndLeavesNoFrames) {
   for (const char* mode : {"off", "sync", "async"})
     EXPECT_GT(results.at("output").at(mode).at("stepping_seconds"), 0);
   EXPECT_GT(results.at("heat").at("double").at("share_of_limit"), 0);
+  EXPECT_GT(results.at("disk").at("compression_ratio"), 1);
   EXPECT_GT(results.at("watch").at("guard_cost"), -1);
   EXPECT_GT(results.at("small").at("microseconds_per_step").at("side_by_side"), 0);
   EXPECT_THAT(list_files("out"), testing::IsEmpty());

@@ -37,11 +37,12 @@ class Conveyor final : public engine::Solver {
     });
   }
 
-  void pack(gpu::Stream& stream, const State& state, int /*field*/, const gpu::Box& cells,
-            std::size_t /*value_bytes*/, gpu::Span target) override {
-    visit(stream, cells,
-          [cells, from = state.view<float>(stream), to = target.on<float>(stream.device())](
-              const Index& cell) { to[cells.place(cell)] = from(cell, 0); });
+  void pack(gpu::Stream& stream, const State& state, int /*field*/,
+            const engine::Destination& destination) override {
+    const auto& store = std::get<engine::Store<float>>(destination);
+    visit(stream, store.box, [store, from = state.view<float>(stream)](const Index& point) {
+      store.take(point, engine::Sample::of(from(store.cell(point), 0)));
+    });
   }
 
   void tally(gpu::Stream& /*stream*/, const State& /*state*/, gpu::Span /*target*/) override {}

@@ -40,7 +40,7 @@ y_min.type = "periodic"
 y_max.type = "periodic"
 z_min.type = "insulated"
 z_max.type = "insulated")toml";
-  constexpr double pi = std::numbers::pi;
+  using std::numbers::pi;
   const double rate = 0.5 * 6 * pi * pi;
   const double height = 10 / rate + (1 - 10 / rate) * std::exp(-rate * 0.05);
   std::vector<double> errors;

@@ -32,9 +32,9 @@ class MeddlingSolver final : public engine::Solver {
   }
 
   void write_cue(std::int64_t step, gpu::Span cue) override { inner_->write_cue(step, cue); }
-  void pack(gpu::Stream& stream, const State& state, int field, const Box& cells, std::size_t value_bytes,
-            gpu::Span target) override {
-    inner_->pack(stream, state, field, cells, value_bytes, target);
+  void pack(gpu::Stream& stream, const State& state, int field,
+            const engine::Destination& destination) override {
+    inner_->pack(stream, state, field, destination);
   }
   void tally(gpu::Stream& stream, const State& state, gpu::Span target) override {
     inner_->tally(stream, state, target);

@@ -35,12 +35,24 @@ Point Frame::position(const Index& cell) const {
 
 void Recording::write(const io::FramePart& part) {
   if (before_part) before_part(part);
-  if (part.low == Index{})
-    frames.push_back({*part.series, part.stamp, {part.values.size(), std::vector<double>()}});
+  const std::lock_guard lock(*mutex);
+  const auto is_later = [&](const Frame& frame) {
+    return std::tie(frame.series.name, frame.stamp.step) >= std::tie(part.series->name, part.stamp.step);
+  };
+  auto frame = std::ranges::find_if(frames, is_later);
+  if (part.starts_frame())
+    frame = frames.insert(frame, {*part.series, part.stamp, {part.values.size(), std::vector<double>()}});
   for (std::size_t field = 0; field < part.values.size(); ++field) {
-    (part.series->value_bytes == sizeof(float) ? widen<float> : widen<double>)(frames.back().fields[field],
+    (part.series->value_bytes == sizeof(float) ? widen<float> : widen<double>)(frame->fields[field],
                                                                                part.values[field]);
   }
+}
+
+const Frame& Recording::last_frame(std::string_view stream) const {
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+    if (frame->series.name == stream) return *frame;
+  }
+  throw std::out_of_range("the stream has no frame");
 }
 
 std::vector<std::int64_t> Recording::frame_steps() const {

@@ -33,16 +33,18 @@ struct Recording final : io::Sink {
   void write(const io::Row& row) override { rows.push_back(row); }
 
   std::vector<std::int64_t> frame_steps() const;
+  const Frame& last_frame(std::string_view stream) const;
   /// These two need `columns`, which run_case fills.
   double value(std::string_view column, const io::Row& row) const;
   double last(std::string_view column) const { return value(column, rows.back()); }
 
-  /// Called on the writer's thread before a part is read.
+  /// Called on the stream's thread before a part is read.
   std::function<void(const io::FramePart&)> before_part;
-  std::vector<Frame> frames;
+  std::vector<Frame> frames;  ///< By stream, and then by step.
   config::Names columns;
   std::vector<io::Row> rows;
   engine::Outcome outcome;
+  std::shared_ptr<std::mutex> mutex = std::make_shared<std::mutex>();
 };
 
 engine::Case read_case(std::string_view text, const Overrides& overrides = {},

@@ -58,7 +58,7 @@ void warn_of_faces(const Problem& problem, const Scaling& scaling, double cell_r
                       "the inlet's velocity, or add signal = \"sin(pi/2 * min(t/{:.2g}, 1))^2\"",
                       4 * period)));
     }
-    if (scaling.draws[face] && has_plain_outlet(problem)) {
+    if (scaling.draws_from[face] && has_plain_outlet(problem)) {
       warnings.push_back(
           boundary.table.message("draws fluid out, and sound grows between such a face and an outlet; give "
                                  "the outlet a sponge, or drive the flow from upstream"));

@@ -123,7 +123,8 @@ unsigned walls_beside(const Problem& problem, const Index& cell) {
   return walls.beside(0, cell[0]) | walls.beside(1, cell[1]) | walls.beside(2, cell[2]);
 }
 
-std::vector<double> relaxation_table(const Problem& problem, const Scaling& scaling, int axis) {
+std::vector<double> relaxation_table(const Problem& problem, const Scaling& scaling, int axis,
+                                     std::int64_t step) {
   // At the outlet this makes the cell Reynolds number about 1, so that no eddy gets there.
   const double most = 3 * scaling.speed / scaling.units.velocity;
   constexpr double suction_layer = 6;
@@ -139,7 +140,8 @@ std::vector<double> relaxation_table(const Problem& problem, const Scaling& scal
     };
     ramp(problem.faces[number].sponge / problem.grid.spacing, most);
     // A flow that has to take a given velocity as it leaves does so in a thin layer, which must be resolved.
-    if (scaling.draws[number]) ramp(suction_layer, std::max(0.0, most + 0.5 - scaling.relaxation_time));
+    if (scaling.draws_from[number].value_or(step + 1) <= step)
+      ramp(suction_layer, std::max(0.0, most + 0.5 - scaling.relaxation_time));
   }
   return table;
 }

@@ -24,7 +24,8 @@ std::vector<double> evaluate_pushes(const Problem& problem, const Scaling& scali
 unsigned walls_beside(const Problem& problem, const Index& cell);
 
 /// Relaxation::along for a storage axis.
-std::vector<double> relaxation_table(const Problem& problem, const Scaling& scaling, int axis);
+std::vector<double> relaxation_table(const Problem& problem, const Scaling& scaling, int axis,
+                                     std::int64_t step);
 
 /// Walls::stiffness
 double outlet_stiffness(const Problem& problem, const Boundary& outlet);

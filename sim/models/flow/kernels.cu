@@ -9,8 +9,7 @@ namespace slipstream::gpu::cuda {
   template void launch(Stream&, const Box&, const flow::Start<Real>&);                              \
   template void launch(Stream&, const Box&, const flow::HalveStep<2, Real>&);                       \
   template void launch(Stream&, const Box&, const flow::HalveStep<3, Real>&);                       \
-  template void launch(Stream&, const Box&, const flow::Pack<Real, float>&);                        \
-  template void launch(Stream&, const Box&, const flow::Pack<Real, double>&);                       \
+  SLIPSTREAM_COMPILE_READER(flow::ReadField<Real>)                                                  \
   template void launch(Stream&, const Box&, const flow::ReadProbes<Real>&);                         \
   template void launch(Stream&, const Box&, const flow::RedoLinkedCells<2, Real>&);                 \
   template void launch(Stream&, const Box&, const flow::RedoLinkedCells<3, Real>&);                 \

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "gpu/tallies.hpp"
+#include "sim/engine/delivery.hpp"
 #include "sim/models/flow/gauge.hpp"
 #include "sim/models/flow/step.hpp"
 
@@ -49,42 +50,27 @@ struct HalveStep {
 /// In the order of the model's list of fields.
 enum class Field : int { velocity, pressure, speed, vorticity, q_criterion, solid };
 
-/// Runs over cells on the grid's axes, and stores a field in a frame's order.
-template <class Real, class Stored>
-struct Pack {
+template <class Real>
+struct ReadField {
+  using Sample = engine::Sample;
+
   Gauge<Real> gauge;
   Field field{};
   Index axes{};  ///< The grid's axis for each storage axis.
-  Box box;
-  Stored* target = nullptr;
 
-  SLIPSTREAM_PORTABLE void operator()(const Index& at) const {
-    const Index cell = gpu::permute(at, axes);
-    // nvcc 13.0 leaves the entries undefined that these braces do not name.
-    const Vector value =
-        gauge.is_solid(cell) ? Vector{field == Field::solid ? 1.0 : 0.0, 0, 0} : in_fluid(cell);
-    const std::int64_t place = box.place(at);
-    if (field == Field::velocity || field == Field::vorticity) {
-      for (int axis = 0; axis < 3; ++axis) target[3 * place + axis] = static_cast<Stored>(value[axis]);
-    } else {
-      target[place] = static_cast<Stored>(value[0]);
-    }
-  }
-
- private:
-  /// A scalar is the first entry.
-  SLIPSTREAM_PORTABLE Vector in_fluid(const Index& cell) const {
-    if (field == Field::solid) return {};
-    if (field == Field::pressure) return {gauge.pressure(cell)};
+  SLIPSTREAM_PORTABLE Sample operator()(const Index& cell) const {
+    if (field == Field::solid) return Sample::of(gauge.is_solid(cell) ? 1 : 0);
+    if (gauge.is_solid(cell)) return Sample::blank();
+    if (field == Field::pressure) return Sample::of(gauge.pressure(cell));
     const Vector u = gauge.velocity(cell);
-    if (field == Field::velocity) return u;
-    if (field == Field::speed) return {std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2])};
+    if (field == Field::velocity) return {u, false};
+    if (field == Field::speed) return Sample::of(std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]));
 
     std::array<Vector, 3> d{};  // d[i][j] is the derivative of u[j] along i.
     for (int axis = 0; axis < 3; ++axis) d[axes[axis]] = gauge.derivative(cell, axis);
-    if (field == Field::vorticity) return {d[1][2] - d[2][1], d[2][0] - d[0][2], d[0][1] - d[1][0]};
+    if (field == Field::vorticity) return {{d[1][2] - d[2][1], d[2][0] - d[0][2], d[0][1] - d[1][0]}, false};
     const double stretching = d[0][0] * d[0][0] + d[1][1] * d[1][1] + d[2][2] * d[2][2];
-    return {-stretching / 2 - d[0][1] * d[1][0] - d[0][2] * d[2][0] - d[1][2] * d[2][1]};
+    return Sample::of(-stretching / 2 - d[0][1] * d[1][0] - d[0][2] * d[2][0] - d[1][2] * d[2][1]);
   }
 };
 
@@ -119,23 +105,21 @@ struct Compare {
   using Tally = gpu::Largest;
 
   Gauge<Real> gauge;
-  Box slab;
-  Real* reference = nullptr;
+  gpu::View<Real> reference;
 
   SLIPSTREAM_PORTABLE Tally operator()(const Index& cell) const {
     if (gauge.is_solid(cell)) return {};
-    Real* kept = reference + slab.place(cell);
     const auto exists = [&](int axis) { return gauge.momentum[axis] != Gauge<Real>::absent; };
     std::array<Real, 3> now{};
     double squared = 0;
     for (int axis = 0; axis < 3; ++axis) {
       now[axis] = exists(axis) ? gauge.state(cell, gauge.momentum[axis]) : 0;
-      const double change = static_cast<double>(now[axis]) - (exists(axis) ? kept[axis * slab.cells()] : 0);
+      const double change = static_cast<double>(now[axis]) - (exists(axis) ? reference(cell, axis) : 0);
       squared += change * change;
     }
     // The stores come last, or each load would have to wait for the one before.
     for (int axis = 0; axis < 3; ++axis) {
-      if (exists(axis)) kept[axis * slab.cells()] = now[axis];
+      if (exists(axis)) reference(cell, axis) = now[axis];
     }
     return {gauge.units.velocity * std::sqrt(squared)};
   }

@@ -46,9 +46,8 @@ struct Lookout {
     return !(squared >= least && squared <= most);
   }
 
-  /// Amends a cell of `out`, unless it has one of the marks in `skipped`. A cell that has diverged keeps its
-  /// last state, and gets a mass of NaN. That holds it and its neighbours from then on, so the last frame
-  /// shows the place.
+  /// Amends a cell of `out`, unless it has one of the marks in `skipped`. A cell that has diverged gets its
+  /// last state back, with a mass of NaN. That spreads by a cell a step, so the last frame shows the place.
   SLIPSTREAM_PORTABLE void inspect(const gpu::View<const Real>& in, const gpu::View<Real>& out,
                                    const Index& cell, unsigned skipped) const {
     if (!watch.is_on() || (marks.data != nullptr && (marks(cell, 0) & skipped) != 0)) return;

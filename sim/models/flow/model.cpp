@@ -15,23 +15,28 @@ class FlowModel final : public engine::Model {
  public:
   FlowModel(const engine::ModelInput& input, engine::Warnings& warnings)
       : problem_(input, warnings), scaling_(choose_scaling(problem_, warnings)) {
-    traits_ = {.components = moment_count(input.grid.dimensions),
-               .value_bytes = engine::read_precision(input.root["run"]["precision"].or_default("single")),
-               .clock = scaling_.clock,
-               .fields = {{"velocity", 3, "m/s"},
-                          {"pressure", 1, "Pa"},
-                          {"speed", 1, "m/s"},
-                          {"vorticity", 3, "1/s"},
-                          {"q_criterion", 1, "1/s^2"},
-                          {"solid", 1, "1"}},
-               .default_fields = {"velocity", "pressure"},
-               .columns = monitor_columns(problem_),
-               .tally_bytes = TallyPlaces(problem_).end(),
-               .initial_bytes = sizeof(Conserved),
-               .watched_field = "speed",
-               .watched_components = input.grid.dimensions,
-               .watched_range = {0, lattice_speed::sound * scaling_.units.velocity},
-               .replayable = true};
+    const io::Range speeds{0, 1.25 * scaling_.speed};
+    const std::optional<int> curl_axis = input.grid.dimensions == 2 ? std::optional(2) : std::nullopt;
+    traits_ = {
+        .components = moment_count(input.grid.dimensions),
+        .value_bytes = engine::read_precision(input.root["run"]["precision"].or_default("single")),
+        .clock = scaling_.clock,
+        .fields = {{.name = "velocity", .components = 3, .units = "m/s", .usual = speeds},
+                   {"pressure", 1, "Pa"},
+                   {.name = "speed", .units = "m/s", .usual = speeds},
+                   {.name = "vorticity", .components = 3, .units = "1/s", .only_component = curl_axis},
+                   {"q_criterion", 1, "1/s^2"},
+                   {"solid", 1, "1"}},
+        .default_fields = {"velocity", "pressure"},
+        .averaged = {{static_cast<int>(Field::velocity), true}, {static_cast<int>(Field::pressure), false}},
+        .columns = monitor_columns(problem_),
+        .tally_bytes = TallyPlaces(problem_).end(),
+        .initial_bytes = sizeof(Conserved),
+        .watched_field = "speed",
+        .watched_components = input.grid.dimensions,
+        .watched_range = {0, lattice_speed::sound * scaling_.units.velocity},
+        .replayable = true,
+        .turning_steps = scaling_.first_draws()};
     if (std::ranges::any_of(problem_.faces, [](const Boundary& face) { return face.signal.has_value(); }))
       traits_.cue_bytes = face_count * traits_.value_bytes;
     for (std::size_t face = 0; face < problem_.faces.size(); ++face)

@@ -30,13 +30,8 @@ void for_each_sample(const Problem& problem, const gpu::Box& box,
 }
 
 std::vector<double> sample_signal(const Boundary& boundary, double end) {
-  constexpr int intervals = 4999;
-  std::vector<double> values(intervals + 1, 1.0);
-  if (!boundary.signal) return values;
-  config::Evaluator signal(*boundary.signal, 0);
-  for (int sample = 0; sample <= intervals; ++sample)
-    values[sample] = signal.at_time(end * sample / intervals);
-  return values;
+  return boundary.signal ? config::sample_in_time(*boundary.signal, end)
+                         : std::vector(config::time_samples, 1.0);
 }
 
 }  // namespace slipstream::flow

@@ -26,19 +26,28 @@ double peak_signal(const Boundary& boundary, double end) {
   return std::max({1.0, most, -least});
 }
 
-bool draws_fluid_out(const Problem& problem, int face, const Scaling& scaling) {
+/// The steps that are looked at do not depend on the end, so neither does the flow up to any time.
+std::optional<std::int64_t> find_first_draw(const Problem& problem, int face, const Scaling& scaling) {
   const engine::Grid& grid = problem.grid;
   const Boundary& inlet = problem.faces[face];
-  const auto signal =
-      std::ranges::minmax(sample_signal(inlet, scaling.clock.stamp(scaling.clock.steps).time));
   VectorEvaluator velocity(inlet.velocity.value(), problem.seed);
-  double fastest = 0;
+  double least = 0;
+  double most = 0;
   for_each_sample(problem, face_cells(grid.cells, grid.box(), face), [&](const Index& cell) {
     const double outward =
         velocity(grid.side(cell, face), grid.number(cell))[face / 2] * (face % 2 == 0 ? -1 : 1);
-    fastest = std::max({fastest, signal.min * outward, signal.max * outward});
+    least = std::min(least, outward);
+    most = std::max(most, outward);
   });
-  return fastest > 0.01 * scaling.speed;
+  const auto draws = [&](double factor) {
+    return std::max(factor * least, factor * most) > 0.01 * scaling.speed;
+  };
+  if (!inlet.signal) return draws(1) ? std::optional<std::int64_t>(0) : std::nullopt;
+  config::Evaluator signal(*inlet.signal, 0);
+  for (std::int64_t step = 0; step <= scaling.clock.steps; step += 1 + step / 4096) {
+    if (draws(signal.at_time(scaling.clock.stamp(step).time))) return step;
+  }
+  return std::nullopt;
 }
 
 /// Throws InputError for a wall that moves through itself.
@@ -142,11 +151,11 @@ Scaling choose_scaling(const Problem& problem, engine::Warnings& warnings) {
       problem.root["time"], step_for(speed_key.exists() ? speed_key.positive() : at_start.speed),
       repeated_later);
   const Fastest fastest = with_faces(problem, at_start, longest.stamp(longest.steps).time);
-  if (!speed_key.exists() && fastest.speed == 0) {
+  if (!speed_key.exists() && !speed_key.earlier() && fastest.speed == 0) {
     speed_key.fail(
         "is missing, and no boundary or initial velocity gives one; add the speed you expect, in m/s");
   }
-  const double speed = speed_key.or_default(fastest.speed).positive();
+  const double speed = speed_key.or_default(speed_key.earlier().value_or(fastest.speed)).positive();
   const double largest_step = step_for(speed);
 
   Scaling scaling;
@@ -160,9 +169,10 @@ Scaling choose_scaling(const Problem& problem, engine::Warnings& warnings) {
   require_stable(problem, scaling, fastest.source, fastest.speed);
   require_stable(problem, scaling, speed_key, speed);
   require_mild_outlets(problem, scaling);
-  for (int face = 0; face < std::ssize(problem.faces); ++face)
-    scaling.draws[face] =
-        problem.faces[face].kind == Boundary::inlet && draws_fluid_out(problem, face, scaling);
+  for (int face = 0; face < std::ssize(problem.faces); ++face) {
+    if (problem.faces[face].kind == Boundary::inlet)
+      scaling.draws_from[face] = find_first_draw(problem, face, scaling);
+  }
   if (scaling.relaxation_time > 2 * best_relaxation_time) {
     warnings.push_back(problem.root["time"]["step"].message(fmt::format(
         "is too long for this viscosity, so walls will slip and the flow will be inexact; use {:.3g} or less",

@@ -1,6 +1,8 @@
 // Chooses the time step, and with it the lattice's units.
 #pragma once
 
+#include <set>
+
 #include "sim/models/flow/gauge.hpp"
 #include "sim/models/flow/problem.hpp"
 
@@ -20,8 +22,17 @@ struct Scaling {
   Units units;
   double speed = 0;  ///< flow.speed
   double relaxation_time = 1;
-  Point force{};                ///< The lattice velocity gained in a step, on the grid's axes.
-  std::array<bool, 6> draws{};  ///< For each face, whether it is an inlet through which fluid also leaves.
+  Point force{};  ///< The lattice velocity gained in a step, on the grid's axes.
+  /// For each face that is an inlet through which fluid also leaves, the first step at which it does.
+  std::array<std::optional<std::int64_t>, 6> draws_from{};
+
+  std::set<std::int64_t> first_draws() const {
+    std::set<std::int64_t> steps;
+    for (const std::optional<std::int64_t>& step : draws_from) {
+      if (step) steps.insert(*step);
+    }
+    return steps;
+  }
 };
 
 /// Throws InputError for a step that cannot be stable.

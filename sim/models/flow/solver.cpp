@@ -1,8 +1,10 @@
 #include "sim/models/flow/solver.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
+#include "config/error.hpp"
 #include "gpu/launch.hpp"
 #include "gpu/tables.hpp"
 #include "sim/models/flow/conditions.hpp"
@@ -36,12 +38,18 @@ class FlowSolver final : public engine::Solver {
 
   /// Populations meet the faces half-way through a step.
   void write_cue(std::int64_t step, gpu::Span cue) override {
-    const double time =
-        (static_cast<double>(std::min(step, scaling_.clock.steps - 1)) + 0.5) * scaling_.clock.time_step;
+    const double time = (static_cast<double>(step) + 0.5) * scaling_.clock.time_step;
     Real* values = cue.on_host<Real>();
     std::ranges::copy(face_values_, values);
-    for (Signal& signal : signals_)
-      values[signal.face] = face_value(signal.face, signal.factor.at_time(std::max(time, 0.0)));
+    for (Signal& signal : signals_) {
+      try {
+        values[signal.face] = face_value(signal.face, signal.factor.at_time(time));
+      } catch (const config::InputError&) {
+        // The last row's forces look half a step beyond the end, where a signal need not exist.
+        if (step < scaling_.clock.steps) throw;
+        values[signal.face] = face_value(signal.face, signal.factor.at_time(scaling_.clock.stamp(step).time));
+      }
+    }
   }
 
   void step(gpu::Stream& stream, const Box& planes, const State& in, const State& out) override {
@@ -63,13 +71,10 @@ class FlowSolver final : public engine::Solver {
     if (halves) gpu::launch(stream, planes, halve);
   }
 
-  void pack(gpu::Stream& stream, const State& state, int field, const Box& cells, std::size_t value_bytes,
-            gpu::Span target) override {
-    gpu::with_values(target, value_bytes, stream.device(), [&]<class Stored>(Stored* values) {
-      gpu::launch(stream, cells,
-                  Pack<Real, Stored>{gauge(stream, state), static_cast<Field>(field), problem_.layout.axes,
-                                     cells, values});
-    });
+  void pack(gpu::Stream& stream, const State& state, int field,
+            const engine::Destination& destination) override {
+    deliver(stream, ReadField<Real>{gauge(stream, state), static_cast<Field>(field), problem_.layout.axes},
+            destination);
   }
 
   void tally(gpu::Stream& stream, const State& state, gpu::Span target) override {
@@ -88,9 +93,8 @@ class FlowSolver final : public engine::Solver {
                                  target.from(places.probe(0)).template on<ProbeValues>(stream.device())});
   }
 
-  void compare(gpu::Stream& stream, const State& state, gpu::Span reference, gpu::Span target) override {
-    gpu::reduce_planes(stream, slab_,
-                       Compare<Real>{gauge(stream, state), slab_, reference.on<Real>(stream.device())},
+  void compare(gpu::Stream& stream, const State& state, const State& reference, gpu::Span target) override {
+    gpu::reduce_planes(stream, slab_, Compare<Real>{gauge(stream, state), reference.view<Real>(stream)},
                        target);
   }
 
@@ -117,6 +121,7 @@ class FlowSolver final : public engine::Solver {
   BodyLinks<Dimensions, Real> links_from(const gpu::Stream& stream, const State& state) const {
     BodyLinks<Dimensions, Real> links = links_;
     links.step.in = state.view<const Real>(stream);
+    links.step.relaxation = std::prev(relaxations_.upper_bound(state.step))->second;
     if (!signals_.empty()) links.step.walls.values = state.cue.on<Real>(stream.device());
     return links;
   }
@@ -159,12 +164,15 @@ class FlowSolver final : public engine::Solver {
     collision.keep = static_cast<Real>(1 - 1 / scaling_.relaxation_time);
     collision.eddy =
         static_cast<Real>(18 * std::numbers::sqrt2 * problem_.smagorinsky * problem_.smagorinsky);
-    const bool varies = problem_.smagorinsky > 0 ||
-                        std::ranges::max(problem_.faces, {}, &Boundary::sponge).sponge > 0 ||
-                        std::ranges::max(scaling_.draws);
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < 3; ++axis)
       collision.force[axis] = static_cast<Real>(scaling_.force[problem_.layout.axes[axis]]);
-      if (varies) links_.step.relaxation.along[axis] = upload(relaxation_table(problem_, scaling_, axis));
+    std::set<std::int64_t> turns = scaling_.first_draws();
+    if (problem_.smagorinsky > 0 || std::ranges::max(problem_.faces, {}, &Boundary::sponge).sponge > 0)
+      turns.insert(0);
+    relaxations_[0] = {};
+    for (const std::int64_t step : turns) {
+      for (int axis = 0; axis < 3; ++axis)
+        relaxations_[step].along[axis] = upload(relaxation_table(problem_, scaling_, axis, step));
     }
   }
 
@@ -213,6 +221,7 @@ class FlowSolver final : public engine::Solver {
   Box slab_;
   gpu::Tables tables_;
   BodyLinks<Dimensions, Real> links_;
+  std::map<std::int64_t, Relaxation<Real>> relaxations_;  ///< By the step from which each holds.
   Gauge<Real> gauge_;
   std::vector<Real> face_values_ = std::vector<Real>(face_count);  ///< With no signals.
   std::vector<Signal> signals_;

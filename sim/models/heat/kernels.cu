@@ -6,8 +6,7 @@ namespace slipstream::gpu::cuda {
 
 #define SLIPSTREAM_COMPILE_FOR(Real)                                                          \
   template void launch(Stream&, const Box&, const heat::Start<Real>&);                        \
-  template void launch(Stream&, const Box&, const heat::Pack<Real, float>&);                  \
-  template void launch(Stream&, const Box&, const heat::Pack<Real, double>&);                 \
+  SLIPSTREAM_COMPILE_READER(heat::ReadField<Real>)                                            \
   template void launch(Stream&, const Box&, const heat::ReadProbes<Real>&);                   \
   template void reduce_planes(Stream&, const Box&, const heat::Measure<Real>&, heat::Tally*); \
   template void reduce_planes(Stream&, const Box&, const heat::Compare<Real>&, Largest*);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/tallies.hpp"
+#include "sim/engine/delivery.hpp"
 #include "sim/models/heat/step.hpp"
 
 namespace slipstream::heat {
@@ -57,30 +58,25 @@ struct Start {
 /// In the order of the model's list of fields.
 enum class Field : int { temperature, heat_flux, solid };
 
-/// Runs over cells on the grid's axes, and stores a field in a frame's order.
-template <class Real, class Stored>
-struct Pack {
+template <class Real>
+struct ReadField {
+  using Sample = engine::Sample;
+
   Gauge<Real> gauge;
   Field field{};
   Index axes{};  ///< The grid's axis for each storage axis.
-  Box box;
-  Stored* target = nullptr;
 
-  SLIPSTREAM_PORTABLE void operator()(const Index& at) const {
-    const Index cell = gpu::permute(at, axes);
-    const std::int64_t place = box.place(at);
+  SLIPSTREAM_PORTABLE Sample operator()(const Index& cell) const {
     const Description& own = gauge.descriptions[gauge.kind(cell)];
-    if (field == Field::solid) {
-      target[place] = own.part > 0 ? 1 : 0;
-    } else if (field == Field::temperature) {
-      target[place] = static_cast<Stored>(gauge.is_nothing(cell) ? 0 : gauge.temperature(cell));
-    } else {
-      const Differences<double> slopes = gauge.slopes(cell);
-      for (int axis = 0; axis < 3; ++axis) {
-        const double flux = own.conductivity / gauge.spacing * (slopes[2 * axis] - slopes[2 * axis + 1]) / 2;
-        target[3 * place + axes[axis]] = static_cast<Stored>(gauge.is_nothing(cell) ? 0 : flux);
-      }
-    }
+    if (field == Field::solid) return Sample::of(own.part > 0 ? 1 : 0);
+    if (gauge.is_nothing(cell)) return Sample::blank();
+    if (field == Field::temperature) return Sample::of(gauge.temperature(cell));
+    const Differences<double> slopes = gauge.slopes(cell);
+    Sample flux = Sample::of(0);
+    for (int axis = 0; axis < 3; ++axis)
+      flux.value[axes[axis]] =
+          own.conductivity / gauge.spacing * (slopes[2 * axis] - slopes[2 * axis + 1]) / 2;
+    return flux;
   }
 };
 
@@ -118,11 +114,10 @@ struct Compare {
   using Tally = gpu::Largest;
 
   gpu::View<const Real> state;
-  Box slab;
-  Real* reference = nullptr;
+  gpu::View<Real> reference;
 
   SLIPSTREAM_PORTABLE Tally operator()(const Index& cell) const {
-    Real& kept = reference[slab.place(cell)];
+    Real& kept = reference(cell, 0);
     const double before = kept;
     kept = state(cell, 0);
     return {std::abs(kept - before)};

@@ -15,6 +15,7 @@ class HeatModel final : public engine::Model {
                .clock = problem_.clock,
                .fields = {{"temperature", 1, "K"}, {"heat_flux", 3, "W/m^2"}, {"solid", 1, "1"}},
                .default_fields = {"temperature"},
+               .averaged = {{static_cast<int>(Field::temperature), true}},
                .columns = {"min_temperature", "max_temperature", "box_temperature"},
                .tally_bytes = TallyPlaces(problem_).probe(problem_.probes.size()),
                .initial_bytes = value_bytes,

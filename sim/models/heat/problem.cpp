@@ -71,17 +71,6 @@ void choose_clock(Problem& problem, engine::Warnings& warnings) {
   }
 }
 
-/// Refuses one that is not finite at some time now, and not in the middle of the run.
-void try_signals(const Problem& problem) {
-  constexpr int intervals = 4999;
-  for (const Condition& face : problem.faces) {
-    if (!face.signal) continue;
-    config::Evaluator signal(*face.signal, 0);
-    const double end = problem.clock.stamp(problem.clock.steps).time;
-    for (int sample = 0; sample <= intervals; ++sample) signal.at_time(end * sample / intervals);
-  }
-}
-
 }  // namespace
 
 Problem::Problem(const engine::ModelInput& input, engine::Warnings& warnings)
@@ -102,7 +91,10 @@ Problem::Problem(const engine::ModelInput& input, engine::Warnings& warnings)
   parts.push_back(heat.exists() ? read_part(heat, heat) : Part{});
   for (const geometry::Body& body : bodies) parts.push_back(read_body(body, heat));
   choose_clock(*this, warnings);
-  try_signals(*this);
+  // A signal that is not finite at some time is refused now, and not in the middle of the run.
+  for (const Condition& face : faces) {
+    if (face.signal) config::sample_in_time(*face.signal, clock.stamp(clock.steps).time);
+  }
 }
 
 geometry::Space Problem::space() const {

@@ -55,13 +55,10 @@ class HeatSolver final : public engine::Solver {
     step_on_cpu(stream, step);
   }
 
-  void pack(gpu::Stream& stream, const State& state, int field, const Box& cells, std::size_t value_bytes,
-            gpu::Span target) override {
-    gpu::with_values(target, value_bytes, stream.device(), [&]<class Stored>(Stored* values) {
-      gpu::launch(stream, cells,
-                  Pack<Real, Stored>{gauge(stream, state), static_cast<Field>(field), problem_.layout.axes,
-                                     cells, values});
-    });
+  void pack(gpu::Stream& stream, const State& state, int field,
+            const engine::Destination& destination) override {
+    deliver(stream, ReadField<Real>{gauge(stream, state), static_cast<Field>(field), problem_.layout.axes},
+            destination);
   }
 
   void tally(gpu::Stream& stream, const State& state, gpu::Span target) override {
@@ -77,10 +74,9 @@ class HeatSolver final : public engine::Solver {
                                  target.from(places.probe(0)).on<double>(stream.device())});
   }
 
-  void compare(gpu::Stream& stream, const State& state, gpu::Span reference, gpu::Span target) override {
-    gpu::reduce_planes(
-        stream, slab_,
-        Compare<Real>{state.view<const Real>(stream), slab_, reference.on<Real>(stream.device())}, target);
+  void compare(gpu::Stream& stream, const State& state, const State& reference, gpu::Span target) override {
+    gpu::reduce_planes(stream, slab_,
+                       Compare<Real>{state.view<const Real>(stream), reference.view<Real>(stream)}, target);
   }
 
  private:

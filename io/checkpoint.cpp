@@ -1,0 +1,135 @@
+#include "io/checkpoint.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <numeric>
+
+#include "io/array_file.hpp"
+#include "io/compress.hpp"
+
+namespace slipstream::io {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+
+void set_checksum(const Handle& dataset, std::uint32_t sum) {
+  hdf5::set_attribute(dataset, "crc32", std::int64_t{sum});
+}
+
+void write_ledger(const Handle& file, const std::string& ledger) {
+  Handle dataset(H5Dcreate2(file.id(), "ledger", H5T_NATIVE_UCHAR, hdf5::make_space({ledger.size()}).id(),
+                            H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Dwrite(dataset.id(), H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, ledger.data()));
+  set_checksum(dataset, checksum(std::as_bytes(std::span(ledger))));
+  dataset.close();
+}
+
+/// Passes a dataset's bytes to `take`, a few MiB at a time, and throws unless they have their checksum.
+void read_checked(const Handle& file, const std::string& name,
+                  const std::function<void(std::span<const std::byte>)>& take) {
+  const Handle dataset(H5Dopen2(file.id(), name.c_str(), H5P_DEFAULT));
+  const Handle type(H5Dget_type(dataset.id()));
+  const hdf5::Shape shape = hdf5::extent(dataset);
+  const std::size_t bytes =
+      std::accumulate(shape.begin(), shape.end(), H5Tget_size(type.id()), std::multiplies());
+  if (bytes == 0) throw hdf5::Error(name + " is empty");
+  const auto axis =
+      std::find_if(shape.begin(), shape.end() - 1, [](hsize_t size) { return size > 1; }) - shape.begin();
+  const std::size_t layer_bytes = bytes / shape[axis];
+  hdf5::Shape start(shape.size());
+  hdf5::Shape size = shape;
+  std::vector<std::byte> buffer;
+  std::uint32_t sum = 0;
+  for (; start[axis] < shape[axis]; start[axis] += size[axis]) {
+    size[axis] = std::clamp<hsize_t>((std::size_t{8} << 20) / layer_bytes, 1, shape[axis] - start[axis]);
+    buffer.resize(size[axis] * layer_bytes);
+    check(H5Dread(dataset.id(), type.id(), hdf5::make_space(size).id(),
+                  hdf5::select_block(shape, start, size).id(), H5P_DEFAULT, buffer.data()));
+    sum = checksum(buffer, sum);
+    take(buffer);
+  }
+  if (sum != hdf5::read_integer(dataset, "crc32")) throw hdf5::Error("the checksum of " + name + " is wrong");
+}
+
+}  // namespace
+
+CheckpointWriter::CheckpointWriter(Folder folder, int keep) : folder_(std::move(folder)), keep_(keep) {}
+
+CheckpointWriter::~CheckpointWriter() = default;
+
+void CheckpointWriter::write(const FramePart& part) {
+  if (part.starts_frame()) {
+    const Path path = folder_.checkpoint_file(part.stamp.step);
+    make_folder(path.parent_path());
+    file_.reset();
+    file_ = std::make_unique<ArrayFile>(path, *part.series);
+    stamp_ = part.stamp;
+    series_ = part.series;
+    checksums_.assign(part.values.size(), 0);
+  }
+  for (std::size_t field = 0; field < checksums_.size(); ++field)
+    checksums_[field] = checksum(part.values[field], checksums_[field]);
+  file_->write(part);
+}
+
+void CheckpointWriter::seal(const std::string& ledger) {
+  const std::unique_ptr<Draft> draft = file_->close([&](const Handle& file) {
+    hdf5::set_attribute(file, "format_version", checkpoint_format_version);
+    hdf5::set_attribute(file, "step", stamp_.step);
+    hdf5::set_attribute(file, "time", stamp_.time);
+    for (std::size_t field = 0; field < checksums_.size(); ++field) {
+      const std::string name = "fields/" + series_->fields[field].name;
+      set_checksum(Handle(H5Dopen2(file.id(), name.c_str(), H5P_DEFAULT)), checksums_[field]);
+    }
+    write_ledger(file, ledger);
+  });
+  file_.reset();
+  draft->publish();
+  sync_to_disk(folder_.root());
+  for (auto all = folder_.checkpoints(); std::ssize(all) > keep_; all.erase(all.begin()))
+    std::filesystem::remove(all.begin()->second);
+}
+
+CheckpointContents verify_checkpoint(const Path& path) {
+  // A file that may not be read is not damaged.
+  if (!std::ifstream(path))
+    throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
+  CheckpointContents contents;
+  std::int64_t version = 0;
+  const std::optional<std::string> cause = hdf5::on_writer([&] {
+    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    version = hdf5::read_integer(file, "format_version");
+    if (version > checkpoint_format_version) return;
+    read_checked(file, "ledger", [&](std::span<const std::byte> bytes) {
+      contents.ledger.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    });
+    contents.arrays = hdf5::members(file, "fields");
+    for (const std::string& name : contents.arrays)
+      read_checked(file, "fields/" + name, [](auto /*bytes*/) {});
+  });
+  if (cause) throw DamagedCheckpoint("is damaged: " + *cause);
+  if (version > checkpoint_format_version) {
+    throw NewerCheckpoint(
+        fmt::format("has format version {}, and this Slipstream reads up to {}; use a newer one", version,
+                    checkpoint_format_version));
+  }
+  return contents;
+}
+
+void read_block(const Path& path, const Series& series, const Field& field, const Triple& low,
+                const Triple& size, std::byte* target) {
+  const std::optional<std::string> cause = hdf5::on_writer([&] {
+    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    const Handle dataset(H5Dopen2(file.id(), ("fields/" + field.name).c_str(), H5P_DEFAULT));
+    if (hdf5::extent(dataset) != shape_of(field, series.points))
+      throw hdf5::Error(field.name + " does not have the grid's shape");
+    check(H5Dread(dataset.id(), value_type(series, field), hdf5::make_space(shape_of(field, size)).id(),
+                  block_of(field, series.points, low, size).id(), H5P_DEFAULT, target));
+  });
+  if (cause) throw std::runtime_error("cannot read " + path.string() + ": " + *cause);
+}
+
+}  // namespace slipstream::io

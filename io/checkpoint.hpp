@@ -1,0 +1,55 @@
+// Checkpoint files: arrays over the grid and a ledger, each with a checksum. docs/checkpoints.md describes
+// the format.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+
+#include "io/folder.hpp"
+
+namespace slipstream::io {
+
+inline constexpr std::int64_t checkpoint_format_version = 1;
+
+class ArrayFile;
+
+class CheckpointWriter {
+ public:
+  /// Only the newest `keep` stay.
+  CheckpointWriter(Folder folder, int keep);
+  ~CheckpointWriter();
+
+  /// The first part of a checkpoint drops one that was not sealed.
+  void write(const FramePart& part);
+  void seal(const std::string& ledger);
+
+ private:
+  Folder folder_;
+  int keep_;
+  Stamp stamp_;
+  const Series* series_ = nullptr;
+  std::unique_ptr<ArrayFile> file_;
+  std::vector<std::uint32_t> checksums_;
+};
+
+/// The messages of these two complete a sentence about the file.
+struct DamagedCheckpoint : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+struct NewerCheckpoint : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct CheckpointContents {
+  std::string ledger;
+  std::vector<std::string> arrays;
+};
+
+/// Reads all of the file, and compares its checksums.
+CheckpointContents verify_checkpoint(const Path& path);
+
+/// Reads a block of one of the series' arrays from a checkpoint or a frame.
+void read_block(const Path& path, const Series& series, const Field& field, const Triple& low,
+                const Triple& size, std::byte* target);
+
+}  // namespace slipstream::io

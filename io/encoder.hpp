@@ -1,0 +1,51 @@
+// Turns a series' frames into files of its format.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "io/publisher.hpp"
+
+namespace slipstream::io {
+
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+  /// With a frame's last part, it hands the file to the publisher.
+  virtual void write(const FramePart& part) = 0;
+  /// What the user should know of the frames so far, or nothing.
+  virtual std::string warning() const { return {}; }
+};
+
+/// Both arguments must outlive the result. docs/outputs.md describes the formats.
+std::unique_ptr<Encoder> make_frame_encoder(const Series& series, Publisher& publisher);
+std::unique_ptr<Encoder> make_surface_encoder(const Series& series, Publisher& publisher);
+std::unique_ptr<Encoder> make_picture_encoder(const Series& series, Publisher& publisher);
+
+/// For formats that need all of a frame at once.
+class WholeFrameEncoder : public Encoder {
+ public:
+  void write(const FramePart& part) final {
+    if (part.starts_frame() && part.ends_frame()) return encode(part);
+    gathered_.resize(part.values.size());
+    FramePart whole{part.series, part.stamp, {}, part.high, {}};
+    for (std::size_t field = 0; field < gathered_.size(); ++field) {
+      if (part.starts_frame()) gathered_[field].clear();
+      gathered_[field].insert(gathered_[field].end(), part.values[field].begin(), part.values[field].end());
+      whole.values.emplace_back(gathered_[field]);
+    }
+    if (part.ends_frame()) encode(whole);
+  }
+
+ private:
+  virtual void encode(const FramePart& frame) = 0;
+
+  std::vector<std::vector<std::byte>> gathered_;
+};
+
+/// One number for each point: the field itself, its only component, or its length.
+std::vector<double> scalars_of(const FramePart& frame, std::size_t field);
+/// Such as "pressure", "vorticity_z" or "velocity_magnitude".
+std::string scalar_name(const Field& field);
+
+}  // namespace slipstream::io

@@ -1,0 +1,34 @@
+// monitor.csv
+#pragma once
+
+#include "io/files.hpp"
+#include "io/sink.hpp"
+
+namespace slipstream::io {
+
+class MonitorFile {
+ public:
+  /// Keeps the rows that are there up to `last_step`, and their columns. A value that a row lacks is nan.
+  MonitorFile(const Path& path, const std::vector<std::string>& columns, std::int64_t last_step);
+
+  /// Drops a row that the file has already.
+  void add(const Row& row);
+  void flush();
+
+ private:
+  Path take_over(const Path& path, const std::vector<std::string>& columns, std::int64_t last_step);
+
+  std::vector<std::size_t> sources_;  ///< For each column of the file, its place in a row, or one beyond.
+  std::int64_t last_step_ = -1;
+  std::string rows_;  ///< Since the last flush.
+  TextFile file_;
+};
+
+struct LastRow {
+  std::vector<std::string> columns;  ///< After the step and the time.
+  Row row;                           ///< Without values if there is none.
+};
+
+LastRow read_last_row(const Path& path);
+
+}  // namespace slipstream::io

@@ -1,0 +1,40 @@
+#include "io/workers.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace slipstream::io {
+
+Workers::Workers(int count, bool yield) {
+  const auto serve = [this, yield] {
+    constexpr int niceness = 10;
+    if (yield) setpriority(PRIO_PROCESS, gettid(), niceness);  // On Linux each thread has its own.
+    for (Job job; jobs_.wait_pull(job) == boost::queue_op_status::success; job = nullptr) job();
+  };
+  try {
+    for (int index = 0; index < count; ++index) threads_.emplace_back(serve);
+  } catch (const std::system_error&) {
+    jobs_.close();
+    throw;
+  }
+}
+
+std::future<void> Workers::submit(Job job) {
+  const auto task = std::make_shared<std::packaged_task<void()>>(std::move(job));
+  std::future<void> done = task->get_future();
+  jobs_.push([task] { (*task)(); });
+  return done;
+}
+
+std::future<void> Courier::submit(Workers::Job job) {
+  return thread_.submit([this, job = std::move(job)] {
+    try {
+      if (!failed_) job();
+    } catch (...) {
+      failed_ = true;
+      on_failure_(std::current_exception());
+    }
+  });
+}
+
+}  // namespace slipstream::io

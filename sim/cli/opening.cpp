@@ -1,0 +1,111 @@
+#include "sim/cli/opening.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "config/error.hpp"
+#include "sim/cli/shared.hpp"
+#include "sim/engine/checkpoints.hpp"
+#include "sim/models/models.hpp"
+
+namespace slipstream::cli {
+namespace {
+
+engine::Case load_same_case(const RunOptions& options, std::string_view text,
+                            const config::Settings& earlier) {
+  config::Document document = open_document(options, text);
+  document.set_earlier(earlier);
+  const std::string place = output_root(options);
+  std::optional<engine::Case> setup;
+  try {
+    setup = engine::read_case(document, built_in_models());
+  } catch (const config::InputError&) {
+    // A change can make the earlier time step unstable. The change is then the thing to name.
+    engine::require_same_settings(earlier, engine::settings_so_far(document, built_in_models()), false,
+                                  place);
+    throw;
+  }
+  engine::require_same_settings(earlier, setup->settings, true, place);
+  return std::move(*setup);
+}
+
+std::optional<Finished> find_finished(const RunOptions& options, std::string_view text,
+                                      const io::Folder& folder) {
+  const auto summary = nlohmann::json::parse(std::ifstream(folder.summary_file()), nullptr, false);
+  const config::Settings earlier = engine::read_settings(folder.earlier_contents().settings);
+  if (!summary.is_object() || earlier.empty()) return std::nullopt;
+  const Finished run{summary.value("status", ""),
+                     {summary.value("steps", std::int64_t{0}), summary.value("time", 0.0)}};
+  if (run.status != "finished" && run.status != "unconverged" && run.status != "steady") return std::nullopt;
+  const engine::Case setup = load_same_case(options, text, earlier);
+  const bool is_steady =
+      run.status == "steady" && setup.steady && *setup.steady >= summary.value("steady", 1.0);
+  return is_steady || run.reached.step >= setup.traits().clock.steps ? std::optional(run) : std::nullopt;
+}
+
+engine::Case load_from_the_beginning(const RunOptions& options, std::string_view text,
+                                     const io::Folder& folder) {
+  if (!folder.holds_a_run()) return load_case(options, text);
+  const config::Settings earlier = engine::read_settings(folder.earlier_contents().settings);
+  if (earlier.empty()) {
+    throw config::InputError(
+        folder.root().string() +
+        " holds results that cannot be resumed; use --overwrite, or choose another --out");
+  }
+  engine::Case setup = load_same_case(options, text, earlier);
+  setup.warnings.push_back(folder.root().string() +
+                           " has no checkpoint, so the run starts from the beginning");
+  return setup;
+}
+
+Opening open_to_resume(const RunOptions& options, std::string_view text, const io::Folder& folder) {
+  std::unique_ptr<io::FolderLock> lock = lock_folder(folder.root());
+  std::vector<io::Path> damaged;
+  engine::Warnings warnings;
+  for (auto files = folder.checkpoints(); !files.empty(); files.erase(std::prev(files.end()))) {
+    const io::Path& file = files.rbegin()->second;
+    try {
+      const io::CheckpointContents contents = io::verify_checkpoint(file);
+      engine::Case setup = load_same_case(options, text, engine::read_ledger(contents.ledger).settings);
+      engine::start_from(setup, file, contents);
+      for (const std::string& warning : warnings)
+        setup.warnings.push_back(fmt::format("{}; going on from {}", warning, file.filename().string()));
+      return {std::move(setup), std::move(lock), damaged};
+    } catch (const io::DamagedCheckpoint& error) {
+      damaged.push_back(file);
+      warnings.push_back(fmt::format("{} {}", file.string(), error.what()));
+    } catch (const io::NewerCheckpoint& error) {
+      throw config::InputError(fmt::format("{} {}", file.string(), error.what()));
+    }
+  }
+  if (!damaged.empty()) {
+    throw config::InputError(
+        warnings.front() +
+        "; there is no whole checkpoint before it, so restore one, or start again with --overwrite");
+  }
+  return {load_from_the_beginning(options, text, folder), std::move(lock)};
+}
+
+}  // namespace
+
+std::variant<Opening, Finished> open_run(const RunOptions& options, std::string_view text) {
+  const io::Folder folder(output_root(options), {});
+  if (!options.resume) {
+    engine::Case setup = load_case(options, text);
+    return Opening{std::move(setup), lock_folder(folder.root())};
+  }
+  if (const std::optional<Finished> run = find_finished(options, text, folder)) return *run;
+  return open_to_resume(options, text, folder);
+}
+
+std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root) {
+  try {
+    return std::make_unique<io::FolderLock>(root);
+  } catch (const io::FolderBusy& error) {
+    throw config::InputError(error.what());
+  }
+}
+
+}  // namespace slipstream::cli

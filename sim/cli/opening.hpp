@@ -1,0 +1,29 @@
+// Reads a run's case, locks its folder, and with --resume finds where it goes on from.
+#pragma once
+
+#include <variant>
+
+#include "io/lock.hpp"
+#include "sim/cli/commands.hpp"
+
+namespace slipstream::cli {
+
+struct Opening {
+  engine::Case setup;  ///< It is not prepared yet.
+  std::unique_ptr<io::FolderLock> lock;
+  std::vector<io::Path> damaged{};  ///< Checkpoints that are newer than the one it starts from.
+};
+
+/// A run that --resume leaves as it is.
+struct Finished {
+  std::string status;
+  io::Stamp reached;
+};
+
+/// `text` is the case file's. It changes no result. Throws InputError.
+std::variant<Opening, Finished> open_run(const RunOptions& options, std::string_view text);
+
+/// Throws InputError if another run has it.
+std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root);
+
+}  // namespace slipstream::cli

@@ -1,0 +1,163 @@
+#include "sim/engine/checkpoints.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "config/error.hpp"
+
+namespace slipstream::engine {
+namespace {
+
+/// Pinned memory for a part of each array, which the partitions' kernels reach themselves.
+class Tray {
+ public:
+  Tray(const Case& setup, Partitions& partitions)
+      : output_(setup.checkpoints.output),
+        partitions_(partitions),
+        layers_(static_cast<int>(
+            std::clamp<std::size_t>((std::size_t{64} << 20) / output_.series.layer_bytes(), 1,
+                                    output_.series.points[output_.series.slowest_axis()]))) {
+    for (std::size_t array = 0; array < output_.series.fields.size(); ++array)
+      buffers_.emplace_back(partitions.front().device(), gpu::Memory::pinned, bytes(array, part(0)));
+  }
+  Tray(const Tray&) = delete;
+  Tray& operator=(const Tray&) = delete;
+  ~Tray() {
+    for (Partition& partition : partitions_) partition.drain();
+  }
+
+  int parts() const { return output_.parts(layers_); }
+  Box part(int index) const { return output_.part(index, layers_); }
+  std::span<std::byte> values(std::size_t array, const Box& block) const {
+    return {buffers_[array].span().on_host<std::byte>(), bytes(array, block)};
+  }
+
+  /// Returns when it is done.
+  void transfer(Arrays::Direction direction, std::size_t array, std::int64_t step, const Box& block) {
+    for (Partition& partition : partitions_) {
+      partition.arrays().transfer(direction, output_.series.fields[array], partition.state(step), block,
+                                  buffers_[array].span());
+    }
+    for (Partition& partition : partitions_) partition.stream().synchronize();
+  }
+
+ private:
+  std::size_t bytes(std::size_t array, const Box& block) const {
+    const io::Field& field = output_.series.fields[array];
+    return block.cells() * field.components * output_.series.bytes_of(field);
+  }
+
+  const Output& output_;
+  Partitions& partitions_;
+  int layers_;
+  std::vector<gpu::Buffer> buffers_;
+};
+
+/// Goes on with the checkpoint's averages, or starts them anew if no sample has been missed.
+void continue_averages(Case& setup) {
+  Ledger& ledger = setup.start.ledger;
+  std::vector<std::string>& arrays = setup.start.arrays;
+  const auto is_average = [](const std::string& array) { return array != "state" && array != "reference"; };
+  const Schedule schedule = setup.average.value_or(Average{}).schedule;
+  const bool goes_on =
+      setup.average && ledger.sampling.first == schedule.first && ledger.sampling.period == schedule.period &&
+      std::ranges::all_of(setup.checkpoints.output.series.fields, [&](const io::Field& array) {
+        return !is_average(array.name) || std::ranges::count(arrays, array.name) != 0;
+      });
+  if (goes_on) return;
+  if (setup.average && schedule.first < ledger.step) {
+    setup.document.root()["average"]["start"].fail(
+        fmt::format("is before the checkpoint, which {}; set it to {} or later",
+                    ledger.sampling.period == 0 ? "has no averages"
+                                                : "has averages with another start, interval or fields",
+                    setup.traits().clock.stamp(ledger.step).time));
+  }
+  std::erase_if(arrays, is_average);
+  ledger.sampling = {};
+  ledger.means.clear();
+}
+
+}  // namespace
+
+void require_same_settings(const config::Settings& earlier, const config::Settings& now, bool complete,
+                           const std::string& place) {
+  config::Settings all = earlier;
+  all.insert(now.begin(), now.end());
+  std::vector<std::string> changes;
+  for (const auto& [key, reading] : all) {
+    const bool is_in_both = earlier.contains(key) && now.contains(key);
+    if (is_in_both && now.at(key) != reading)
+      changes.push_back(fmt::format("{} was {}, and is now {}", key, reading, now.at(key)));
+    if (is_in_both || key.starts_with("probes.")) continue;  // A probe changes nothing.
+    if (now.contains(key)) {
+      changes.push_back(fmt::format("{} = {} is new", key, reading));
+    } else if (complete) {
+      changes.push_back(fmt::format("{} = {} is gone", key, reading));
+    }
+  }
+  if (changes.empty()) return;
+  constexpr std::size_t most_named = 6;
+  if (changes.size() > most_named + 1) {
+    changes[most_named] = fmt::format("{} more keys differ", changes.size() - most_named);
+    changes.resize(most_named + 1);
+  }
+  throw config::InputError(
+      fmt::format("cannot resume {}, since the case has changed: {}. Undo that, or start again with "
+                  "--overwrite or another --out",
+                  place, fmt::join(changes, "; ")));
+}
+
+void start_from(Case& setup, const io::Path& file, const io::CheckpointContents& contents) {
+  Ledger& ledger = setup.start.ledger = read_ledger(contents.ledger);
+  setup.start.file = file;
+  setup.start.arrays = contents.arrays;
+  if (ledger.axes != setup.layout.axes || std::ranges::count(contents.arrays, "state") == 0)
+    throw config::InputError(file.string() +
+                             " does not hold this case's state; remove it, or use --overwrite");
+  const Clock& clock = setup.traits().clock;
+  if (ledger.step > clock.steps) {
+    setup.document.root()["time"]
+        .either("end", "steps")
+        .fail(fmt::format(
+            "is before {}, at step {} and t = {:g} s; make it later, or start again with --overwrite",
+            file.string(), ledger.step, clock.stamp(ledger.step).time));
+  }
+  if (!setup.steady) ledger.residual = {};
+  if (!setup.steady || !ledger.residual.is_below(*setup.steady)) {
+    ledger.steady_step = -1;
+  } else if (ledger.steady_step < 0) {
+    ledger.steady_step = ledger.step;
+  }
+  continue_averages(setup);
+}
+
+void restore(const Case& setup, Partitions& partitions, const Filling& filling) {
+  const io::Series& series = setup.checkpoints.output.series;
+  Tray tray(setup, partitions);
+  for (int index = 0; index < tray.parts(); ++index) {
+    const Box part = tray.part(index);
+    for (std::size_t array = 0; array < series.fields.size(); ++array) {
+      if (std::ranges::count(setup.start.arrays, series.fields[array].name) == 0) continue;
+      io::read_block(setup.start.file, series, series.fields[array], part.low,
+                     {part.extent(0), part.extent(1), part.extent(2)}, tray.values(array, part).data());
+      tray.transfer(Arrays::restore, array, setup.start.ledger.step, part);
+    }
+    if (filling) filling((index + 1.0) / tray.parts());
+  }
+}
+
+void keep_in_parts(const Case& setup, Partitions& partitions, std::int64_t step, io::Sink& sink) {
+  const io::Series& series = setup.checkpoints.output.series;
+  Tray tray(setup, partitions);
+  for (int index = 0; index < tray.parts(); ++index) {
+    const Box part = tray.part(index);
+    io::FramePart block{&series, setup.traits().clock.stamp(step), part.low, part.high, {}};
+    for (std::size_t array = 0; array < series.fields.size(); ++array) {
+      tray.transfer(Arrays::save, array, step, part);
+      block.values.emplace_back(tray.values(array, part));
+    }
+    sink.keep(block);
+  }
+}
+
+}  // namespace slipstream::engine

@@ -1,0 +1,35 @@
+// When a run has to stop, so that its last frames and its checkpoint are written by run.max_minutes.
+#pragma once
+
+#include "gpu/timeline.hpp"
+#include "sim/engine/memory_plan.hpp"
+
+namespace slipstream::engine {
+
+class Deadline {
+ public:
+  Deadline(const Case& setup, const MemoryPlan& memory) : ahead_(setup.pace.lag + setup.pace.batch) {
+    if (!setup.max_seconds) return;
+    constexpr double slow_disk = 200e6;  // Bytes a second.
+    constexpr double closing_seconds = 2;
+    std::size_t bytes = memory.pinned_bytes + setup.checkpoints.output.series.frame_bytes();
+    for (const Output& output : setup.outputs) bytes += output.series.frame_bytes();
+    // With more than half in reserve, a run could hardly get on.
+    const double reserve =
+        std::min(closing_seconds + static_cast<double>(bytes) / slow_disk, *setup.max_seconds / 2);
+    stop_at_ = setup.opened + *setup.max_seconds - reserve;
+  }
+
+  /// The steps that are queued take time too.
+  bool is_near(std::int64_t steps_done) const {
+    const double now = gpu::now();
+    return steps_done > 0 && now + ahead_ * (now - started_) / static_cast<double>(steps_done) > stop_at_;
+  }
+
+ private:
+  int ahead_;
+  double started_ = gpu::now();
+  double stop_at_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace slipstream::engine
