@@ -40,7 +40,7 @@ find_package(PkgConfig REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_package(VTK 9.1 REQUIRED COMPONENTS
   CommonCore CommonDataModel FiltersCore IOGeometry IOImage IOPLY IOXML RenderingCore RenderingFreeType)
-pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(libisal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 
 # Contraction is off everywhere, so that edges, interiors and vector tails round alike.

@@ -14,8 +14,8 @@ dependencies:
   - gmock
   - gtest
   - hdf5=*=nompi*
+  - isa-l
   - libboost-devel
-  - libdeflate
   - muparser
   - nlohmann_json
   - tomlplusplus

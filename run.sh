@@ -6,8 +6,8 @@ root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 program=$root/build/slipstream
 conda_folder=$root/.conda
 packages=(
-  g++ cmake ninja-build pkg-config libboost-thread-dev libcli11-dev libdeflate-dev libembree-dev libfmt-dev
-  libgmock-dev libgtest-dev libhdf5-dev libmuparser-dev libtomlplusplus-dev libvtk9-dev nlohmann-json3-dev
+  g++ cmake ninja-build pkg-config libboost-thread-dev libcli11-dev libembree-dev libfmt-dev libgmock-dev
+  libgtest-dev libhdf5-dev libisal-dev libmuparser-dev libtomlplusplus-dev libvtk9-dev nlohmann-json3-dev
 )
 
 usage() {

@@ -4,4 +4,4 @@ add_library(slipstream_io STATIC
   mesh.cpp mesh_length.cpp pictures.cpp plain_obj.cpp plot.cpp surfaces.cpp)
 target_link_libraries(slipstream_io
   PUBLIC slipstream_options Boost::thread
-  PRIVATE fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json PkgConfig::libdeflate ${VTK_LIBRARIES})
+  PRIVATE fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json PkgConfig::libisal ${VTK_LIBRARIES})

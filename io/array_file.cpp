@@ -86,7 +86,7 @@ void ArrayFile::create() {
       const hdf5::Shape chunk = shape_of(field, blocks_[datasets_.size()]);
       check(H5Pset_chunk(storage.id(), static_cast<int>(chunk.size()), chunk.data()));
       check(H5Pset_shuffle(storage.id()));
-      check(H5Pset_deflate(storage.id(), deflate_level));
+      check(H5Pset_deflate(storage.id(), 1));  // Readers do not need the level.
     }
     datasets_.emplace_back(H5Dcreate2(group.id(), field.name.c_str(), value_type(series_, field),
                                       hdf5::make_space(shape_of(field, series_.points)).id(), H5P_DEFAULT,
@@ -150,26 +150,32 @@ void ArrayFile::write_compressed(const std::vector<Piece>& pieces) {
     std::future<void> made;
   };
   std::deque<Chunk> window;
+  const std::size_t group = piece_bytes / chunk_bytes;
   std::size_t next = 0;
-  for (const Piece& piece : pieces) {
-    for (; next < pieces.size() && window.size() < 4 * compressors().count(); ++next) {
+  for (std::size_t first = 0; first < pieces.size(); first += group) {
+    for (; next < pieces.size() && window.size() < 2 * group + 4 * compressors().count(); ++next) {
       Chunk& chunk = window.emplace_back();
-      chunk.made = compressors().submit([this, &chunk, &ahead = pieces[next]] {
-        const Field& field = series_.fields[ahead.field];
+      chunk.made = compressors().submit([this, &chunk, &piece = pieces[next]] {
+        const Field& field = series_.fields[piece.field];
         const std::size_t width = series_.bytes_of(field);
         chunk.bytes =
-            compress_chunk(ahead.values, width, count_of(blocks_[ahead.field]) * field.components * width);
+            compress_chunk(piece.values, width, count_of(blocks_[piece.field]) * field.components * width);
       });
     }
-    window.front().made.get();
-    const std::vector<std::byte>& bytes = window.front().bytes;
+    const std::size_t count = std::min(group, pieces.size() - first);
+    for (std::size_t index = 0; index < count; ++index) window[index].made.get();
+    std::size_t written = 0;
     writing([&] {
-      check(H5Dwrite_chunk(datasets_[piece.field].id(), H5P_DEFAULT, 0,
-                           file_order(series_.fields[piece.field], piece.low, 0).data(), bytes.size(),
-                           bytes.data()));
+      for (const Piece& piece : std::span(pieces).subspan(first, count)) {
+        const std::vector<std::byte>& bytes = window.front().bytes;
+        check(H5Dwrite_chunk(datasets_[piece.field].id(), H5P_DEFAULT, 0,
+                             file_order(series_.fields[piece.field], piece.low, 0).data(), bytes.size(),
+                             bytes.data()));
+        written += bytes.size();
+        window.pop_front();
+      }
     });
-    note_written(bytes.size());
-    window.pop_front();
+    note_written(written);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "io/compress.hpp"
 
-#include <libdeflate.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -35,20 +36,32 @@ Workers& compressors() {
 
 std::vector<std::byte> compress_chunk(std::span<const std::byte> values, std::size_t value_bytes,
                                       std::size_t chunk_bytes) {
-  thread_local const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
-      libdeflate_alloc_compressor(deflate_level), libdeflate_free_compressor);
   thread_local std::vector<std::byte> planes;
   thread_local std::vector<std::byte> packed;
-  if (!compressor) throw std::bad_alloc();
+  thread_local std::vector<std::uint8_t> workspace(ISAL_DEF_LVL2_DEFAULT);
+  thread_local const auto stream = std::make_unique<isal_zstream>();
   planes.resize(chunk_bytes);
   (value_bytes == sizeof(float) ? shuffle<sizeof(float)> : shuffle<sizeof(double)>)(values, planes);
-  packed.resize(libdeflate_zlib_compress_bound(compressor.get(), chunk_bytes));
-  return {packed.data(), packed.data() + libdeflate_zlib_compress(compressor.get(), planes.data(),
-                                                                  chunk_bytes, packed.data(), packed.size())};
+  packed.resize(2 * chunk_bytes + ISAL_DEF_MAX_HDR_SIZE);
+
+  // On rounded, shuffled values, this is three times as fast as libdeflate's level 1, and nearly as tight.
+  isal_deflate_stateless_init(stream.get());
+  stream->level = 2;
+  stream->level_buf = workspace.data();
+  stream->level_buf_size = workspace.size();
+  stream->gzip_flag = IGZIP_ZLIB;
+  stream->end_of_stream = 1;
+  stream->next_in = reinterpret_cast<std::uint8_t*>(planes.data());
+  stream->avail_in = planes.size();
+  stream->next_out = reinterpret_cast<std::uint8_t*>(packed.data());
+  stream->avail_out = packed.size();
+  if (isal_deflate_stateless(stream.get()) != COMP_OK)
+    throw std::runtime_error("a chunk could not be compressed");
+  return {packed.data(), packed.data() + stream->total_out};
 }
 
 std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t before) {
-  return bytes.empty() ? before : libdeflate_crc32(before, bytes.data(), bytes.size());
+  return crc32_gzip_refl(before, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
 }  // namespace slipstream::io

@@ -7,8 +7,6 @@
 
 namespace slipstream::io {
 
-inline constexpr int deflate_level = 1;
-
 /// All runs of the process share them.
 Workers& compressors();
 
