@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <numeric>
 
 #include "io/array_file.hpp"
@@ -94,12 +93,9 @@ void CheckpointWriter::seal(const std::string& ledger) {
 }
 
 CheckpointContents verify_checkpoint(const Path& path) {
-  // A file that may not be read is not damaged.
-  if (!std::ifstream(path))
-    throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
   CheckpointContents contents;
   std::int64_t version = 0;
-  const std::optional<std::string> cause = hdf5::on_writer([&] {
+  const auto read = [&] {
     const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
     version = hdf5::read_integer(file, "format_version");
     if (version > checkpoint_format_version) return;
@@ -109,6 +105,13 @@ CheckpointContents verify_checkpoint(const Path& path) {
     contents.arrays = hdf5::members(file, "fields");
     for (const std::string& name : contents.arrays)
       read_checked(file, "fields/" + name, [](auto /*bytes*/) {});
+  };
+  const std::optional<std::string> cause = hdf5::on_writer([&] {
+    try {
+      read();
+    } catch (const hdf5::SystemError& error) {
+      throw std::runtime_error(fmt::format("cannot read {}: {}", path.string(), error.what()));
+    }
   });
   if (cause) throw DamagedCheckpoint("is damaged: " + *cause);
   if (version > checkpoint_format_version) {

@@ -28,7 +28,7 @@ class WholeFrameEncoder : public Encoder {
   void write(const FramePart& part) final {
     if (part.starts_frame() && part.ends_frame()) return encode(part);
     gathered_.resize(part.values.size());
-    FramePart whole{part.series, part.stamp, {}, part.high, {}};
+    FramePart whole{part.series, part.stamp, {}, part.high, {}, part.is_extra};
     for (std::size_t field = 0; field < gathered_.size(); ++field) {
       if (part.starts_frame()) gathered_[field].clear();
       gathered_[field].insert(gathered_[field].end(), part.values[field].begin(), part.values[field].end());

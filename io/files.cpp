@@ -27,7 +27,8 @@ int sync_descriptor(int descriptor) {
 }  // namespace
 
 void fail_to_write(const Path& path, int code) {
-  throw std::system_error(code, std::generic_category(), "cannot write " + path.string());
+  const Path named = path.extension() == draft_suffix ? Path(path).replace_extension() : path;
+  throw std::system_error(code, std::generic_category(), "cannot write " + named.string());
 }
 
 void sync_to_disk(const Path& path) {

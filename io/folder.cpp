@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view body_lead = "body ";
 constexpr std::string_view run_lead = "run ";
 constexpr std::string_view settings_lead = "settings ";
+constexpr std::string_view layout_lead = "layout ";
 constexpr std::string_view trace_line = "with a trace";
 constexpr std::string_view damaged_suffix = ".damaged";
 
@@ -88,6 +89,8 @@ Folder::Contents Folder::earlier_contents() const {
     if (line.starts_with(body_lead) && is_plain_name(name)) contents.bodies.push_back(name);
     if (line.starts_with(run_lead) && is_plain_name(name)) contents.runs.push_back(name);
     if (line.starts_with(settings_lead)) contents.settings = name;
+    if (line.starts_with(layout_lead))
+      contents.layouts[name.substr(0, name.find(' '))] = name.substr(name.find(' ') + 1);
     contents.trace = contents.trace || line == trace_line;
   }
   return contents;
@@ -161,6 +164,7 @@ void Folder::rejoin() const {
   add_missing(all.runs, contents_.runs);
   all.trace = all.trace || contents_.trace;
   all.settings = contents_.settings;
+  for (const auto& [stream, layout] : contents_.layouts) all.layouts[stream] = layout;
   note(all);
   for (const Path& file : earlier_results()) {
     if (file == summary_file() || file.extension() == draft_suffix) fs::remove(file);
@@ -179,6 +183,8 @@ void Folder::note(const Contents& contents) const {
   for (const std::string& run : contents.runs) manifest += fmt::format("{}{}\n", run_lead, run);
   if (contents.trace) manifest += fmt::format("{}\n", trace_line);
   if (!contents.settings.empty()) manifest += fmt::format("{}{}\n", settings_lead, contents.settings);
+  for (const auto& [stream, layout] : contents.layouts)
+    manifest += fmt::format("{}{} {}\n", layout_lead, stream, layout);
   publish_text(manifest_file(), manifest);
 }
 

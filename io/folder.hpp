@@ -26,7 +26,8 @@ class Folder {
     std::vector<std::string> bodies{};
     std::vector<std::string> runs{};  ///< A sweep writes these folders and sweep.csv, and no run of its own.
     bool trace = false;
-    std::string settings{};  ///< One line that tells the run's case from others.
+    std::string settings{};                        ///< One line that tells the run's case from others.
+    std::map<std::string, std::string> layouts{};  ///< By stream: one line that tells its cut and fields.
   };
 
   Folder(Path root, Contents contents) : root_(std::move(root)), contents_(std::move(contents)) {}

@@ -6,7 +6,7 @@ namespace slipstream::io::hdf5 {
 namespace {
 
 /// The innermost entry of the error stack; for a failed system call, only the system's own words in it.
-std::string recorded_cause() {
+[[noreturn]] void throw_recorded_cause() {
   std::string cause = "HDF5 failed";
   const auto take_first = [](unsigned depth, const H5E_error2_t* entry, void* text) -> herr_t {
     if (depth == 0 && entry->desc != nullptr) *static_cast<std::string*>(text) = entry->desc;
@@ -17,9 +17,9 @@ std::string recorded_cause() {
   constexpr std::string_view lead = "error message = '";
   if (const std::size_t at = cause.rfind(lead); at != std::string::npos) {
     cause.erase(0, at + lead.size());
-    return cause.substr(0, cause.find('\''));
+    throw SystemError(cause.substr(0, cause.find('\'')));
   }
-  return cause;
+  throw Error(cause);
 }
 
 void write_attribute(const Handle& object, const char* name, hid_t type, const Shape& shape,
@@ -49,7 +49,7 @@ std::optional<std::string> on_writer(const std::function<void()>& work) {
 }
 
 void check(hid_t status) {
-  if (status < 0) throw Error(recorded_cause());
+  if (status < 0) throw_recorded_cause();
 }
 
 Handle make_space(const Shape& shape) {

@@ -18,6 +18,11 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A system call has failed, so the file itself may be whole.
+struct SystemError : Error {
+  using Error::Error;
+};
+
 /// All use of HDF5 goes through here to the process's one writer thread, since HDF5 need not be built for
 /// several. Callers take turns in order. It waits for `work`, and returns the message of an Error from it.
 std::optional<std::string> on_writer(const std::function<void()>& work);

@@ -25,7 +25,10 @@ class PictureEncoder final : public WholeFrameEncoder {
     if (range_ || !notes.is_object() || notes.value("field", "") != field_.name) return;
     const Range past{notes.at("range").at(0), notes.at("range").at(1)};
     (past.low < past.high ? range_ : seen_) = past;
-    if (!range_) even_frames_ = publisher.past_frames();
+    if (range_) return;
+    for (const Stamp& stamp : publisher.past_frames()) {
+      if (stamp.step <= notes.value("even_until", stamp.step)) even_frames_.push_back(stamp);
+    }
   }
 
   std::string warning() const override {
@@ -36,7 +39,7 @@ class PictureEncoder final : public WholeFrameEncoder {
         "the pictures of output.{} keep the colour range of their start, {:.3g} to {:.3g}, which {} has "
         "left; "
         "range = [{:.3g}, {:.3g}] shows it all",
-        series_.name, range_->low, range_->high, field_.name, seen_->low, seen_->high);
+        series_.name, range_->low, range_->high, field_.name, choose_range().low, choose_range().high);
   }
 
  private:
@@ -53,8 +56,8 @@ class PictureEncoder final : public WholeFrameEncoder {
       publisher_.settle();  // Their drafts must have gone before new ones take those names.
       for (const Stamp& stamp : even_frames_) publish(stamp, even, choose_range(), {even_value, even_value});
       publisher_.settle();
-      even_frames_.clear();
       range_ = choose_range();
+      if (frame.is_extra) return publish(frame.stamp, values, *range_, {even_value, even_value});
     }
     if (range_) return publish(frame.stamp, values, *range_, *range_);
     const double value = seen_.value_or(Range{}).low;
@@ -63,7 +66,7 @@ class PictureEncoder final : public WholeFrameEncoder {
   }
 
   Range choose_range() const {
-    std::optional<Range> range = field_.usual;
+    std::optional<Range> range = even_frames_.empty() || field_.usual ? field_.usual : field_.from_rest;
     widen(range, *seen_);
     if (field_.only_component) widen(range, {-range->high, -range->low});
     return *range;
@@ -85,8 +88,9 @@ class PictureEncoder final : public WholeFrameEncoder {
     const std::string units = field_.units == "1" ? "" : " (" + field_.units + ')';
     const std::string png = draw({title, scalar_name(field_) + units, axis(normal == 0 ? 1 : 0),
                                   axis(normal == 2 ? 1 : 2), range, values});
-    publisher_.add(stamp, draft_of(publisher_.place_for(stamp.step), png),
-                   nlohmann::json{{"field", field_.name}, {"range", {noted.low, noted.high}}}.dump());
+    nlohmann::json notes{{"field", field_.name}, {"range", {noted.low, noted.high}}};
+    if (noted.low == noted.high) notes["even_until"] = even_frames_.empty() ? -1 : even_frames_.back().step;
+    publisher_.add(stamp, draft_of(publisher_.place_for(stamp.step), png), notes.dump());
   }
 
   const Series& series_;

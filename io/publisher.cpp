@@ -26,7 +26,7 @@ Publisher::Publisher(Folder folder, const Series& series, const Past& past)
     : folder_(std::move(folder)),
       stream_{series.name, series.format},
       most_waiting_(
-          std::clamp<std::size_t>(most_waiting_bytes / series.frame_bytes(), 1, most_waiting_files)),
+          std::clamp<std::size_t>(most_waiting_bytes / (series.frame_bytes() + 1), 1, most_waiting_files)),
       courier_([this](const std::exception_ptr& failure) {
         const std::lock_guard lock(mutex_);
         failure_ = message_of(failure);

@@ -18,6 +18,12 @@ Results::Results(const Folder& folder, const Plan& plan, const Past& past)
       monitor_(monitor_path_, plan.columns, past.last_step),
       checkpoints_(folder, plan.checkpoints) {
   for (const Series& series : plan.series) streams_.try_emplace(series.name, folder, series, past);
+  // A stream that is left out may have frames of steps that now go another way.
+  for (const auto& [name, format] : folder.earlier_contents().streams) {
+    const auto found = streams_.find(name);
+    if (found == streams_.end() || found->second.series.format != format)
+      const Publisher trimming(folder, {.name = name, .format = format}, past);
+  }
 }
 
 void Results::flush() {

@@ -26,6 +26,7 @@ struct Field {
   /// For pictures: values that it is likely to reach, and the one component that it has, if so.
   std::optional<Range> usual{};
   std::optional<int> only_component{};
+  std::optional<Range> from_rest{};  ///< Stands in for `usual` where the field starts as one value.
 };
 
 enum class Format { hdf, vtp, png, checkpoint };
@@ -70,6 +71,7 @@ struct FramePart {
   Triple high{};
   /// For each field, its values in the order [z][y][x][component]. They are valid only during the call.
   std::vector<std::span<const std::byte>> values;
+  bool is_extra = false;  ///< It is there only because the run ends, so a resumed run must not feel it.
 
   bool starts_frame() const { return low == Triple{}; }
   bool ends_frame() const { return high == series->points; }

@@ -126,7 +126,8 @@ struct MemoryWatch final : io::Sink {
 
 }  // namespace
 
-DiskFigures measure_disk(int side, const engine::Placement& placement, const std::filesystem::path& parent) {
+DiskFigures measure_disk(int side, const engine::Placement& placement, const std::filesystem::path& parent,
+                         const std::function<void(const DiskFigures&)>& on_rates) {
   constexpr int frames = 4;
   Vortex vortex(side, placement, parent);
   DiskFigures result;
@@ -146,6 +147,7 @@ DiskFigures measure_disk(int side, const engine::Placement& placement, const std
           "a rounded frame is not the whole one to 10 bits");
   result.whole = whole;
   result.rounded = rounded;
+  on_rates(result);
 
   // Whole frames come as often as the disk takes them, with a quarter to spare.
   const std::int64_t trial_steps = side;

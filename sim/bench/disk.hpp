@@ -27,7 +27,9 @@ struct DiskFigures {
 };
 
 /// Throws if the flow, or a frame that is read back, is wrong. It works in a new folder inside `parent`.
-DiskFigures measure_disk(int side, const engine::Placement& placement, const std::filesystem::path& parent);
+/// It takes minutes, and calls `on_rates` half-way.
+DiskFigures measure_disk(int side, const engine::Placement& placement, const std::filesystem::path& parent,
+                         const std::function<void(const DiskFigures&)>& on_rates);
 
 /// The process's resident bytes at the 100th and at the 1,000th frame of a run.
 std::array<double, 2> measure_resident_memory(int side, const engine::Placement& placement,

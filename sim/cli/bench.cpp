@@ -185,19 +185,23 @@ class Suite {
   }
 
   Json time_disk() const {
+    const auto show_rates = [&](const bench::DiskFigures& run) {
+      const double speed = run.whole.frames_a_second * run.whole.frame_bytes;
+      text_ << fmt::format("disk: a turbulent flow in {} cells on {}\n", run.grid,
+                           fmt::join(run.devices, ", "))
+            << fmt::format(
+                   "  {:.3g} frames a second, {:.0f} MB/s: {:.0f}% of the {:.0f} MB/s of a plain file with a "
+                   "sync\n",
+                   run.whole.frames_a_second, speed / 1e6, 100 * speed / run.plain_bytes_a_second,
+                   run.plain_bytes_a_second / 1e6)
+            << fmt::format("  {:.3g} with keep_bits = 10, which makes them {:.2f} times smaller",
+                           run.rounded.frames_a_second, run.whole.frame_bytes / run.rounded.frame_bytes)
+            << std::endl;
+    };
     const bench::DiskFigures run =
-        bench::measure_disk(side(on_gpu_ ? 512 : 128), options_.placement, options_.folder);
+        bench::measure_disk(side(on_gpu_ ? 512 : 128), options_.placement, options_.folder, show_rates);
     const auto [early, late] = bench::measure_resident_memory(side(64), options_.placement, options_.folder);
-    const double speed = run.whole.frames_a_second * run.whole.frame_bytes;
     text_
-        << fmt::format("disk: a turbulent flow in {} cells on {}\n", run.grid, fmt::join(run.devices, ", "))
-        << fmt::format(
-               "  {:.3g} frames a second, {:.0f} MB/s: {:.0f}% of the {:.0f} MB/s of a plain file with a "
-               "sync\n",
-               run.whole.frames_a_second, speed / 1e6, 100 * speed / run.plain_bytes_a_second,
-               run.plain_bytes_a_second / 1e6)
-        << fmt::format("  {:.3g} with keep_bits = 10, which makes them {:.2f} times smaller\n",
-                       run.rounded.frames_a_second, run.whole.frame_bytes / run.rounded.frame_bytes)
         << fmt::format(
                "  stepping takes {:+.2f}% with a slice every 10 steps, and {:+.2f}% with whole frames too\n",
                100 * (run.sliced / run.bare - 1), 100 * (run.beside / run.bare - 1))
@@ -207,7 +211,7 @@ class Suite {
     return {{"grid", run.grid},
             {"devices", run.devices},
             {"plain_bytes_per_second", run.plain_bytes_a_second},
-            {"bytes_per_second", speed},
+            {"bytes_per_second", run.whole.frames_a_second * run.whole.frame_bytes},
             {"frames_per_second", run.whole.frames_a_second},
             {"rounded_frames_per_second", run.rounded.frames_a_second},
             {"compression_ratio", run.whole.frame_bytes / run.rounded.frame_bytes},

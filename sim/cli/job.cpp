@@ -16,8 +16,10 @@ io::Folder prepare_for(const RunOptions& options, engine::Case& setup, const gpu
   setup.prepare();
   io::Folder::Contents contents{
       .bodies = body_names(setup), .trace = options.trace, .settings = engine::to_text(setup.settings)};
-  for (const engine::Output& output : setup.outputs)
+  for (const engine::Output& output : setup.outputs) {
     contents.streams.push_back({output.series.name, output.series.format});
+    contents.layouts[output.series.name] = layout_of(output.series);
+  }
   // A copy of a folder may lack the hidden list of its files. Its checkpoint shows whose they are.
   io::Folder folder(output_root(options), contents);
   return setup.start.is_resumed() && folder.earlier_results().empty() ? folder

@@ -24,6 +24,8 @@ bool log_is_a_terminal() {
 
 int main(int count, char** arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file that passes `ulimit -f` is then an error like a full disk.
+  std::signal(SIGPIPE,
+              SIG_IGN);  // Ctrl-C also ends a `tee` that takes the log, and the checkpoint is yet to come.
   slipstream::gpu::cuda::allow_many_streams();
   return slipstream::cli::dispatch({arguments + 1, arguments + count},
                                    {std::cout, std::cerr, log_is_a_terminal() ? terminal_columns : nullptr});

@@ -1,6 +1,7 @@
 #include "sim/cli/opening.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -31,18 +32,63 @@ engine::Case load_same_case(const RunOptions& options, std::string_view text,
   return std::move(*setup);
 }
 
-std::optional<Finished> find_finished(const RunOptions& options, std::string_view text,
-                                      const io::Folder& folder) {
-  const auto summary = nlohmann::json::parse(std::ifstream(folder.summary_file()), nullptr, false);
-  const config::Settings earlier = engine::read_settings(folder.earlier_contents().settings);
-  if (!summary.is_object() || earlier.empty()) return std::nullopt;
+nlohmann::json read_summary(const io::Folder& folder) {
+  return nlohmann::json::parse(std::ifstream(folder.summary_file()), nullptr, false);
+}
+
+/// If the run before has come to its end.
+std::optional<Finished> find_end(const nlohmann::json& summary) {
+  if (!summary.is_object()) return std::nullopt;
   const Finished run{summary.value("status", ""),
                      {summary.value("steps", std::int64_t{0}), summary.value("time", 0.0)}};
   if (run.status != "finished" && run.status != "unconverged" && run.status != "steady") return std::nullopt;
+  return run;
+}
+
+std::optional<Finished> find_finished(const RunOptions& options, std::string_view text,
+                                      const io::Folder& folder) {
+  const nlohmann::json summary = read_summary(folder);
+  const config::Settings earlier = engine::read_settings(folder.earlier_contents().settings);
+  const std::optional<Finished> run = find_end(summary);
+  if (!run || earlier.empty()) return std::nullopt;
   const engine::Case setup = load_same_case(options, text, earlier);
   const bool is_steady =
-      run.status == "steady" && setup.steady && *setup.steady >= summary.value("steady", 1.0);
-  return is_steady || run.reached.step >= setup.traits().clock.steps ? std::optional(run) : std::nullopt;
+      run->status == "steady" && setup.steady && *setup.steady >= summary.value("steady", 1.0);
+  return is_steady || run->reached.step >= setup.traits().clock.steps ? run : std::nullopt;
+}
+
+/// A run that came to its end beyond its newest checkpoint is done again from there.
+void require_no_lost_frames(const engine::Case& setup, const io::Folder& folder) {
+  const std::optional<Finished> run = find_end(read_summary(folder));
+  if (!run) return;
+  const std::int64_t kept = setup.start.is_resumed() ? setup.start.ledger.step : -1;
+  for (const io::Folder::Stream& stream : folder.earlier_contents().streams) {
+    for (const auto& frame : folder.frames(stream)) {
+      const auto writes_it = [&](const engine::Output& output) {
+        return stream == io::Folder::Stream{output.series.name, output.series.format} &&
+               output.schedule.due(frame.first, frame.first == run->reached.step);
+      };
+      if (frame.first <= kept || std::ranges::any_of(setup.outputs, writes_it)) continue;
+      throw config::InputError(fmt::format(
+          "the run in {} left no checkpoint at its end, so --resume would go back to step {}, and remove {} "
+          "without writing it again; keep that stream's schedule, move its frames away, or choose another "
+          "--out",
+          folder.root().string(), setup.start.ledger.step, frame.second.string()));
+    }
+  }
+}
+
+void warn_of_changed_streams(engine::Case& setup, const io::Folder& folder) {
+  const std::map<std::string, std::string> layouts = folder.earlier_contents().layouts;
+  for (const engine::Output& output : setup.outputs) {
+    const auto earlier = layouts.find(output.series.name);
+    if (earlier == layouts.end() || earlier->second == layout_of(output.series)) continue;
+    setup.warnings.push_back(fmt::format(
+        "output.{} has another cut or other fields than its frames up to step {}. ParaView shows a whole "
+        "series "
+        "as its first frame lies, so open the later frames by themselves, or give the stream a new name",
+        output.series.name, setup.start.ledger.step));
+  }
 }
 
 engine::Case load_from_the_beginning(const RunOptions& options, std::string_view text,
@@ -70,6 +116,7 @@ Opening open_to_resume(const RunOptions& options, std::string_view text, const i
       const io::CheckpointContents contents = io::verify_checkpoint(file);
       engine::Case setup = load_same_case(options, text, engine::read_ledger(contents.ledger).settings);
       engine::start_from(setup, file, contents);
+      warn_of_changed_streams(setup, folder);
       for (const std::string& warning : warnings)
         setup.warnings.push_back(fmt::format("{}; going on from {}", warning, file.filename().string()));
       return {std::move(setup), std::move(lock), damaged};
@@ -97,7 +144,16 @@ std::variant<Opening, Finished> open_run(const RunOptions& options, std::string_
     return Opening{std::move(setup), lock_folder(folder.root())};
   }
   if (const std::optional<Finished> run = find_finished(options, text, folder)) return *run;
-  return open_to_resume(options, text, folder);
+  Opening opening = open_to_resume(options, text, folder);
+  require_no_lost_frames(opening.setup, folder);
+  return opening;
+}
+
+std::string layout_of(const io::Series& series) {
+  std::string layout = fmt::format("{} from {} by {}:", fmt::join(series.points, "x"),
+                                   fmt::join(series.origin, ","), series.spacing);
+  for (const io::Field& field : series.fields) layout += ' ' + field.name;
+  return layout;
 }
 
 std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root) {

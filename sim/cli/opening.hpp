@@ -23,6 +23,9 @@ struct Finished {
 /// `text` is the case file's. It changes no result. Throws InputError.
 std::variant<Opening, Finished> open_run(const RunOptions& options, std::string_view text);
 
+/// What the frames of one series must have in common, as a line of text.
+std::string layout_of(const io::Series& series);
+
 /// Throws InputError if another run has it.
 std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root);
 

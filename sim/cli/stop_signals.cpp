@@ -11,7 +11,7 @@ constexpr std::array caught{SIGINT, SIGTERM, SIGHUP, SIGUSR1};
 
 std::atomic<bool> stop_requested = false;
 std::atomic<int> signal_received = 0;
-std::atomic<double> received_at = 0;
+std::atomic<double> interrupted_at = 0;
 
 void request_stop(int signal) {
   // `timeout` and batch queues send one request twice: to the process, and to its group.
@@ -19,10 +19,9 @@ void request_stop(int signal) {
   timespec clock{};
   clock_gettime(CLOCK_MONOTONIC, &clock);
   const double now = static_cast<double>(clock.tv_sec) + 1e-9 * static_cast<double>(clock.tv_nsec);
-  if (double never = 0; received_at.compare_exchange_strong(never, now)) {
-    signal_received = signal;
-    stop_requested = true;
-  } else if (signal == SIGINT && now - received_at > echo_seconds) {
+  if (int none = 0; signal_received.compare_exchange_strong(none, signal)) stop_requested = true;
+  if (double first = 0;
+      signal == SIGINT && !interrupted_at.compare_exchange_strong(first, now) && now - first > echo_seconds) {
     std::signal(SIGINT, SIG_DFL);
     std::raise(SIGINT);
   }
@@ -33,7 +32,7 @@ void request_stop(int signal) {
 StopSignals::StopSignals() {
   stop_requested = false;
   signal_received = 0;
-  received_at = 0;
+  interrupted_at = 0;
   struct sigaction action {};
   action.sa_handler = request_stop;
   action.sa_flags = SA_RESTART;

@@ -72,6 +72,8 @@ void continue_averages(Case& setup) {
                                                 : "has averages with another start, interval or fields",
                     setup.traits().clock.stamp(ledger.step).time));
   }
+  if (ledger.sampling.samples > 0 && !setup.average)
+    setup.warnings.emplace_back("the case has no [average], so the checkpoint's averages are dropped");
   std::erase_if(arrays, is_average);
   ledger.sampling = {};
   ledger.means.clear();

@@ -127,9 +127,9 @@ TEST_F(Formats, APictureIsTheRightWayUpAndGreyInSolids) {
 }
 
 TEST_F(Formats, PicturesKeepOneRangeAlsoFromAStartAtRest) {
-  const Overrides overrides{"initial={}", "flow.acceleration=[0, 0]",
-                            "boundary.y_max.signal='t > 0.005 ? 20 * t : 0'", "time.steps=100",
-                            "output={ view = { format = 'png', fields = ['vorticity'], every_steps = 10 } }"};
+  const Overrides overrides{
+      "initial={}", "flow.acceleration=[0, 0]", "boundary.y_max.signal='t > 0.005 ? 20 * t : 0'",
+      "time.steps=100", "output={ view = { format = 'png', fields = ['q_criterion'], every_steps = 10 } }"};
   const Reply reply = run(stirred_case({31, 17}, "y"), overrides);
   ASSERT_EQ(reply.status, 0);
   EXPECT_THAT(reply.log, testing::HasSubstr("shows it all"));
@@ -143,6 +143,11 @@ TEST_F(Formats, PicturesKeepOneRangeAlsoFromAStartAtRest) {
   fixed.emplace_back("output.view.range=[-7, 7]");
   ASSERT_EQ(run(stirred_case({31, 17}, "y"), fixed).status, 0);
   EXPECT_FALSE(Picture("out/view/view_000000100.png").foot() == last.foot()) << "the bar has no labels";
+
+  Overrides guessed = overrides;
+  guessed.emplace_back("output.view.fields=['vorticity']");
+  EXPECT_THAT(run(stirred_case({31, 17}, "y"), guessed).log,
+              testing::Not(testing::HasSubstr("shows it all")));
 }
 
 /// The fluid is at rest under its weight, so its pressure stays x + 2 y + 3 z.

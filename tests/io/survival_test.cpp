@@ -235,6 +235,18 @@ TEST_F(Survival, ADamagedCheckpointIsNamedAndTheOneBeforeIsUsed) {
   EXPECT_TRUE(read_folder("out") == before);
 }
 
+TEST_F(Survival, ACheckpointThatAnotherProgramHoldsIsNotCalledDamaged) {
+  ASSERT_EQ(run("out", {"checkpoint.every_steps=20"}), 0);
+  const io::hdf5::Handle file(H5Fopen("out/checkpoints/checkpoint_000000024.h5", H5F_ACC_RDWR, H5P_DEFAULT));
+  EXPECT_EQ(run("out", {"time.steps=80"}), 1);
+  EXPECT_THAT(read_file("log"), HasSubstr("cannot read out/checkpoints/checkpoint_000000024.h5"));
+}
+
+TEST_F(Survival, ALogThatIsCutOffDoesNotKillTheRun) {
+  EXPECT_EQ(Process("out", {endless}).wait_for("out/fields").send(SIGPIPE).send(SIGTERM).wait(),
+            128 + SIGTERM);
+}
+
 TEST_F(Survival, ACheckpointOfALaterVersionIsLeftAlone) {
   using io::hdf5::Handle;
   ASSERT_EQ(run("out", {"checkpoint.every_steps=20"}), 0);

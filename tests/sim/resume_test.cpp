@@ -219,6 +219,37 @@ TEST_F(Resume, StartsTheSameCaseAgainIfThereIsNoCheckpoint) {
   EXPECT_TRUE(same_results("whole", "out"));
 }
 
+TEST_F(Resume, WarnsOfAStreamThatChangesUnderItsName) {
+  ASSERT_EQ(resume().status, 0);
+  EXPECT_THAT(resume({"time.steps=30", "output.fields.every_steps=3"}).log,
+              testing::Not(HasSubstr("another cut")));
+  EXPECT_THAT(resume({"time.steps=40", "output.fields.stride=2"}).log,
+              HasSubstr("output.fields has another cut"));
+}
+
+TEST_F(Resume, RemovesFramesAfterTheCheckpointButNoneThatAFinishedRunWouldLose) {
+  ASSERT_EQ(resume({"checkpoint.every_steps=10"}).status, 0);
+  std::filesystem::remove("out/checkpoints/checkpoint_000000024.h5");
+  const Files before = read_folder("out");
+  EXPECT_THAT(resume({"time.steps=40", "io.mode=off"}).log,
+              HasSubstr("remove out/fields/fields_000000024.hdf"));
+  EXPECT_TRUE(read_folder("out") == before);
+  std::filesystem::remove("out/summary.json");
+  ASSERT_EQ(resume({"time.steps=40", "io.mode=off"}).status, 0);
+  EXPECT_EQ(read_json("out/fields.hdf.series")["files"].size(), 3);
+  EXPECT_EQ(list_files("out/fields").size(), 3);
+}
+
+TEST_F(Resume, TakesNoColourRangeFromTheFrameOfAStop) {
+  const Overrides overrides{
+      "initial={}",
+      "output.view={ format = 'png', fields = ['q_criterion'], slice.z = 0.03, every_steps = 10 }"};
+  ASSERT_EQ(run_into("whole", overrides).status, 0);
+  ASSERT_EQ(resume(with(overrides, {"time.steps=3"})).status, 0);
+  ASSERT_EQ(resume(overrides).status, 0);
+  EXPECT_TRUE(same_results("whole", "out", {3}));
+}
+
 TEST_F(Resume, GoesOnFromACheckpointAlone) {
   ASSERT_EQ(run_into("whole", {}).status, 0);
   io::make_folder("out");

@@ -16,15 +16,25 @@ class FlowModel final : public engine::Model {
   FlowModel(const engine::ModelInput& input, engine::Warnings& warnings)
       : problem_(input, warnings), scaling_(choose_scaling(problem_, warnings)) {
     const io::Range speeds{0, 1.25 * scaling_.speed};
+    const double head = problem_.density * scaling_.speed * scaling_.speed / 2;
+    const double level = scaling_.units.zero_pressure;
+    // The speed across a shear layer that is a twentieth of the box's shortest side thick.
+    const int shortest =
+        *std::min_element(input.grid.cells.begin(), input.grid.cells.begin() + input.grid.dimensions);
+    const double shear = 20 * scaling_.speed / (shortest * input.grid.spacing);
     const std::optional<int> curl_axis = input.grid.dimensions == 2 ? std::optional(2) : std::nullopt;
     traits_ = {
         .components = moment_count(input.grid.dimensions),
         .value_bytes = engine::read_precision(input.root["run"]["precision"].or_default("single")),
         .clock = scaling_.clock,
         .fields = {{.name = "velocity", .components = 3, .units = "m/s", .usual = speeds},
-                   {"pressure", 1, "Pa"},
+                   {.name = "pressure", .units = "Pa", .from_rest = io::Range{level - head, level + head}},
                    {.name = "speed", .units = "m/s", .usual = speeds},
-                   {.name = "vorticity", .components = 3, .units = "1/s", .only_component = curl_axis},
+                   {.name = "vorticity",
+                    .components = 3,
+                    .units = "1/s",
+                    .only_component = curl_axis,
+                    .from_rest = io::Range{0, shear}},
                    {"q_criterion", 1, "1/s^2"},
                    {"solid", 1, "1"}},
         .default_fields = {"velocity", "pressure"},

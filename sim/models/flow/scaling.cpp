@@ -120,7 +120,9 @@ double middle_pressure(const Problem& problem) {
 }  // namespace
 
 std::string shorter_step(const Problem& problem, double speed) {
-  if (!problem.root["time"]["step"].exists()) return fmt::format("set flow.speed to {:.3g}", speed);
+  const config::Value step = problem.root["time"]["step"];
+  if (step.earlier()) return fmt::format("start again with flow.speed = {:.3g} and no time.step", speed);
+  if (!step.exists()) return fmt::format("set flow.speed to {:.3g}", speed);
   return fmt::format("set time.step to {:.3g} or less, or leave it out",
                      lattice_speed::usual * problem.grid.spacing / speed);
 }
