@@ -16,6 +16,7 @@ dependencies:
   - hdf5=*=nompi*
   - isa-l
   - libboost-devel
+  - libhwloc
   - muparser
   - nlohmann_json
   - tomlplusplus

@@ -7,7 +7,8 @@ program=$root/build/slipstream
 conda_folder=$root/.conda
 packages=(
   g++ cmake ninja-build pkg-config libboost-thread-dev libcli11-dev libembree-dev libfmt-dev libgmock-dev
-  libgtest-dev libhdf5-dev libisal-dev libmuparser-dev libtomlplusplus-dev libvtk9-dev nlohmann-json3-dev
+  libgtest-dev libhdf5-dev libhwloc-dev libisal-dev libmuparser-dev libtomlplusplus-dev libvtk9-dev mpi-default-bin
+  mpi-default-dev nlohmann-json3-dev
 )
 
 usage() {
@@ -16,7 +17,7 @@ usage() {
 ./run.sh test [ctest flags]  the same set-up, then every test
 ./run.sh build               set up and build only; the program is build/slipstream
 ./run.sh CASE.toml [flags]   set up, build, then `slipstream run CASE.toml [flags]`
-./run.sh COMMAND [flags]     the same for any other command: run, sweep, check, bench, devices, example
+./run.sh COMMAND [flags]     the same for any other command: run, sweep, scale, check, bench, devices, example
 END
 }
 

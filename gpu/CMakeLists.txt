@@ -1,13 +1,13 @@
 add_library(slipstream_gpu STATIC
-  buffer.cpp device.cpp peer.cpp stream.cpp timeline.cpp
+  buffer.cpp device.cpp numa.cpp peer.cpp stream.cpp timeline.cpp
   cpu/device.cpp cpu/host_memory.cpp cpu/parallel.cpp)
-target_link_libraries(slipstream_gpu PUBLIC slipstream_options PRIVATE Boost::thread)
+target_link_libraries(slipstream_gpu PUBLIC slipstream_options PRIVATE Boost::thread PkgConfig::hwloc)
 
 if(SLIPSTREAM_CUDA)
   target_sources(slipstream_gpu PRIVATE cuda/device.cpp cuda/copy.cu)
   target_compile_definitions(slipstream_gpu PUBLIC SLIPSTREAM_WITH_CUDA)
   # The static runtime looks for the driver when first used, so the program also starts where there is none.
-  target_link_libraries(slipstream_gpu PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_link_libraries(slipstream_gpu PRIVATE CUDA::cudart_static fmt::fmt ${CMAKE_DL_LIBS})
 else()
   target_sources(slipstream_gpu PRIVATE cuda/absent.cpp)
 endif()

@@ -15,6 +15,7 @@ struct Box {
   Index high{};
 
   constexpr int extent(int axis) const { return std::max(high[axis] - low[axis], 0); }
+  constexpr Index size() const { return {extent(0), extent(1), extent(2)}; }
   constexpr std::int64_t cells() const { return std::int64_t{extent(0)} * extent(1) * extent(2); }
   constexpr bool empty() const { return cells() == 0; }
 

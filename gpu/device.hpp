@@ -79,6 +79,8 @@ class Device {
   virtual int ordinal() const = 0;
   virtual std::string name() const = 0;
   virtual std::size_t free_bytes() const = 0;
+  /// Its folder in sysfs, or nothing for the host.
+  virtual std::string pci_folder() const { return {}; }
 
   bool is_gpu() const { return ordinal() != host; }
   /// "GPU 0" or "the CPU".

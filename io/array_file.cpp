@@ -1,9 +1,11 @@
 #include "io/array_file.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "io/compress.hpp"
+#include "io/parts.hpp"
 
 namespace slipstream::io {
 namespace {
@@ -73,16 +75,18 @@ void ArrayFile::writing(const std::function<void()>& work) const {
     throw std::runtime_error("cannot write " + draft_->target().string() + ": " + *cause);
 }
 
-void ArrayFile::create() {
+void ArrayFile::create(bool joins) {
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // From this format on, HDF5 keeps checksums of its own structures.
   if (series_.format == Format::checkpoint)
-    check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
+    check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, joins ? H5F_LIBVER_V110 : H5F_LIBVER_V18));
   file_.emplace(H5Fcreate(draft_->path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()));
   const Handle group = hdf5::make_group(*file_, "fields");
   for (const Field& field : series_.fields) {
     const Handle storage = hdf5::dataset_properties();
-    if (series_.compress) {
+    if (joins) {
+      view_parts(storage, field);
+    } else if (series_.compress) {
       const hdf5::Shape chunk = shape_of(field, blocks_[datasets_.size()]);
       check(H5Pset_chunk(storage.id(), static_cast<int>(chunk.size()), chunk.data()));
       check(H5Pset_shuffle(storage.id()));
@@ -93,6 +97,26 @@ void ArrayFile::create() {
                                       storage.id(), H5P_DEFAULT));
     if (!field.units.empty()) hdf5::set_attribute(datasets_.back(), "units", field.units);
   }
+}
+
+void ArrayFile::view_parts(const Handle& storage, const Field& field) const {
+  const double missing = std::nan("");  // HDF5 says nothing of a part that has gone.
+  check(H5Pset_fill_value(storage.id(), H5T_NATIVE_DOUBLE, &missing));
+  const auto ranks = static_cast<int>(series_.shares.size());
+  for (int rank = 0; rank < ranks; ++rank) {
+    const Block& share = series_.shares[rank];
+    if (share.points() == 0) continue;
+    const Path part = part_file(draft_->target().filename(), rank, ranks);
+    if (!std::filesystem::exists(draft_->target().parent_path() / part))
+      throw hdf5::Error(part.string() + " is not there; all ranks must share the output folder");
+    check(H5Pset_virtual(storage.id(), block_of(field, series_.points, share.low, share.size).id(),
+                         part.c_str(), ("/fields/" + field.name).c_str(),
+                         hdf5::make_space(shape_of(field, share.size)).id()));
+  }
+}
+
+void ArrayFile::join() {
+  writing([&] { create(true); });
 }
 
 std::vector<ArrayFile::Piece> ArrayFile::cut(const FramePart& part) const {
@@ -122,7 +146,7 @@ void ArrayFile::write(const FramePart& part) {
       blocks_.push_back(choose_block(part, (series_.compress ? chunk_bytes : piece_bytes) /
                                                (field.components * series_.bytes_of(field))));
     }
-    writing([&] { create(); });
+    writing([&] { create(false); });
   }
   series_.compress ? write_compressed(cut(part)) : write_plain(cut(part));
 }

@@ -24,6 +24,8 @@ class ArrayFile {
   ~ArrayFile();
 
   void write(const FramePart& part);
+  /// In place of `write`: the fields are views of the ranks' parts, which must be there.
+  void join();
   /// `finish` runs on the writer's thread, and adds to the file whatever else it holds.
   std::unique_ptr<Draft> close(const std::function<void(const hdf5::Handle&)>& finish);
 
@@ -36,7 +38,8 @@ class ArrayFile {
     std::span<const std::byte> values;
   };
 
-  void create();
+  void create(bool joins);
+  void view_parts(const hdf5::Handle& storage, const Field& field) const;
   std::vector<Piece> cut(const FramePart& part) const;
   void write_plain(const std::vector<Piece>& pieces);
   void write_compressed(const std::vector<Piece>& pieces);

@@ -7,6 +7,7 @@
 
 #include "io/array_file.hpp"
 #include "io/compress.hpp"
+#include "io/parts.hpp"
 
 namespace slipstream::io {
 namespace {
@@ -53,20 +54,58 @@ void read_checked(const Handle& file, const std::string& name,
   if (sum != hdf5::read_integer(dataset, "crc32")) throw hdf5::Error("the checksum of " + name + " is wrong");
 }
 
+void describe_checkpoint(const Handle& file, const Stamp& stamp, const std::string& ledger) {
+  hdf5::set_attribute(file, "format_version", checkpoint_format_version);
+  hdf5::set_attribute(file, "step", stamp.step);
+  hdf5::set_attribute(file, "time", stamp.time);
+  write_ledger(file, ledger);
+}
+
+/// Verifies the share of a file's arrays, or of its parts, that falls to `place`.
+CheckpointContents verify_share(const Path& path, const Team::Place& place) {
+  const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  if (const std::int64_t version = hdf5::read_integer(file, "format_version");
+      version > checkpoint_format_version) {
+    throw NewerCheckpoint(
+        fmt::format("has format version {}, and this Slipstream reads up to {}; use a newer one", version,
+                    checkpoint_format_version));
+  }
+  CheckpointContents contents{{}, hdf5::members(file, "fields")};
+  read_checked(file, "ledger", [&](std::span<const std::byte> bytes) {
+    contents.ledger.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  });
+  if (H5Aexists(file.id(), "parts") <= 0) {
+    for (std::size_t array = place.rank; array < contents.arrays.size(); array += place.size)
+      read_checked(file, "fields/" + contents.arrays[array], [](auto /*bytes*/) {});
+    return contents;
+  }
+  const auto parts = static_cast<int>(hdf5::read_integer(file, "parts"));
+  for (int number = place.rank; number < parts; number += place.size) {
+    const Path part = part_file(path, number, parts);
+    const std::string name = part.filename();
+    if (!std::filesystem::exists(part)) throw hdf5::Error(fmt::format("its part {} is missing", name));
+    const CheckpointContents own = verify_share(part, {});
+    if (own.ledger != contents.ledger || own.arrays != contents.arrays)
+      throw hdf5::Error(fmt::format("its part {} is of another run", name));
+  }
+  return contents;
+}
+
 }  // namespace
 
-CheckpointWriter::CheckpointWriter(Folder folder, int keep) : folder_(std::move(folder)), keep_(keep) {}
+CheckpointWriter::CheckpointWriter(Folder folder, int keep, Team& team, Series whole)
+    : folder_(std::move(folder)), keep_(keep), team_(team), whole_(std::move(whole)) {}
 
 CheckpointWriter::~CheckpointWriter() = default;
 
 void CheckpointWriter::write(const FramePart& part) {
   if (part.starts_frame()) {
-    const Path path = folder_.checkpoint_file(part.stamp.step);
+    Path path = folder_.checkpoint_file(part.stamp.step);
+    if (team_.size() > 1) path = part_file(path, team_.rank(), team_.size());
     make_folder(path.parent_path());
     file_.reset();
     file_ = std::make_unique<ArrayFile>(path, *part.series);
     stamp_ = part.stamp;
-    series_ = part.series;
     checksums_.assign(part.values.size(), 0);
   }
   for (std::size_t field = 0; field < checksums_.size(); ++field)
@@ -75,50 +114,50 @@ void CheckpointWriter::write(const FramePart& part) {
 }
 
 void CheckpointWriter::seal(const std::string& ledger) {
-  const std::unique_ptr<Draft> draft = file_->close([&](const Handle& file) {
-    hdf5::set_attribute(file, "format_version", checkpoint_format_version);
-    hdf5::set_attribute(file, "step", stamp_.step);
-    hdf5::set_attribute(file, "time", stamp_.time);
+  std::unique_ptr<Draft> draft = file_->close([&](const Handle& file) {
     for (std::size_t field = 0; field < checksums_.size(); ++field) {
-      const std::string name = "fields/" + series_->fields[field].name;
+      const std::string name = "fields/" + whole_.fields[field].name;
       set_checksum(Handle(H5Dopen2(file.id(), name.c_str(), H5P_DEFAULT)), checksums_[field]);
     }
-    write_ledger(file, ledger);
+    describe_checkpoint(file, stamp_, ledger);
   });
   file_.reset();
+  if (team_.size() > 1) {
+    publish_part(team_, channel::checkpoints, draft.get());
+    if (!team_.leads()) return;
+    ArrayFile joining(folder_.checkpoint_file(stamp_.step), whole_);
+    joining.join();
+    draft = joining.close([&](const Handle& file) {
+      hdf5::set_attribute(file, "parts", std::int64_t{team_.size()});
+      describe_checkpoint(file, stamp_, ledger);
+    });
+  }
   draft->publish();
   sync_to_disk(folder_.root());
-  for (auto all = folder_.checkpoints(); std::ssize(all) > keep_; all.erase(all.begin()))
-    std::filesystem::remove(all.begin()->second);
+  remove_old();
 }
 
-CheckpointContents verify_checkpoint(const Path& path) {
+void CheckpointWriter::remove_old() const {
+  std::map<std::int64_t, Path> kept = folder_.checkpoints();
+  for (; std::ssize(kept) > keep_; kept.erase(kept.begin())) std::filesystem::remove(kept.begin()->second);
+  // Other ranks may have begun on a later one.
+  for (const auto& [step, parts] : folder_.checkpoints(parts_suffix)) {
+    if (step < stamp_.step && !kept.contains(step)) remove_parts(parts);
+  }
+}
+
+CheckpointContents verify_checkpoint(const Path& path, Team& team) {
   CheckpointContents contents;
-  std::int64_t version = 0;
-  const auto read = [&] {
-    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-    version = hdf5::read_integer(file, "format_version");
-    if (version > checkpoint_format_version) return;
-    read_checked(file, "ledger", [&](std::span<const std::byte> bytes) {
-      contents.ledger.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    });
-    contents.arrays = hdf5::members(file, "fields");
-    for (const std::string& name : contents.arrays)
-      read_checked(file, "fields/" + name, [](auto /*bytes*/) {});
-  };
   const std::optional<std::string> cause = hdf5::on_writer([&] {
     try {
-      read();
+      contents = verify_share(path, team.place());
     } catch (const hdf5::SystemError& error) {
       throw std::runtime_error(fmt::format("cannot read {}: {}", path.string(), error.what()));
     }
   });
-  if (cause) throw DamagedCheckpoint("is damaged: " + *cause);
-  if (version > checkpoint_format_version) {
-    throw NewerCheckpoint(
-        fmt::format("has format version {}, and this Slipstream reads up to {}; use a newer one", version,
-                    checkpoint_format_version));
-  }
+  const std::vector<std::string> causes =
+      team.unite(cause ? std::vector{*cause} : std::vector<std::string>{});
+  if (!causes.empty()) throw DamagedCheckpoint("is damaged: " + causes.front());
   return contents;
 }
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "io/folder.hpp"
+#include "io/team.hpp"
 
 namespace slipstream::io {
 
@@ -15,8 +16,9 @@ class ArrayFile;
 
 class CheckpointWriter {
  public:
-  /// Only the newest `keep` stay.
-  CheckpointWriter(Folder folder, int keep);
+  /// Only the newest `keep` stay. In a team, each rank writes its share of `whole`, and the leader joins
+  /// them.
+  CheckpointWriter(Folder folder, int keep, Team& team, Series whole);
   ~CheckpointWriter();
 
   /// The first part of a checkpoint drops one that was not sealed.
@@ -24,10 +26,13 @@ class CheckpointWriter {
   void seal(const std::string& ledger);
 
  private:
+  void remove_old() const;
+
   Folder folder_;
   int keep_;
+  Team& team_;
+  Series whole_;
   Stamp stamp_;
-  const Series* series_ = nullptr;
   std::unique_ptr<ArrayFile> file_;
   std::vector<std::uint32_t> checksums_;
 };
@@ -45,8 +50,8 @@ struct CheckpointContents {
   std::vector<std::string> arrays;
 };
 
-/// Reads all of the file, and compares its checksums.
-CheckpointContents verify_checkpoint(const Path& path);
+/// Reads all of the file, and compares its checksums. All ranks of the team call it, and share out the parts.
+CheckpointContents verify_checkpoint(const Path& path, Team& team = Team::alone());
 
 /// Reads a block of one of the series' arrays from a checkpoint or a frame.
 void read_block(const Path& path, const Series& series, const Field& field, const Triple& low,

@@ -17,7 +17,15 @@ std::vector<double> reduce_to_scalars(const Field& field, std::span<const std::b
   return scalars;
 }
 
+/// In the order of Format.
+constexpr std::array encoder_makers{make_frame_encoder, make_surface_encoder, make_picture_encoder};
+
 }  // namespace
+
+SeriesFiles::SeriesFiles(const Folder& folder, Series layout, const Past& past)
+    : series(std::move(layout)),
+      publisher(folder, series, past),
+      encoder(encoder_makers.at(static_cast<std::size_t>(series.format))(series, publisher)) {}
 
 std::vector<double> scalars_of(const FramePart& frame, std::size_t field) {
   const auto reduce =

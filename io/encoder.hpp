@@ -15,12 +15,25 @@ class Encoder {
   virtual void write(const FramePart& part) = 0;
   /// What the user should know of the frames so far, or nothing.
   virtual std::string warning() const { return {}; }
+  /// For one that hands its files over later: waits for that. Any thread may call it.
+  virtual void settle() {}
+  /// Of files that it has published itself.
+  virtual std::uintmax_t bytes() const { return 0; }
 };
 
 /// Both arguments must outlive the result. docs/outputs.md describes the formats.
 std::unique_ptr<Encoder> make_frame_encoder(const Series& series, Publisher& publisher);
 std::unique_ptr<Encoder> make_surface_encoder(const Series& series, Publisher& publisher);
 std::unique_ptr<Encoder> make_picture_encoder(const Series& series, Publisher& publisher);
+
+/// One stream's files.
+struct SeriesFiles {
+  SeriesFiles(const Folder& folder, Series layout, const Past& past = {});
+
+  Series series;
+  Publisher publisher;
+  std::unique_ptr<Encoder> encoder;
+};
 
 /// For formats that need all of a frame at once.
 class WholeFrameEncoder : public Encoder {

@@ -8,6 +8,8 @@
 #include <fstream>
 #include <iterator>
 
+#include "io/parts.hpp"
+
 namespace slipstream::io {
 namespace {
 
@@ -37,7 +39,7 @@ bool is_there(const Path& path) {
 
 /// The files that are called `name(step)` and then `suffix`.
 template <class Name>
-std::map<std::int64_t, Path> numbered_files(const Name& name, std::string_view suffix = "") {
+std::map<std::int64_t, Path> numbered_files(const Name& name, std::string_view suffix) {
   std::map<std::int64_t, Path> files;
   std::error_code no_such_folder;
   for (const auto& entry : fs::directory_iterator(name(0).parent_path(), no_such_folder)) {
@@ -69,12 +71,12 @@ Path Folder::frame_name(const Stream& stream, std::int64_t step) {
   return Path(stream.name) / fmt::format("{}_{:09}.{}", stream.name, step, ending_of(stream.format));
 }
 
-std::map<std::int64_t, Path> Folder::frames(const Stream& stream) const {
-  return numbered_files([&](std::int64_t step) { return root_ / frame_name(stream, step); });
+std::map<std::int64_t, Path> Folder::frames(const Stream& stream, std::string_view suffix) const {
+  return numbered_files([&](std::int64_t step) { return root_ / frame_name(stream, step); }, suffix);
 }
 
-std::map<std::int64_t, Path> Folder::checkpoints() const {
-  return numbered_files([&](std::int64_t step) { return checkpoint_file(step); });
+std::map<std::int64_t, Path> Folder::checkpoints(std::string_view suffix) const {
+  return numbered_files([&](std::int64_t step) { return checkpoint_file(step); }, suffix);
 }
 
 Folder::Contents Folder::earlier_contents() const {
@@ -101,16 +103,15 @@ std::vector<Path> Folder::existing_files(const Contents& contents) const {
   if (!contents.runs.empty()) files = {sweep_file()};
   if (contents.trace) files.push_back(trace_file());
   for (const std::string& body : contents.bodies) files.push_back(body_file(body));
-  const auto add_numbered = [&](const auto& name, std::string_view suffix) {
-    for (const auto& [step, path] : numbered_files(name, suffix)) files.push_back(path);
+  const auto add = [&](const std::map<std::int64_t, Path>& numbered) {
+    for (const auto& [step, path] : numbered) files.push_back(path);
   };
   for (const Stream& stream : contents.streams) {
     files.push_back(index_file(stream));
-    for (const std::string_view suffix : {{}, draft_suffix})
-      add_numbered([&](std::int64_t step) { return root_ / frame_name(stream, step); }, suffix);
+    for (const std::string_view suffix : {{}, draft_suffix, parts_suffix}) add(frames(stream, suffix));
   }
-  for (const std::string_view suffix : {{}, draft_suffix, damaged_suffix})
-    add_numbered([&](std::int64_t step) { return checkpoint_file(step); }, suffix);
+  for (const std::string_view suffix : {{}, draft_suffix, damaged_suffix, parts_suffix})
+    add(checkpoints(suffix));
   std::erase_if(files, [](const Path& path) { return !is_there(path); });
   std::ranges::sort(files);
   return files;
@@ -137,7 +138,8 @@ void Folder::clear() const {
   const std::vector<Path> files = earlier_results();
   for (const std::string_view ending : {".json", ".h5", ".series", ""}) {
     for (const Path& file : files) {
-      if (file.native().ends_with(ending)) fs::remove(file);
+      if (!file.native().ends_with(ending)) continue;
+      file.extension() == parts_suffix ? remove_parts(file) : void(fs::remove(file));
     }
   }
   // rmdir removes only a folder that is empty.

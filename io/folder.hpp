@@ -44,9 +44,9 @@ class Folder {
   /// Relative to the root.
   static Path frame_name(const Stream& stream, std::int64_t step);
 
-  /// Those that are there under their final names, by step.
-  std::map<std::int64_t, Path> frames(const Stream& stream) const;
-  std::map<std::int64_t, Path> checkpoints() const;
+  /// Those that are there under their final names, and then `suffix`, by step.
+  std::map<std::int64_t, Path> frames(const Stream& stream, std::string_view suffix = "") const;
+  std::map<std::int64_t, Path> checkpoints(std::string_view suffix = "") const;
 
   /// What the run before this one has noted.
   Contents earlier_contents() const;

@@ -1,7 +1,7 @@
-// Frames as VTKHDF ImageData files.
+#include "io/frames.hpp"
+
 #include <algorithm>
 
-#include "io/array_file.hpp"
 #include "io/encoder.hpp"
 
 namespace slipstream::io {
@@ -79,8 +79,7 @@ class FrameEncoder final : public Encoder {
     if (part.starts_frame()) file_.emplace(publisher_.place_for(part.stamp.step), series_);
     file_->write(part);
     if (!part.ends_frame()) return;
-    publisher_.add(part.stamp,
-                   file_->close([&](const Handle& file) { describe_frame(file, series_, part.stamp); }));
+    publisher_.add(part.stamp, close_frame(*file_, series_, part.stamp));
   }
 
  private:
@@ -90,6 +89,10 @@ class FrameEncoder final : public Encoder {
 };
 
 }  // namespace
+
+std::unique_ptr<Draft> close_frame(ArrayFile& file, const Series& series, const Stamp& stamp) {
+  return file.close([&](const Handle& handle) { describe_frame(handle, series, stamp); });
+}
 
 std::unique_ptr<Encoder> make_frame_encoder(const Series& series, Publisher& publisher) {
   return std::make_unique<FrameEncoder>(series, publisher);

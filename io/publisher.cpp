@@ -6,27 +6,19 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "io/parts.hpp"
+
 namespace slipstream::io {
-namespace {
 
-constexpr std::size_t most_waiting_bytes = 256 << 20;
-constexpr std::size_t most_waiting_files = 64;
-
-std::string message_of(const std::exception_ptr& failure) {
-  try {
-    std::rethrow_exception(failure);
-  } catch (const std::exception& error) {
-    return error.what();
-  }
+std::size_t most_waiting(const Series& series) {
+  constexpr std::size_t most_bytes = 256 << 20;
+  return std::clamp<std::size_t>(most_bytes / (series.frame_bytes() + 1), 1, 64);
 }
-
-}  // namespace
 
 Publisher::Publisher(Folder folder, const Series& series, const Past& past)
     : folder_(std::move(folder)),
       stream_{series.name, series.format},
-      most_waiting_(
-          std::clamp<std::size_t>(most_waiting_bytes / (series.frame_bytes() + 1), 1, most_waiting_files)),
+      most_waiting_(most_waiting(series)),
       courier_([this](const std::exception_ptr& failure) {
         const std::lock_guard lock(mutex_);
         failure_ = message_of(failure);
@@ -49,6 +41,9 @@ void Publisher::take_over(const Past& past) {
   }
   for (const auto& [step, path] : frames) {
     if (step > past.last_step) std::filesystem::remove(path);
+  }
+  for (const auto& [step, path] : folder_.frames(stream_, parts_suffix)) {
+    if (step > past.last_step) remove_parts(path);
   }
 }
 

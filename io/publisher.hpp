@@ -17,6 +17,9 @@ struct Past {
   std::function<Stamp(std::int64_t)> stamp{};
 };
 
+/// How many files of a series may be waiting for the disk.
+std::size_t most_waiting(const Series& series);
+
 class Publisher {
  public:
   /// Lists the frames that are there up to the past's last step, and removes the others.

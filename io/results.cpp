@@ -1,44 +1,56 @@
 #include "io/results.hpp"
 
+#include "io/joint_stream.hpp"
+
 namespace slipstream::io {
-namespace {
 
-/// In the order of Format.
-constexpr std::array encoder_makers{make_frame_encoder, make_surface_encoder, make_picture_encoder};
-
-}  // namespace
-
-SeriesFiles::SeriesFiles(const Folder& folder, Series layout, const Past& past)
-    : series(std::move(layout)),
-      publisher(folder, series, past),
-      encoder(encoder_makers.at(static_cast<std::size_t>(series.format))(series, publisher)) {}
-
-Results::Results(const Folder& folder, const Plan& plan, const Past& past)
-    : monitor_path_(folder.monitor_file()),
-      monitor_(monitor_path_, plan.columns, past.last_step),
-      checkpoints_(folder, plan.checkpoints) {
-  for (const Series& series : plan.series) streams_.try_emplace(series.name, folder, series, past);
-  // A stream that is left out may have frames of steps that now go another way.
-  for (const auto& [name, format] : folder.earlier_contents().streams) {
-    const auto found = streams_.find(name);
-    if (found == streams_.end() || found->second.series.format != format)
-      const Publisher trimming(folder, {.name = name, .format = format}, past);
+Results::Results(Folder folder, Plan plan, const Past& past)
+    : folder_(std::move(folder)),
+      plan_(std::move(plan)),
+      checkpoints_(folder_, plan_.checkpoints, *plan_.team, plan_.checkpoint) {
+  Team& team = *plan_.team;
+  if (team.leads()) open_files(past);
+  if (team.size() == 1) return;
+  int channel = channel::first_stream;
+  for (const Series& series : plan_.series) {
+    joint_[series.name] = make_joint_encoder(folder_, series, team, channel++,
+                                             team.leads() ? &streams_.at(series.name) : nullptr);
   }
 }
 
+void Results::open_files(const Past& past) {
+  monitor_.emplace(folder_.monitor_file(), plan_.columns, past.last_step);
+  for (const Series& series : plan_.series) streams_.try_emplace(series.name, folder_, series, past);
+  // A stream that is left out may have frames of steps that now go another way.
+  for (const auto& [name, format] : folder_.earlier_contents().streams) {
+    const auto found = streams_.find(name);
+    if (found == streams_.end() || found->second.series.format != format)
+      const Publisher trimming(folder_, {.name = name, .format = format}, past);
+  }
+}
+
+void Results::write(const FramePart& part) {
+  (joint_.empty() ? streams_.at(part.series->name).encoder : joint_.at(part.series->name))->write(part);
+}
+
+void Results::write(const Row& row) {
+  if (monitor_) monitor_->add(row);
+}
+
 void Results::flush() {
-  monitor_.flush();
+  if (monitor_) monitor_->flush();
   // Rows are frequent, so a frame that has failed late ends the run soon.
   for (const auto& [name, stream] : streams_) stream.publisher.check();
 }
 
 void Results::settle() {
+  for (const auto& [name, encoder] : joint_) encoder->settle();
   for (auto& [name, stream] : streams_) stream.publisher.settle();
 }
 
 void Results::seal(const std::string& ledger) {
   settle();
-  sync_to_disk(monitor_path_);
+  if (monitor_) sync_to_disk(folder_.monitor_file());
   checkpoints_.seal(ledger);
 }
 
@@ -51,6 +63,7 @@ std::int64_t Results::frames_written() const {
 std::uintmax_t Results::bytes_written() const {
   std::uintmax_t bytes = 0;
   for (const auto& [name, stream] : streams_) bytes += stream.publisher.bytes();
+  for (const auto& [name, encoder] : joint_) bytes += encoder->bytes();
   return bytes;
 }
 

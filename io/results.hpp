@@ -7,28 +7,22 @@
 
 namespace slipstream::io {
 
-/// One stream's files.
-struct SeriesFiles {
-  SeriesFiles(const Folder& folder, Series layout, const Past& past = {});
-
-  Series series;
-  Publisher publisher;
-  std::unique_ptr<Encoder> encoder;
-};
-
+/// In a team, each rank has one, and is given only its own share of each frame.
 class Results final : public Sink {
  public:
   struct Plan {
     std::vector<Series> series;
     std::vector<std::string> columns;  ///< Of a row's values.
     int checkpoints = 1;               ///< How many stay.
+    Series checkpoint{};
+    Team* team = &Team::alone();
   };
 
-  /// The folder must have been claimed.
-  Results(const Folder& folder, const Plan& plan, const Past& past = {});
+  /// The folder must have been claimed. No rank may write before the leader's has been made.
+  Results(Folder folder, Plan plan, const Past& past = {});
 
-  void write(const FramePart& part) override { streams_.at(part.series->name).encoder->write(part); }
-  void write(const Row& row) override { monitor_.add(row); }
+  void write(const FramePart& part) override;
+  void write(const Row& row) override;
   void flush() override;
   void settle() override;
   void keep(const FramePart& part) override { checkpoints_.write(part); }
@@ -36,13 +30,19 @@ class Results final : public Sink {
 
   // These are for the end of the run.
   std::int64_t frames_written() const;
+  /// By this rank.
   std::uintmax_t bytes_written() const;
   std::vector<std::string> warnings() const;
 
  private:
-  Path monitor_path_;
-  MonitorFile monitor_;
+  void open_files(const Past& past);
+
+  Folder folder_;
+  Plan plan_;
+  // Only the leader has these two.
+  std::optional<MonitorFile> monitor_;
   std::map<std::string, SeriesFiles> streams_;
+  std::map<std::string, std::unique_ptr<Encoder>> joint_;  ///< In a team, frames go through these.
   CheckpointWriter checkpoints_;
 };
 

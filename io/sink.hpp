@@ -1,6 +1,7 @@
 // What a run hands over to be kept: frames, monitor rows and checkpoints.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -29,6 +30,13 @@ struct Field {
   std::optional<Range> from_rest{};  ///< Stands in for `usual` where the field starts as one value.
 };
 
+struct Block {
+  Triple low{};
+  Triple size{};
+
+  std::size_t points() const { return std::size_t{1} * size[0] * size[1] * size[2]; }
+};
+
 enum class Format { hdf, vtp, png, checkpoint };
 
 /// What all frames of an output stream have in common. Axes are x, y, z.
@@ -44,6 +52,7 @@ struct Series {
   bool compress = false;
   double iso_value = 0;          ///< Of the first field, for vtp.
   std::optional<Range> range{};  ///< Of the colours, for png.
+  std::vector<Block> shares{};   ///< The points of each rank, if there are several. Some may have none.
 
   std::size_t bytes_of(const Field& field) const { return field.is_double ? sizeof(double) : value_bytes; }
   std::size_t point_bytes() const {
@@ -54,7 +63,9 @@ struct Series {
   std::size_t frame_bytes() const { return point_bytes() * points[0] * points[1] * points[2]; }
   /// Parts are cut across this axis, so that each is one run of the file.
   int slowest_axis() const { return points[2] > 1 ? 2 : points[1] > 1 ? 1 : 0; }
-  std::size_t layer_bytes() const { return frame_bytes() / points[slowest_axis()]; }
+  /// A frame with no points still has one.
+  int layers() const { return std::max(points[slowest_axis()], 1); }
+  std::size_t layer_bytes() const { return frame_bytes() / layers(); }
 };
 
 struct Stamp {

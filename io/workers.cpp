@@ -26,6 +26,14 @@ std::future<void> Workers::submit(Job job) {
   return done;
 }
 
+std::string message_of(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
 std::future<void> Courier::submit(Workers::Job job) {
   return thread_.submit([this, job = std::move(job)] {
     try {

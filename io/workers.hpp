@@ -29,6 +29,8 @@ class Workers {
   std::vector<std::jthread> threads_;
 };
 
+std::string message_of(const std::exception_ptr& failure);
+
 /// One thread whose jobs build on each other: after a failure, it runs no more of them.
 class Courier {
  public:

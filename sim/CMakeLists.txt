@@ -1,9 +1,11 @@
 add_library(slipstream_sim STATIC
-  bench/cases.cpp bench/disk.cpp bench/measure.cpp bench/waits.cpp
-  cli/bench.cpp cli/check.cpp cli/dispatch.cpp cli/job.cpp cli/listings.cpp cli/opening.cpp cli/progress.cpp cli/run.cpp
-  cli/shared.cpp cli/stop_signals.cpp cli/summary.cpp cli/sweep.cpp cli/sweep_table.cpp cli/variations.cpp
+  bench/cases.cpp bench/disk.cpp bench/halos.cpp bench/measure.cpp bench/scaling.cpp bench/step_times.cpp bench/waits.cpp
+  cli/bench.cpp cli/check.cpp cli/dispatch.cpp cli/job.cpp cli/listings.cpp cli/machine.cpp cli/opening.cpp
+  cli/progress.cpp cli/run.cpp cli/scale.cpp cli/scale_report.cpp cli/shared.cpp cli/stop_signals.cpp cli/summary.cpp
+  cli/sweep.cpp cli/sweep_table.cpp cli/variations.cpp
   engine/arrays.cpp engine/average.cpp engine/batch.cpp engine/case.cpp engine/checkpoints.cpp engine/clock.cpp
-  engine/crew.cpp engine/faces.cpp engine/frame_stream.cpp engine/grid.cpp engine/guards.cpp engine/halo_link.cpp
+  engine/crew.cpp engine/faces.cpp engine/far_links.cpp engine/frame_stream.cpp engine/grid.cpp engine/guards.cpp
+  engine/halo_link.cpp
   engine/layout.cpp engine/ledger.cpp engine/logbook.cpp engine/loop.cpp engine/memory_plan.cpp engine/monitor.cpp
   engine/output.cpp engine/partition.cpp engine/placement.cpp engine/simulation.cpp
   geometry/body.cpp geometry/convex_shapes.cpp geometry/links.cpp geometry/mend.cpp geometry/mesh_shape.cpp
@@ -25,6 +27,12 @@ if(SLIPSTREAM_CUDA)
   target_sources(slipstream_sim PRIVATE
     engine/kernels.cu models/flow/kernels.cu models/flow/step_gpu.cu models/heat/kernels.cu models/heat/step_gpu.cu)
 endif()
+
+set(commit_source ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
+add_custom_target(slipstream_commit BYPRODUCTS ${commit_source}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${commit_source} -P ${CMAKE_CURRENT_SOURCE_DIR}/cli/commit.cmake)
+target_sources(slipstream_sim PRIVATE ${commit_source})
+set_source_files_properties(${commit_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(slipstream cli/main.cpp)
 target_link_libraries(slipstream PRIVATE slipstream_sim)

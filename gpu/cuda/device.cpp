@@ -1,10 +1,13 @@
 #include "gpu/cuda/device.hpp"
 
+#include <fmt/format.h>
+
 #include <cstdlib>
 #include <mutex>
 #include <shared_mutex>
 
 #include "gpu/cuda/runtime.hpp"
+#include "gpu/numa.hpp"
 
 namespace slipstream::gpu::cuda {
 namespace {
@@ -132,6 +135,10 @@ class CudaDevice final : public Device {
 
   int ordinal() const override { return ordinal_; }
   std::string name() const override { return properties_.name; }
+  std::string pci_folder() const override {
+    return fmt::format("/sys/bus/pci/devices/{:04x}:{:02x}:{:02x}.0", properties_.pciDomainID,
+                       properties_.pciBusID, properties_.pciDeviceID);
+  }
   int multiprocessors() const { return properties_.multiProcessorCount; }
 
   std::size_t free_bytes() const override {
@@ -149,6 +156,7 @@ class CudaDevice final : public Device {
     if (memory == Memory::device) {
       check(cudaMalloc(&data, bytes), ordinal_, "allocating memory");
     } else {
+      const NearDevice near(pci_folder());
       // With unified addressing, every GPU reaches this at the host's own address.
       check(cudaHostAlloc(&data, bytes, cudaHostAllocPortable | cudaHostAllocMapped), ordinal_,
             "pinning host memory");

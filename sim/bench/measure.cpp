@@ -1,6 +1,7 @@
 #include "sim/bench/measure.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/crc.hpp>
@@ -101,6 +102,19 @@ double total_bandwidth(const engine::Case& setup, const gpu::Devices& devices) {
 
 }  // namespace
 
+void require_same(bool same) {
+  if (!same) throw std::runtime_error("the benchmark got different bits from two ways of running one case");
+}
+
+std::vector<std::string> lengthening(const engine::Case& setup, int factor) {
+  std::vector<std::int64_t> cells(setup.grid.cells.begin(), setup.grid.cells.begin() + setup.grid.dimensions);
+  cells[setup.layout.axes[2]] *= factor;
+  std::vector<double> size(cells.begin(), cells.end());
+  for (double& length : size) length *= setup.grid.spacing;
+  return {fmt::format("grid.size=[{}]", fmt::join(size, ", ")),
+          fmt::format("grid.cells=[{}]", fmt::join(cells, ", "))};
+}
+
 bool runs_on_gpu(const engine::Placement& placement) {
   return !boost::iequals(placement.devices, "cpu") && !gpu::cuda::find_gpus().gpus.empty();
 }
@@ -161,6 +175,7 @@ Measurement Trial::run() {
   }
   result_.error = checker.worst();
   result_.checksum = checker.checksum();
+  if (setup_.traced) result_.tracks = simulation_->trace();
   return result_;
 }
 

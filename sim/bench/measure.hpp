@@ -17,11 +17,12 @@ struct Measurement {
   std::int64_t triangles = 0;
   std::string grid;
   std::vector<std::string> devices;
-  double state_bytes_a_cell = 0;   ///< In memory, ghost planes and padding included.
-  double moved_bytes_a_cell = 0;   ///< The least that a step can read and write.
-  double copy_bytes_a_second = 0;  ///< Read plus written, on all the devices together.
-  double error = 0;                ///< As a share of the tolerance.
-  std::uint32_t checksum = 0;      ///< Of the values that were checked.
+  double state_bytes_a_cell = 0;    ///< In memory, ghost planes and padding included.
+  double moved_bytes_a_cell = 0;    ///< The least that a step can read and write.
+  double copy_bytes_a_second = 0;   ///< Read plus written, on all the devices together.
+  double error = 0;                 ///< As a share of the tolerance.
+  std::uint32_t checksum = 0;       ///< Of the values that were checked.
+  std::vector<io::Track> tracks{};  ///< If the case is traced.
 };
 
 struct Frames {
@@ -61,6 +62,12 @@ inline Measurement measure(const Benchmark& benchmark, const engine::Placement& 
                            const Variant& variant = {}) {
   return Trial(benchmark, placement, variant).run();
 }
+
+/// Of two ways of running one case.
+void require_same(bool same);
+
+/// The overrides that make a box so many times as long along the axis that it is split across.
+std::vector<std::string> lengthening(const engine::Case& setup, int factor);
 
 /// Whether a benchmark would be run on GPUs.
 bool runs_on_gpu(const engine::Placement& placement);

@@ -8,10 +8,6 @@
 namespace slipstream::bench {
 namespace {
 
-void require_same(bool same) {
-  if (!same) throw std::runtime_error("the benchmark got different bits from two ways of running one case");
-}
-
 /// The loop that people write first: launch a step and its reduction, wait, read.
 double step_with_blocking_reads(const Benchmark& benchmark, const Variant& variant,
                                 const engine::Placement& placement, const io::Row& expected) {

@@ -10,6 +10,7 @@
 #include "config/error.hpp"
 #include "io/files.hpp"
 #include "sim/bench/disk.hpp"
+#include "sim/bench/halos.hpp"
 #include "sim/bench/waits.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/engine/memory_plan.hpp"
@@ -36,6 +37,8 @@ class Suite {
     if (name == "watch") return time_watching();
     if (name == "disk") return time_disk();
     if (name == "small") return time_small_case();
+    if (name == "seams") return time_seams();
+    if (name == "overlap") return time_overlap();
     return time_output(steps);
   }
 
@@ -134,6 +137,40 @@ class Suite {
     return json;
   }
 
+  Json time_seams() const {
+    const bench::SeamFigures run =
+        bench::measure_seams(side(on_gpu_ ? 512 : 128), on_gpu_ ? 200 : 60, options_.placement);
+    Json json = show_step("seams", run.whole);
+    const double whole = run.whole.outcome.stepping_seconds;
+    text_ << fmt::format(
+                 "  {} partitions on that one device keep {:.1f}% of that, and {:.1f}% with halos through "
+                 "the host\n"
+                 "  the slowest step during a frame's copy then takes {:.2f} times the median",
+                 bench::SeamFigures::partitions, 100 * whole / run.direct, 100 * whole / run.through_host,
+                 run.worst_step)
+          << std::endl;
+    json.update({{"share_kept", whole / run.direct},
+                 {"share_kept_through_host", whole / run.through_host},
+                 {"worst_step_over_median", run.worst_step}});
+    return json;
+  }
+
+  Json time_overlap() const {
+    const bench::OverlapFigures run =
+        bench::measure_overlap(side(on_gpu_ ? 512 : 256), on_gpu_ ? 200 : 60, options_.placement);
+    const double cost = run.delayed / run.prompt - 1;
+    const double bare_cost = run.without_overlap / run.prompt - 1;
+    text_ << fmt::format(
+                 "overlap: delaying the halos by {:.2f} ms, half the interior's time, costs {:+.1f}%, and "
+                 "{:+.1f}% without overlap",
+                 1e3 * run.delay, 100 * cost, 100 * bare_cost)
+          << std::endl;
+    return {{"delay_seconds", run.delay},
+            {"prompt_stepping_seconds", run.prompt},
+            {"delay_cost", cost},
+            {"delay_cost_without_overlap", bare_cost}};
+  }
+
   /// Finds how many steps take as long as writing a frame, then runs with frames that often in each mode.
   Json time_output(std::int64_t trial_steps) const {
     constexpr std::int64_t trial_frames = 6;
@@ -143,9 +180,9 @@ class Suite {
       return bench::measure(bench::periodic_box(3, side(on_gpu_ ? 256 : 128), steps), options_.placement,
                             {schedule});
     };
-    const engine::Outcome trial =
-        measure(trial_steps, bench::Frames{gpu::pieces(trial_steps, trial_frames), true, options_.folder})
-            .outcome;
+    const bench::Frames trial_schedule{gpu::pieces(trial_steps, trial_frames), true, options_.folder};
+    measure(trial_steps, trial_schedule);  // The first frames of a process are slower than the rest.
+    const engine::Outcome trial = measure(trial_steps, trial_schedule).outcome;
     const double a_step = (trial.stepping_seconds - trial.stall_seconds) / static_cast<double>(trial_steps);
     const std::int64_t interval =
         std::max<std::int64_t>(2, std::llround(slack * trial.stall_seconds / trial_frames / a_step));
@@ -228,8 +265,8 @@ class Suite {
 }  // namespace
 
 int bench(const BenchOptions& options, const Console& console) {
-  const config::Names all{"box256", "box512", "cavity", "plane", "tunnel",
-                          "output", "disk",   "heat",   "watch", "small"};
+  const config::Names all{"box256", "box512", "cavity", "plane", "tunnel", "output",
+                          "disk",   "heat",   "watch",  "small", "seams",  "overlap"};
   for (const std::string& name : options.names) {
     if (std::ranges::count(all, name) == 0) {
       throw config::InputError(

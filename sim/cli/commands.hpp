@@ -36,10 +36,22 @@ struct RunOptions : CaseOptions {
   bool resume = false;
   bool trace = false;
   bool quiet = false;
+  io::Team* team = &io::Team::alone();
 };
 
 struct SweepOptions : RunOptions {
   std::vector<std::string> variations;
+};
+
+/// Without a case file, it takes a built-in case.
+struct ScaleOptions : CaseOptions {
+  std::vector<int> counts;  ///< Empty for the usual ones up to all devices.
+  std::string devices = "auto";
+  std::optional<int> steps;
+  int repeats = 3;
+  bool weak = false;
+  bool overwrite = false;
+  bool quiet = false;
 };
 
 struct BenchOptions {
@@ -52,6 +64,7 @@ struct BenchOptions {
 
 int run(const RunOptions& options, const Console& console);
 int sweep(const SweepOptions& options, const Console& console);
+int scale(const ScaleOptions& options, const Console& console);
 int check(const CheckOptions& options, const Console& console);
 int bench(const BenchOptions& options, const Console& console);
 int devices(const Console& console);

@@ -1,6 +1,7 @@
 // The command line.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "config/error.hpp"
 #include "sim/cli/commands.hpp"
@@ -8,10 +9,14 @@
 namespace slipstream::cli {
 namespace {
 
+constexpr int most_partitions = 1024;
+
+void add_devices(CLI::App& command, std::string& devices) {
+  command.add_option("--devices", devices, "auto, cpu, or GPU numbers such as 0,1")->capture_default_str();
+}
+
 void add_placement(CLI::App& command, engine::Placement& placement) {
-  constexpr int most_partitions = 1024;
-  command.add_option("--devices", placement.devices, "auto, cpu, or GPU numbers such as 0,1")
-      ->capture_default_str();
+  add_devices(command, placement.devices);
   command
       .add_option("--partitions", placement.partitions, "Slabs to cut the grid into; default one a device")
       ->check(CLI::Range(1, most_partitions));
@@ -62,11 +67,35 @@ CLI::App* add_sweep(CLI::App& app, SweepOptions& options) {
   return command;
 }
 
+CLI::App* add_scale(CLI::App& app, ScaleOptions& options) {
+  CLI::App* command = app.add_subcommand("scale", "Measure how the speed grows with the number of devices");
+  add_case(*command, options,
+           "Where scaling.csv and scaling.svg go, on the disk to test; default out/<case name>");
+  command->get_option("case")->required(false)->description("The case file; default a periodic box");
+  command
+      ->add_option("--counts", options.counts,
+                   "Numbers of devices; default 1,2,3,4,6,8 as far as there are GPUs")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, most_partitions));
+  command->add_flag("--weak", options.weak, "Lengthen the box by the count");
+  command->add_option("--steps", options.steps, "In each run; default 200 on GPUs and 50 on the CPU")
+      ->check(CLI::Range(1, 50'000));
+  command->add_option("--repeats", options.repeats, "Timed runs for each point")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000));
+  add_devices(*command, options.devices);
+  command->add_flag("--overwrite", options.overwrite, "Replace an earlier study in the output folder");
+  command->add_flag("--quiet", options.quiet, "Print only warnings, errors and the result");
+  command->footer("Example: slipstream scale tunnel.toml --counts 1,2,4,8 --weak");
+  return command;
+}
+
 CLI::App* add_bench(CLI::App& app, BenchOptions& options) {
   CLI::App* command = app.add_subcommand("bench", "Measure the speed beside this machine's limits");
-  command->add_option(
-      "name", options.names,
-      "box256, box512, cavity, plane, tunnel, output, disk, heat, watch or small; default all");
+  command->add_option("name", options.names,
+                      "box256, box512, cavity, plane, tunnel, output, disk, heat, watch, small, seams or "
+                      "overlap; default all");
   command->add_flag("--json", options.json, "Print JSON");
   command->add_option("--out", options.folder, "A folder on the disk to test; the frames are removed again")
       ->type_name("DIR")
@@ -78,7 +107,7 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options) {
   return command;
 }
 
-int parse_and_run(std::vector<std::string> arguments, const Console& console) {
+int parse_and_run(std::vector<std::string> arguments, const Console& console, io::Team& team) {
   CLI::App app("Flow and heat simulation on all your GPUs, from a case file to a ParaView series.",
                "slipstream");
   app.set_version_flag("--version", "slipstream " SLIPSTREAM_VERSION);
@@ -86,11 +115,13 @@ int parse_and_run(std::vector<std::string> arguments, const Console& console) {
   app.footer("To start: slipstream example cavity > cavity.toml && slipstream run cavity.toml");
   RunOptions run_options;
   SweepOptions sweep_options;
+  ScaleOptions scale_options;
   CheckOptions check_options;
   BenchOptions bench_options;
   std::string example_name;
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* sweep_command = add_sweep(app, sweep_options);
+  const CLI::App* scale_command = add_scale(app, scale_options);
   const CLI::App* check_command = add_check(app, check_options);
   const CLI::App* bench_command = add_bench(app, bench_options);
   const CLI::App* devices_command =
@@ -104,8 +135,13 @@ int parse_and_run(std::vector<std::string> arguments, const Console& console) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error, console.out, console.log) == 0 ? done : bad_input;
   }
+  run_options.team = &team;
+  run_options.quiet = run_options.quiet || !team.leads();
   if (run_command->parsed()) return run(run_options, console);
+  if (team.size() > 1)
+    throw config::InputError("only `slipstream run` spans several ranks; start this without mpirun");
   if (sweep_command->parsed()) return sweep(sweep_options, console);
+  if (scale_command->parsed()) return scale(scale_options, console);
   if (check_command->parsed()) return check(check_options, console);
   if (bench_command->parsed()) return bench(bench_options, console);
   if (devices_command->parsed()) return devices(console);
@@ -114,23 +150,46 @@ int parse_and_run(std::vector<std::string> arguments, const Console& console) {
   return bad_input;
 }
 
+/// Turns an exception into a message and an exit status, and tells the other ranks.
+template <class Work>
+int reporting(const Console& console, io::Team& team, const Work& work) {
+  const auto report = [&](const char* message, bool is_bad_input) {
+    team.fail({message, is_bad_input});
+    console.log << message << std::endl;
+    return is_bad_input ? bad_input : machine_failed;
+  };
+  try {
+    return work();
+  } catch (const config::InputError& error) {
+    return report(error.what(), true);
+  } catch (const io::TeamFailure& error) {
+    return report(error.what(), error.is_bad_input);
+  } catch (const std::bad_alloc&) {
+    return report("the host has run out of memory", false);
+  } catch (const std::exception& error) {
+    return report(error.what(), false);
+  }
+}
+
+int dispatch_on(io::Team& team, std::vector<std::string> arguments, const Console& console) {
+  std::ostringstream unheard;
+  const Console own = team.leads() ? console : Console{unheard, unheard};
+  return reporting(own, team, [&] {
+    const int status = parse_and_run(std::move(arguments), own, team);
+    if (!own.out.flush() && status == done) throw std::runtime_error("cannot write to the standard output");
+    // A failure has been reported, and a signal may have reached only one rank.
+    return status == machine_failed ? status : static_cast<int>(team.most(status));
+  });
+}
+
 }  // namespace
 
 int dispatch(std::vector<std::string> arguments, const Console& console) {
-  try {
-    const int status = parse_and_run(std::move(arguments), console);
-    if (!console.out.flush() && status == done)
-      throw std::runtime_error("cannot write to the standard output");
-    return status;
-  } catch (const config::InputError& error) {
-    console.log << error.what() << '\n';
-    return bad_input;
-  } catch (const std::bad_alloc&) {
-    console.log << "the host has run out of memory\n";
-  } catch (const std::exception& error) {
-    console.log << error.what() << '\n';
-  }
-  return machine_failed;
+  const config::Names using_devices{"run", "sweep", "scale", "bench"};
+  if (io::launched_ranks() <= 1 || arguments.empty() || std::ranges::count(using_devices, arguments[0]) == 0)
+    return dispatch_on(io::Team::alone(), std::move(arguments), console);
+  return reporting(console, io::Team::alone(),
+                   [&] { return dispatch_on(*io::join_ranks(), std::move(arguments), console); });
 }
 
 }  // namespace slipstream::cli

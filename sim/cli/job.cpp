@@ -1,7 +1,9 @@
 #include "sim/cli/job.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include "gpu/cpu/parallel.hpp"
 #include "sim/cli/shared.hpp"
 #include "sim/cli/stop_signals.hpp"
 
@@ -11,7 +13,7 @@ namespace {
 using engine::Status;
 
 io::Folder prepare_for(const RunOptions& options, engine::Case& setup, const gpu::Devices& devices) {
-  setup.traced = options.trace;
+  setup.traced = options.trace && setup.team->leads();
   engine::plan_memory(setup, devices);  // A grid that is too large is refused before any work on it.
   setup.prepare();
   io::Folder::Contents contents{
@@ -42,16 +44,26 @@ Job::Job(const RunOptions& options, Opening opening, gpu::Devices devices,
                         setup_.start.is_resumed() ? "Reading the checkpoint" : "Setting the initial state",
                         share);
                   }),
-      summary_{.setup = setup_,
-               .simulation = simulation_,
-               .warnings = setup_.warnings,
-               .setup_seconds = since_start.seconds()} {
+      summary_{.setup = setup_, .warnings = setup_.warnings} {
+  io::Team& team = *setup_.team;
+  summary_.devices = engine::describe(simulation_.devices(), team);
+  summary_.partitions = team.sum(simulation_.devices().size());
+  summary_.links_through_host = team.sum(simulation_.links_through_host());
+  summary_.state_bytes = team.sum(simulation_.memory().state_bytes);
+  summary_.pinned_bytes = team.sum(simulation_.memory().pinned_bytes);
+  summary_.setup_seconds = since_start.seconds();
+  if (team.size() > 1 && gpu::cpu::thread_count() <= 2 &&
+      sysconf(_SC_NPROCESSORS_ONLN) > 2L * team.place().size_on_node) {
+    summary_.warnings.emplace_back(
+        "this rank is bound to one core, which its threads have to share; give mpirun --bind-to none, or "
+        "srun --cpus-per-task");
+  }
   for (const engine::RingPlan& ring : simulation_.memory().rings) {
     if (ring.parts() == 1) continue;
     summary_.warnings.push_back(fmt::format(
         "memory is too short for whole frames of {}, so each goes out in {} parts while the devices "
         "wait; see io.memory",
-        ring.output->series.name, ring.parts()));
+        ring.output.series.name, ring.parts()));
   }
 }
 
@@ -61,17 +73,22 @@ void Job::take_folder() const {
 }
 
 void Job::run_into_folder() {
-  io::publish_text(folder_.case_file(), setup_.document.text());
-  write_bodies(folder_, setup_);
+  io::Team& team = *setup_.team;
+  if (team.leads()) {
+    io::publish_text(folder_.case_file(), setup_.document.text());
+    write_bodies(folder_, setup_);
+  }
   io::Past past;
   if (setup_.start.is_resumed())
     past = {setup_.start.ledger.step, [&](std::int64_t step) { return setup_.traits().clock.stamp(step); }};
   io::Results results(folder_, setup_.results_plan(), past);
+  team.meet();
   engine::Outcome& outcome = summary_.outcome = simulation_.run(results, StopSignals::requested());
   outcome.frames_written = results.frames_written();
   summary_.bytes_written = results.bytes_written();
   for (const std::string& warning : results.warnings()) outcome.warnings.push_back(warning);
   if (setup_.traced) io::publish_trace(folder_.trace_file(), tracks_ = simulation_.trace());
+  summary_.bytes_written = team.sum(summary_.bytes_written);
 }
 
 void Job::execute() {
@@ -82,13 +99,15 @@ void Job::execute() {
     } catch (const std::exception& error) {
       if (outcome.status != Status::failed) outcome.message = error.what();
       outcome.status = Status::failed;
+      setup_.team->fail({outcome.message, false});
     }
     return outcome.status != Status::failed;
   };
-  if (!attempt([&] { take_folder(); })) return;
+  const bool leads = setup_.team->leads();
+  if (leads && !attempt([&] { take_folder(); })) return;
   attempt([&] { run_into_folder(); });
   summary_.warnings.insert(summary_.warnings.end(), outcome.warnings.begin(), outcome.warnings.end());
-  attempt([&] { io::publish_text(folder_.summary_file(), to_json(summary_)); });
+  if (leads) attempt([&] { io::publish_text(folder_.summary_file(), to_json(summary_)); });
 }
 
 int Job::exit_status() const {

@@ -106,14 +106,38 @@ engine::Case load_from_the_beginning(const RunOptions& options, std::string_view
   return setup;
 }
 
+std::unique_ptr<io::FolderLock> lock_for_team(const io::Folder& folder, io::Team& team) {
+  std::unique_ptr<io::FolderLock> lock = team.leads() ? lock_folder(folder.root()) : nullptr;
+  team.meet();
+  return lock;
+}
+
+/// Ranks that disagree would wait for each other for ever.
+void require_one_run(const RunOptions& options, std::string_view text, const io::Folder& folder) {
+  io::Team& team = *options.team;
+  if (team.size() == 1) return;
+  const auto differs = [&](const std::string& facts) {
+    return team.unite({std::to_string(std::hash<std::string>()(facts))}).size() > 1;
+  };
+  if (differs(fmt::format("{} {} {} {}", text, fmt::join(options.overrides, " "), folder.root().string(),
+                          options.resume)))
+    throw config::InputError(
+        "the ranks were given different cases or flags; all ranks of a launch share one run");
+  std::string seen = folder.earlier_contents().settings + read_summary(folder).dump();
+  for (const auto& [step, file] : folder.checkpoints()) seen += file;
+  if (options.resume && differs(seen))
+    throw config::InputError("the ranks see different files in " + folder.root().string() +
+                             "; they must share that folder, and no other run may use it");
+}
+
 Opening open_to_resume(const RunOptions& options, std::string_view text, const io::Folder& folder) {
-  std::unique_ptr<io::FolderLock> lock = lock_folder(folder.root());
+  std::unique_ptr<io::FolderLock> lock = lock_for_team(folder, *options.team);
   std::vector<io::Path> damaged;
   engine::Warnings warnings;
   for (auto files = folder.checkpoints(); !files.empty(); files.erase(std::prev(files.end()))) {
     const io::Path& file = files.rbegin()->second;
     try {
-      const io::CheckpointContents contents = io::verify_checkpoint(file);
+      const io::CheckpointContents contents = io::verify_checkpoint(file, *options.team);
       engine::Case setup = load_same_case(options, text, engine::read_ledger(contents.ledger).settings);
       engine::start_from(setup, file, contents);
       warn_of_changed_streams(setup, folder);
@@ -139,12 +163,15 @@ Opening open_to_resume(const RunOptions& options, std::string_view text, const i
 
 std::variant<Opening, Finished> open_run(const RunOptions& options, std::string_view text) {
   const io::Folder folder(output_root(options), {});
+  require_one_run(options, text, folder);
   if (!options.resume) {
     engine::Case setup = load_case(options, text);
-    return Opening{std::move(setup), lock_folder(folder.root())};
+    setup.team = options.team;
+    return Opening{std::move(setup), lock_for_team(folder, *options.team)};
   }
   if (const std::optional<Finished> run = find_finished(options, text, folder)) return *run;
   Opening opening = open_to_resume(options, text, folder);
+  opening.setup.team = options.team;
   require_no_lost_frames(opening.setup, folder);
   return opening;
 }

@@ -11,12 +11,17 @@
 namespace slipstream::cli {
 namespace {
 
-std::string announcement(const engine::Case& setup, const gpu::Devices& devices) {
+std::string announcement(const Summary& summary) {
+  constexpr std::size_t most_named = 8;
+  const engine::Case& setup = summary.setup;
   const engine::Clock& clock = setup.traits().clock;
-  return fmt::format("{} cells of {:g} m; {} steps of {:g} s\nRunning on {}{}{}\n", describe(setup.grid),
-                     setup.grid.spacing, clock.steps, clock.time_step,
-                     fmt::join(engine::describe(devices), ", "),
-                     devices.size() > 1 ? fmt::format(", in {} partitions", devices.size()) : "",
+  const std::string devices = summary.devices.size() > most_named
+                                  ? fmt::format("{} devices", summary.devices.size())
+                                  : fmt::to_string(fmt::join(summary.devices, ", "));
+  return fmt::format("{} cells of {:g} m; {} steps of {:g} s\nRunning on {}{}{}{}\n", describe(setup.grid),
+                     setup.grid.spacing, clock.steps, clock.time_step, devices,
+                     summary.partitions > 1 ? fmt::format(", in {} partitions", summary.partitions) : "",
+                     setup.team->size() > 1 ? fmt::format(" on {} ranks", setup.team->size()) : "",
                      setup.start.is_resumed() ? ", from " + setup.start.file.string() : "");
 }
 
@@ -86,7 +91,7 @@ int run(const RunOptions& options, const Console& console) {
   job.emplace(options, std::move(opening), std::move(devices), since_start,
               [&](const char* label, std::optional<double> share) { display.stage(label, share); });
   const Summary& summary = job->summary();
-  if (!options.quiet) display.print(announcement(job->setup(), job->simulation().devices()));
+  if (!options.quiet) display.print(announcement(summary));
   display.print(format_warnings(summary.warnings, 0));
   const std::size_t shown = summary.warnings.size();
 

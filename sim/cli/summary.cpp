@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/engine/placement.hpp"
-
 namespace slipstream::cli {
 
 const char* status_name(engine::Status status) {
@@ -24,11 +22,12 @@ std::string to_json(const Summary& summary) {
                               {"cells", grid.box().cells()},
                               {"grid", std::vector(grid.cells.begin(), grid.cells.begin() + grid.dimensions)},
                               {"spacing", grid.spacing},
-                              {"devices", engine::describe(summary.simulation.devices())},
-                              {"partitions", summary.simulation.devices().size()},
-                              {"halo_links_through_host", summary.simulation.links_through_host()},
-                              {"state_bytes", summary.simulation.memory().state_bytes},
-                              {"pinned_bytes", summary.simulation.memory().pinned_bytes},
+                              {"devices", summary.devices},
+                              {"partitions", summary.partitions},
+                              {"ranks", summary.setup.team->size()},
+                              {"halo_links_through_host", summary.links_through_host},
+                              {"state_bytes", summary.state_bytes},
+                              {"pinned_bytes", summary.pinned_bytes},
                               {"mcells_per_second", outcome.mcells_per_second},
                               {"setup_seconds", summary.setup_seconds},
                               {"stepping_seconds", outcome.stepping_seconds},

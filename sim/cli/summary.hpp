@@ -7,10 +7,15 @@ namespace slipstream::cli {
 
 struct Summary {
   const engine::Case& setup;
-  const engine::Simulation& simulation;
   engine::Outcome outcome{};
   engine::Warnings warnings{};
   double setup_seconds = 0;
+  // These are of all ranks together.
+  std::vector<std::string> devices{};
+  std::uint64_t partitions = 0;
+  std::uint64_t links_through_host = 0;
+  std::uint64_t state_bytes = 0;
+  std::uint64_t pinned_bytes = 0;
   std::uintmax_t bytes_written = 0;
 };
 

@@ -91,8 +91,16 @@ config::Names Case::columns() const {
 }
 
 io::Results::Plan Case::results_plan() const {
-  io::Results::Plan plan{{}, columns(), checkpoints.keep};
-  for (const Output& output : outputs) plan.series.push_back(output.series);
+  const auto shared_out = [&](const Output& output) {
+    io::Series series = output.series;
+    for (int rank = 0; rank < team->size() && team->size() > 1; ++rank) {
+      const Box points = output.cut.points_in(layout.to_grid(slab_of(rank)));
+      series.shares.push_back({points.low, points.size()});
+    }
+    return series;
+  };
+  io::Results::Plan plan{{}, columns(), checkpoints.keep, shared_out(checkpoints.output), team};
+  for (const Output& output : outputs) plan.series.push_back(shared_out(output));
   return plan;
 }
 

@@ -44,6 +44,20 @@ struct Pace {
   bool graphs = false;
 };
 
+/// The two halos of a seam that a host thread carries. Both are pinned.
+struct Parcel {
+  int side = 0;  ///< Of the slab: 0 for the low one.
+  gpu::Span outgoing;
+  gpu::Span incoming;
+};
+
+/// For benchmarks of the overlap.
+struct HaloTrial {
+  bool overlaps = true;  ///< Whether the interior runs while halos travel.
+  /// If set, it stands in for the network, on the seam at which one process's periodic grid closes.
+  std::function<void(std::span<Parcel>)> carry{};
+};
+
 struct Case {
   config::Document document;
   Grid grid{};
@@ -58,6 +72,8 @@ struct Case {
   std::vector<Guard> guards{};
   Pace pace{};
   bool halos_through_host = false;
+  HaloTrial halo_trial{};
+  io::Team* team = &io::Team::alone();
   bool traced = false;
   config::Settings settings{};  ///< All that a resumed run must have in common with the one before.
   Start start{};
@@ -67,6 +83,12 @@ struct Case {
   Survey survey{};
 
   const ModelTraits& traits() const { return model->traits(); }
+  /// On the storage axes. It does not depend on the partitions.
+  Box slab_of(int rank) const { return layout.slab(rank, team->size()); }
+  /// Of one of this rank's partitions.
+  Box slab(int index, int count) const { return slab_of(team->rank()).share(2, index, count); }
+  /// This rank's share of a stream.
+  Output own(const Output& output) const { return output.within(layout.to_grid(slab_of(team->rank()))); }
   /// Of a monitor row, after the step and the time.
   config::Names columns() const;
   io::Results::Plan results_plan() const;

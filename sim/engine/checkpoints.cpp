@@ -12,11 +12,10 @@ namespace {
 class Tray {
  public:
   Tray(const Case& setup, Partitions& partitions)
-      : output_(setup.checkpoints.output),
+      : output_(setup.own(setup.checkpoints.output)),
         partitions_(partitions),
-        layers_(static_cast<int>(
-            std::clamp<std::size_t>((std::size_t{64} << 20) / output_.series.layer_bytes(), 1,
-                                    output_.series.points[output_.series.slowest_axis()]))) {
+        layers_(static_cast<int>(std::clamp<std::size_t>(
+            (std::size_t{64} << 20) / output_.series.layer_bytes(), 1, output_.series.layers()))) {
     for (std::size_t array = 0; array < output_.series.fields.size(); ++array)
       buffers_.emplace_back(partitions.front().device(), gpu::Memory::pinned, bytes(array, part(0)));
   }
@@ -26,6 +25,8 @@ class Tray {
     for (Partition& partition : partitions_) partition.drain();
   }
 
+  /// Parts are counted in this rank's share.
+  const Output& output() const { return output_; }
   int parts() const { return output_.parts(layers_); }
   Box part(int index) const { return output_.part(index, layers_); }
   std::span<std::byte> values(std::size_t array, const Box& block) const {
@@ -35,8 +36,8 @@ class Tray {
   /// Returns when it is done.
   void transfer(Arrays::Direction direction, std::size_t array, std::int64_t step, const Box& block) {
     for (Partition& partition : partitions_) {
-      partition.arrays().transfer(direction, output_.series.fields[array], partition.state(step), block,
-                                  buffers_[array].span());
+      partition.arrays().transfer(direction, output_.series.fields[array], partition.state(step),
+                                  output_.cut.cells_of(block), buffers_[array].span());
     }
     for (Partition& partition : partitions_) partition.stream().synchronize();
   }
@@ -47,7 +48,7 @@ class Tray {
     return block.cells() * field.components * output_.series.bytes_of(field);
   }
 
-  const Output& output_;
+  Output output_;
   Partitions& partitions_;
   int layers_;
   std::vector<gpu::Buffer> buffers_;
@@ -140,8 +141,8 @@ void restore(const Case& setup, Partitions& partitions, const Filling& filling) 
     const Box part = tray.part(index);
     for (std::size_t array = 0; array < series.fields.size(); ++array) {
       if (std::ranges::count(setup.start.arrays, series.fields[array].name) == 0) continue;
-      io::read_block(setup.start.file, series, series.fields[array], part.low,
-                     {part.extent(0), part.extent(1), part.extent(2)}, tray.values(array, part).data());
+      io::read_block(setup.start.file, series, series.fields[array], tray.output().cut.cell(part.low),
+                     part.size(), tray.values(array, part).data());
       tray.transfer(Arrays::restore, array, setup.start.ledger.step, part);
     }
     if (filling) filling((index + 1.0) / tray.parts());
@@ -149,8 +150,8 @@ void restore(const Case& setup, Partitions& partitions, const Filling& filling) 
 }
 
 void keep_in_parts(const Case& setup, Partitions& partitions, std::int64_t step, io::Sink& sink) {
-  const io::Series& series = setup.checkpoints.output.series;
   Tray tray(setup, partitions);
+  const io::Series& series = tray.output().series;
   for (int index = 0; index < tray.parts(); ++index) {
     const Box part = tray.part(index);
     io::FramePart block{&series, setup.traits().clock.stamp(step), part.low, part.high, {}};

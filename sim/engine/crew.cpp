@@ -2,6 +2,8 @@
 
 #include <boost/thread/thread.hpp>
 
+#include "io/workers.hpp"
+
 namespace slipstream::engine {
 
 void Crew::run(int count, const std::function<void(int)>& work) {
@@ -32,7 +34,9 @@ void Crew::run(int count, const std::function<void(int)>& work) {
 
 void Crew::fail(std::exception_ptr error) {
   const std::lock_guard lock(mutex_);
-  if (!failure_) failure_ = std::move(error);
+  if (failure_) return;
+  failure_ = std::move(error);
+  team_.fail({io::message_of(failure_), false});
   changed_.notify_all();
 }
 

@@ -6,19 +6,25 @@
 #include <functional>
 #include <mutex>
 
+#include "io/team.hpp"
+
 namespace slipstream::engine {
 
 class Crew {
  public:
+  explicit Crew(io::Team& team) : team_(team) {}
+
   /// Runs `work(0)` to `work(count - 1)`, each on a Boost.Thread, until all have returned. After a failure it
   /// interrupts them, which ends their waits at the barrier and for the rings.
   void run(int count, const std::function<void(int)>& work);
 
-  /// Any thread may call it. Later failures are taken for consequences of the first, and dropped.
+  /// Any thread may call it, and it tells the other ranks. Later failures are taken for consequences of the
+  /// first, and dropped.
   void fail(std::exception_ptr error);
   std::exception_ptr failure() const;
 
  private:
+  io::Team& team_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   int ended_ = 0;

@@ -23,8 +23,11 @@ struct Cut {
       result.low[axis] = gpu::pieces(shared.low[axis] - cells.low[axis], stride);
       result.high[axis] = gpu::pieces(shared.high[axis] - cells.low[axis], stride);
     }
-    return result;
+    return result.empty() ? gpu::Box{} : result;
   }
+
+  /// From the first cell of some points up to where the next points would be.
+  constexpr gpu::Box cells_of(const gpu::Box& points) const { return {cell(points.low), cell(points.high)}; }
 };
 
 }  // namespace slipstream::engine

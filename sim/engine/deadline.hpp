@@ -12,8 +12,8 @@ class Deadline {
     if (!setup.max_seconds) return;
     constexpr double slow_disk = 200e6;  // Bytes a second.
     constexpr double closing_seconds = 2;
-    std::size_t bytes = memory.pinned_bytes + setup.checkpoints.output.series.frame_bytes();
-    for (const Output& output : setup.outputs) bytes += output.series.frame_bytes();
+    std::size_t bytes = memory.pinned_bytes + setup.own(setup.checkpoints.output).series.frame_bytes();
+    for (const Output& output : setup.outputs) bytes += setup.own(output).series.frame_bytes();
     // With more than half in reserve, a run could hardly get on.
     const double reserve =
         std::min(closing_seconds + static_cast<double>(bytes) / slow_disk, *setup.max_seconds / 2);

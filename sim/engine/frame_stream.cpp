@@ -34,7 +34,7 @@ FrameStream::Lane::Lane(Partition& owner, int slots, std::size_t slot_bytes, gpu
 
 FrameStream::FrameStream(const Case& setup, const RingPlan& plan, Partitions& partitions)
     : setup_(&setup),
-      output_(plan.output),
+      output_(&plan.output),
       layers_(plan.layers),
       is_small_(plan.pinned_slot_bytes() <= 16 << 20),
       ring_(plan.slots, static_cast<int>(partitions.size())) {

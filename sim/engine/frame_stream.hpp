@@ -12,6 +12,7 @@ namespace slipstream::engine {
 /// The stream's courier passes full slots to the sink, so no stream waits in line behind another.
 class FrameStream {
  public:
+  /// The plan must outlive it.
   FrameStream(const Case& setup, const RingPlan& plan, Partitions& partitions);
 
   const std::string& name() const { return output_->series.name; }

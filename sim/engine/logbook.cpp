@@ -7,11 +7,14 @@ namespace slipstream::engine {
 
 using gpu::Word;
 
+PageLayout::PageLayout(const Case& setup)
+    : guards(setup.guards.size()),
+      planes(setup.steady ? setup.layout.size[2] : 0),
+      tally_words(gpu::pieces(setup.traits().tally_bytes, sizeof(Word))) {}
+
 Logbook::Logbook(const Case& setup, gpu::Stream& stream)
-    : guards_(setup.guards.size()),
-      planes_(setup.steady ? setup.layout.size[2] : 0),
-      tally_words_(gpu::pieces(setup.traits().tally_bytes, sizeof(Word))),
-      page_words_(tally_at(most_tallies(setup))),
+    : layout_(setup),
+      page_words_(layout_.tally_at(most_tallies(setup))),
       page_(stream.device(), gpu::Memory::device, page_words_ * sizeof(Word)),
       ring_(stream.device(), gpu::Memory::pinned, (batches_in_flight * page_words_ + 1) * sizeof(Word)),
       tables_(stream.device()) {
@@ -20,9 +23,9 @@ Logbook::Logbook(const Case& setup, gpu::Stream& stream)
   for (const Guard& guard : setup.guards) limits.push_back(guard.limit);
   Word* page = page_.span().on<Word>(stream.device());
   watch_ = {.latches = page,
-            .amended = page + counts_at(),
+            .amended = page + layout_.counts_at(),
             .limits = tables_.upload(limits),
-            .guards = static_cast<int>(guards_),
+            .guards = static_cast<int>(layout_.guards),
             .size = setup.layout.size,
             .calm = calm_range(setup.guards)};
   stream.zero(page_.span());
@@ -39,17 +42,18 @@ Watch Logbook::watch(int step_in_batch) const {
 }
 
 gpu::Span Logbook::changes(const Box& slab) const {
-  return words(changes_at() + slab.low[2], slab.extent(2));
+  return words(layout_.changes_at() + slab.low[2], slab.extent(2));
 }
 
 gpu::Span Logbook::begin_tally(gpu::Stream& stream, int tally_in_batch) const {
-  const std::size_t at = tally_at(tally_in_batch);
-  if (guards_ > 0) stream.copy_by_kernel(words(at, guards_), words(counts_at(), guards_));
-  return words(at + guards_, tally_words_);
+  const std::size_t at = layout_.tally_at(tally_in_batch);
+  if (layout_.guards > 0)
+    stream.copy_by_kernel(words(at, layout_.guards), words(layout_.counts_at(), layout_.guards));
+  return words(at + layout_.guards, layout_.tally_words);
 }
 
 void Logbook::send(gpu::Stream& stream, const Batch& batch) const {
-  const std::size_t count = batch.tallied == 0 ? changes_at() : tally_at(batch.tallies());
+  const std::size_t count = layout_.words_of(batch);
   Word* ring = ring_.span().on<Word>(stream.device());
   gpu::launch(stream, {{}, {static_cast<int>(count), 1, 1}},
               Report{page_.span().on<Word>(stream.device()), ring + batch.slot() * page_words_,
@@ -61,13 +65,8 @@ std::int64_t Logbook::completed_step() const {
          1;
 }
 
-std::span<const Word> Logbook::sent(const Batch& batch, std::size_t first, std::size_t count) const {
-  return {ring_.span().on_host<const Word>() + batch.slot() * page_words_ + first, count};
-}
-
-double Logbook::largest_change(const Batch& batch) const {
-  // Doubles that are not negative have the order of their bits.
-  return std::bit_cast<double>(std::ranges::max(sent(batch, changes_at(), planes_)));
+std::span<const Word> Logbook::page(const Batch& batch) const {
+  return {ring_.span().on_host<const Word>() + batch.slot() * page_words_, layout_.words_of(batch)};
 }
 
 }  // namespace slipstream::engine

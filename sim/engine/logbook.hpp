@@ -7,6 +7,24 @@
 
 namespace slipstream::engine {
 
+/// Places in a page, in words: the latches, the counts, the changes, and then each tally behind a copy of the
+/// counts. A partition leaves zeros where the others write, so all but the latches add up to the whole
+/// grid's.
+struct PageLayout {
+  explicit PageLayout(const Case& setup);
+
+  std::size_t counts_at() const { return 1 + guards; }
+  std::size_t changes_at() const { return counts_at() + guards; }
+  std::size_t tally_at(int tally) const { return changes_at() + planes + tally * (guards + tally_words); }
+  std::size_t words_of(const Batch& batch) const {
+    return batch.tallied == 0 ? changes_at() : tally_at(batch.tallies());
+  }
+
+  std::size_t guards;
+  std::size_t planes;
+  std::size_t tally_words;
+};
+
 class Logbook {
  public:
   /// Queues the clearing of its memory on `stream`.
@@ -22,31 +40,13 @@ class Logbook {
 
   /// The last step that the device says it has done, or -1. Any thread may ask at any time.
   std::int64_t completed_step() const;
-
-  // For the coordinator, once the batch is done.
-  std::span<const gpu::Word> latches(const Batch& batch) const { return sent(batch, 0, 1 + guards_); }
-  double largest_change(const Batch& batch) const;
-  /// At the batch's end, or at one of its tallies.
-  std::span<const gpu::Word> amended(const Batch& batch) const { return sent(batch, counts_at(), guards_); }
-  std::span<const gpu::Word> amended(const Batch& batch, int tally) const {
-    return sent(batch, tally_at(tally), guards_);
-  }
-  std::span<const gpu::Word> tallies(const Batch& batch, int tally) const {
-    return sent(batch, tally_at(tally) + guards_, tally_words_);
-  }
+  /// For the coordinator, once the batch is done.
+  std::span<const gpu::Word> page(const Batch& batch) const;
 
  private:
-  // Places are in words: the latches, the counts, the changes, and then each tally behind a copy of the
-  // counts.
-  std::size_t counts_at() const { return 1 + guards_; }
-  std::size_t changes_at() const { return counts_at() + guards_; }
-  std::size_t tally_at(int tally) const { return changes_at() + planes_ + tally * (guards_ + tally_words_); }
   gpu::Span words(std::size_t first, std::size_t count) const;
-  std::span<const gpu::Word> sent(const Batch& batch, std::size_t first, std::size_t count) const;
 
-  std::size_t guards_;
-  std::size_t planes_;
-  std::size_t tally_words_;
+  PageLayout layout_;
   std::size_t page_words_;
   gpu::Buffer page_;
   gpu::Buffer ring_;  ///< A page for each batch in flight, and then the progress.

@@ -73,7 +73,7 @@ void Loop::plan_batch() {
          (!unread_.empty() && unread_.front().first + pace.lag < first + pace.batch)) {
     read_oldest_batch();
   }
-  const bool stops = stop_ || deadline_.is_near(monitor_.ledger().step - setup_.start.ledger.step);
+  const auto [stops, saves] = decide();
   std::int64_t end = stops ? first : setup_.traits().clock.steps;
   if (!monitor_.verdicts().empty()) end = std::min(end, monitor_.verdicts().front().step + pace.lag);
   planner_.advance(end);
@@ -86,7 +86,7 @@ void Loop::plan_batch() {
     if (has_frames && &stream != checkpoints_ && stream.schedule().due(batch.last, batch.ends_run))
       frames_.push_back(&stream);
   }
-  if (is_checkpoint_due(batch)) {
+  if (is_checkpoint_due(batch, saves)) {
     while (unsealed_step_ >= 0) read_oldest_batch();
     unsealed_step_ = batch.last;
     saved_at_ = gpu::now();
@@ -95,12 +95,20 @@ void Loop::plan_batch() {
   unread_.push_back(batch);
 }
 
-/// The last one is not among these.
-bool Loop::is_checkpoint_due(const Batch& batch) const {
-  if (checkpoints_ == nullptr || batch.number == 0 || batch.ends_run || monitor_.is_spoilt()) return false;
+Loop::Decisions Loop::decide() const {
   const std::optional<double>& interval = setup_.checkpoints.every_seconds;
-  return checkpoints_->schedule().due(batch.last, false) ||
-         (interval && gpu::now() - saved_at_ >= *interval && checkpoints_->has_room());
+  const bool stops = stop_ || deadline_.is_near(monitor_.ledger().step - setup_.start.ledger.step);
+  const bool saves = interval && gpu::now() - saved_at_ >= *interval && checkpoints_->has_room();
+  // One rank is enough to stop, or to put a checkpoint off.
+  std::array<io::Team::Word, 2> votes{stops ? 1U : 0U, saves ? 0U : 1U};
+  setup_.team->merge(votes, io::Team::Merge::most);
+  return {votes[0] != 0, votes[1] == 0};
+}
+
+/// The last one is not among these.
+bool Loop::is_checkpoint_due(const Batch& batch, bool by_the_clock) const {
+  if (checkpoints_ == nullptr || batch.number == 0 || batch.ends_run || monitor_.is_spoilt()) return false;
+  return by_the_clock || checkpoints_->schedule().due(batch.last, false);
 }
 
 void Loop::read_oldest_batch() {
@@ -135,7 +143,7 @@ void Loop::seal_checkpoint() {
 
 void Loop::drop_frames_with_no_room() {
   const auto is_dropped = [&](const FrameStream* stream) {
-    return stream != checkpoints_ && !stream->has_room();
+    return stream != checkpoints_ && setup_.team->any(!stream->has_room());
   };
   if (std::ranges::none_of(frames_, is_dropped)) return;
   // A ring may look full only because the threads are ahead of their devices. The last batch keeps those
@@ -149,7 +157,11 @@ Outcome Loop::finish() {
   std::int64_t reached = planner_.batch().last;
   for (const Partition& partition : partitions_)
     reached = std::min(reached, partition.logbook().completed_step());
-  while (!unread_.empty() && unread_.front().last <= reached) take_oldest_batch();
+  try {
+    while (!unread_.empty() && unread_.front().last <= reached) take_oldest_batch();
+  } catch (const io::TeamFailure&) {
+    crew_.fail(std::current_exception());
+  }
   Outcome outcome;
   outcome.reached = setup_.traits().clock.stamp(std::max(reached, setup_.start.ledger.step));
   outcome.last_row = last_row_;

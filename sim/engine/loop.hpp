@@ -11,7 +11,7 @@
 namespace slipstream::engine {
 
 /// The last thread to reach a barrier acts as the coordinator, so no two partitions can disagree about a row,
-/// a frame or the end.
+/// a frame or the end. The coordinators of several ranks decide from the same merged values.
 class Loop {
  public:
   Loop(const Case& setup, const MemoryPlan& memory, Partitions& partitions, std::deque<FrameStream>& streams,
@@ -33,8 +33,15 @@ class Loop {
     double stall = 0;
   };
 
+  /// What depends on a signal or the clock, and so has to be agreed between the ranks.
+  struct Decisions {
+    bool stops = false;
+    bool saves = false;
+  };
+
   void plan_batch();
-  bool is_checkpoint_due(const Batch& batch) const;
+  Decisions decide() const;
+  bool is_checkpoint_due(const Batch& batch, bool by_the_clock) const;
   void read_oldest_batch();
   /// It must be done.
   void take_oldest_batch();

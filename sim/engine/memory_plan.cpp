@@ -31,20 +31,21 @@ std::size_t state_bytes(const Case& setup, const Box& slab) {
 /// With no part larger than `cap`, unless a single layer is.
 std::vector<RingPlan> plan_rings(const Case& setup, std::size_t cap) {
   std::vector<RingPlan> rings;
-  for (const Output& output : setup.outputs) rings.push_back({&output, setup.io.buffers});
-  if (setup.checkpoints.come_while_stepping()) rings.push_back({&setup.checkpoints.output, 1});
+  for (const Output& output : setup.outputs) rings.push_back({setup.own(output), setup.io.buffers});
+  if (setup.checkpoints.come_while_stepping()) rings.push_back({setup.own(setup.checkpoints.output), 1});
   std::size_t largest = 0;
   for (RingPlan& ring : rings) {
-    const io::Series& series = ring.output->series;
-    const int all = series.points[series.slowest_axis()];
-    const auto most = static_cast<int>(std::clamp<std::size_t>(cap / series.layer_bytes(), 1, all));
+    const io::Series& series = ring.output.series;
+    const int all = series.layers();
+    const auto most = static_cast<int>(
+        std::clamp<std::size_t>(cap / std::max<std::size_t>(series.layer_bytes(), 1), 1, all));
     ring.layers = gpu::pieces(all, gpu::pieces(all, most));
     largest = std::max(largest, ring.pinned_slot_bytes());
   }
   // While a large frame goes out, the system can hold up any other file for a moment. A deeper ring rides
   // that out.
   for (RingPlan& ring : rings) {
-    const std::size_t affordable = largest / 8 / ring.pinned_slot_bytes();
+    const std::size_t affordable = largest / 8 / std::max<std::size_t>(ring.pinned_slot_bytes(), 1);
     ring.slots = std::max(ring.slots, static_cast<int>(std::min<std::size_t>(affordable, 64)));
   }
   return rings;
@@ -63,10 +64,10 @@ std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
     const gpu::Device& device = *devices[index];
     Pool& pool = pools[device.ordinal()];
     if (pool.device == nullptr) {
-      const std::size_t free = device.free_bytes();
+      const std::size_t free = device.free_bytes() / (device.is_gpu() ? 1 : setup.team->place().size_on_node);
       pool = {&device, {}, free - std::min(free, device.is_gpu() ? gpu_reserve : 0), 0};
     }
-    const Box slab = setup.layout.slab(index, count);
+    const Box slab = setup.slab(index, count);
     pool.slabs.push_back(slab);
     pool.state += state_bytes(setup, slab);
   }
@@ -78,7 +79,9 @@ std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
   const double excess =
       margin * static_cast<double>(needed) / static_cast<double>(std::max<std::size_t>(pool.free, 1));
   const std::string more_gpus =
-      pool.device->is_gpu() ? fmt::format("{} GPUs or ", std::ceil(excess * static_cast<double>(pools))) : "";
+      pool.device->is_gpu()
+          ? fmt::format("{} GPUs or ", std::ceil(excess * static_cast<double>(pools * setup.team->size())))
+          : "";
   throw GridTooLarge(
       resolution_key(setup.document.root()["grid"])
           .message(fmt::format("needs {} of memory on {}, which has {} free; use {}a spacing of {:.3g}",
@@ -97,7 +100,7 @@ std::string in_units(std::size_t bytes) {
 std::size_t bytes_per_device(const Case& setup, int count) {
   std::size_t most = 0;
   for (int index = 0; index < count; ++index) {
-    const Box slab = setup.layout.slab(index, count);
+    const Box slab = setup.slab(index, count);
     most = std::max(most, state_bytes(setup, slab) + staging_bytes(setup, plan_rings(setup, SIZE_MAX), slab));
   }
   return most;
@@ -108,11 +111,11 @@ std::size_t plane_bytes(const Case& setup, int planes) {
 }
 
 std::size_t RingPlan::staging_slot_bytes(const Layout& layout, const Box& slab) const {
-  const Box points = output->cut.points_in(layout.to_grid(slab));
+  const Box points = output.cut.points_in(layout.to_grid(slab));
   std::int64_t most = 0;
   for (int index = 0; index < parts(); ++index)
-    most = std::max(most, output->part(index, layers).intersection(points).cells());
-  return most * output->series.point_bytes();
+    most = std::max(most, output.part(index, layers).intersection(points).cells());
+  return most * output.series.point_bytes();
 }
 
 MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
@@ -123,7 +126,7 @@ MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
     plan.state_bytes += pool.state;
   }
 
-  const std::size_t host = gpu::cpu::available_host_bytes();
+  const std::size_t host = gpu::cpu::available_host_bytes() / setup.team->place().size_on_node;
   const std::size_t pinned_limit = std::min(setup.io.pinned_bytes.value_or(host / 2), host);
 
   for (std::size_t cap = SIZE_MAX;;) {
@@ -133,7 +136,7 @@ MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
       plan.frame_parts = std::max(plan.frame_parts, ring.parts());
       plan.pinned_bytes += ring.slots * ring.pinned_slot_bytes();
       if (ring.layers > 1)
-        cap = std::max(cap, gpu::pieces(ring.layers, 2) * ring.output->series.layer_bytes());
+        cap = std::max(cap, gpu::pieces(ring.layers, 2) * ring.output.series.layer_bytes());
     }
     const bool smallest = cap == 0;
     bool fits = plan.pinned_bytes <= pinned_limit;

@@ -7,12 +7,12 @@
 namespace slipstream::engine {
 
 struct RingPlan {
-  const Output* output = nullptr;
+  Output output;  ///< This rank's share.
   int slots = 1;
   int layers = 1;  ///< In each part of a frame: all, unless memory is short.
 
-  int parts() const { return output->parts(layers); }
-  std::size_t pinned_slot_bytes() const { return layers * output->series.layer_bytes(); }
+  int parts() const { return output.parts(layers); }
+  std::size_t pinned_slot_bytes() const { return layers * output.series.layer_bytes(); }
   /// For the most points that a slab has in any one part.
   std::size_t staging_slot_bytes(const Layout& layout, const Box& slab) const;
 };

@@ -30,6 +30,7 @@ std::string describe_breach(const Limit& limit) {
 Monitor::Monitor(const Case& setup, const Partitions& partitions)
     : setup_(&setup),
       partitions_(&partitions),
+      layout_(setup),
       residual_(setup.start.ledger.residual),
       columns_(setup.columns()),
       ledger_(setup.start.ledger) {
@@ -58,7 +59,20 @@ void Monitor::pass(Verdict verdict) {
   std::ranges::stable_sort(verdicts_, {}, &Verdict::step);
 }
 
+void Monitor::merge_pages(const Batch& batch) {
+  page_.assign(layout_.words_of(batch), 0);
+  const std::size_t latches = layout_.counts_at();
+  for (const Partition& partition : *partitions_) {
+    const std::span<const gpu::Word> page = partition.logbook().page(batch);
+    for (std::size_t at = 0; at < latches; ++at) page_[at] = std::max(page_[at], page[at]);
+    for (std::size_t at = latches; at < page.size(); ++at) page_[at] += page[at];
+  }
+  setup_->team->merge(std::span(page_).first(latches), io::Team::Merge::most);
+  if (page_.size() > latches) setup_->team->merge(std::span(page_).subspan(latches), io::Team::Merge::sum);
+}
+
 std::vector<io::Row> Monitor::read(const Batch& batch) {
+  merge_pages(batch);
   read_latches(batch);
   std::vector<io::Row> rows;
   int tally = 0;
@@ -69,16 +83,14 @@ std::vector<io::Row> Monitor::read(const Batch& batch) {
   ledger_.step = batch.last;
   ledger_.sampling.samples = batch.samples;
   for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
-    ledger_.amended[setup_->guards[guard].name] = amended(batch, {}, guard);
+    ledger_.amended[setup_->guards[guard].name] = amended(layout_.counts_at(), guard);
   return rows;
 }
 
 void Monitor::read_latches(const Batch& batch) {
   // A latch stays tripped, so later batches show it too. `pass` keeps the earliest.
   for (std::size_t number = 0; number <= setup_->guards.size(); ++number) {
-    gpu::Word latch = 0;
-    for (const Partition& partition : *partitions_)
-      latch = std::max(latch, partition.logbook().latches(batch)[number]);
+    const gpu::Word latch = page_[number];
     if (latch == 0) continue;
     const std::int64_t step = batch.first + Latch::step_in_batch(latch);
     const std::string place =
@@ -97,15 +109,8 @@ void Monitor::read_latches(const Batch& batch) {
 }
 
 std::optional<io::Row> Monitor::read_tally(const Batch& batch, int tally, std::int64_t step) {
-  std::span<const gpu::Word> tallies = partitions_->front().logbook().tallies(batch, tally);
-  if (partitions_->size() > 1) {
-    merged_.assign(tallies.size(), 0);
-    for (const Partition& partition : *partitions_) {  // Each leaves zeros where the others write.
-      std::ranges::transform(merged_, partition.logbook().tallies(batch, tally), merged_.begin(),
-                             std::bit_or());
-    }
-    tallies = merged_;
-  }
+  const auto tallies =
+      std::span(page_).subspan(layout_.tally_at(tally) + layout_.guards, layout_.tally_words);
   Reading reading = setup_->model->read(std::as_bytes(tallies));
   if (ledger_.warning.empty() && !reading.warning.empty())
     ledger_.warning = fmt::format("by {} {}", when(step), reading.warning);
@@ -115,7 +120,7 @@ std::optional<io::Row> Monitor::read_tally(const Batch& batch, int tally, std::i
   io::Row row{setup_->traits().clock.stamp(step), std::move(reading.values)};
   if (setup_->steady) row.values.insert(row.values.begin(), residual_.value);
   for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
-    row.values.push_back(static_cast<double>(amended(batch, tally, guard)));
+    row.values.push_back(static_cast<double>(amended(layout_.tally_at(tally), guard)));
 
   const bool is_counted_already = batch.number == 0 && setup_->start.ledger.sampling.period > 0;
   if (setup_->average && step >= setup_->average->schedule.first && setup_->monitor.due(step, false) &&
@@ -132,9 +137,9 @@ void Monitor::follow_residual(const Batch& batch, std::int64_t step, const Readi
   if (batch.compares && is_last && residual_.is_below(*setup_->steady)) {
     residual_.start_from(step, reading.mean);
   } else if (batch.compares && is_last) {
-    double change = 0;
-    for (const Partition& partition : *partitions_)
-      change = std::max(change, partition.logbook().largest_change(batch));
+    // Doubles that are not negative have the order of their bits.
+    const auto change = std::bit_cast<double>(
+        std::ranges::max(std::span(page_).subspan(layout_.changes_at(), layout_.planes)));
     residual_.compare(step, change, reading.mean);
     if (residual_.is_below(*setup_->steady)) pass({Status::steady, step, ""});
   }
@@ -143,13 +148,10 @@ void Monitor::follow_residual(const Batch& batch, std::int64_t step, const Readi
   if (ledger_.steady_step < 0 && residual_.is_below(*setup_->steady)) ledger_.steady_step = step;
 }
 
-gpu::Word Monitor::amended(const Batch& batch, std::optional<int> tally, std::size_t guard) const {
+gpu::Word Monitor::amended(std::size_t counts_at, std::size_t guard) const {
   const auto& before = setup_->start.ledger.amended;
   const auto found = before.find(setup_->guards[guard].name);
-  gpu::Word count = found == before.end() ? 0 : found->second;
-  for (const Partition& partition : *partitions_)
-    count += (tally ? partition.logbook().amended(batch, *tally) : partition.logbook().amended(batch))[guard];
-  return count;
+  return (found == before.end() ? 0 : found->second) + page_[counts_at + guard];
 }
 
 }  // namespace slipstream::engine

@@ -16,7 +16,7 @@ struct Verdict {
   std::string message;
 };
 
-/// It is the coordinator's.
+/// It is the coordinator's. Those of all ranks read each batch together, and come to the same results.
 class Monitor {
  public:
   Monitor(const Case& setup, const Partitions& partitions);
@@ -35,17 +35,19 @@ class Monitor {
   const Ledger& ledger() const { return ledger_; }
 
  private:
+  void merge_pages(const Batch& batch);
   void read_latches(const Batch& batch);
   std::optional<io::Row> read_tally(const Batch& batch, int tally, std::int64_t step);
   void follow_residual(const Batch& batch, std::int64_t step, const Reading& reading);
-  /// Since the start of the first run, at a tally or at the batch's end.
-  gpu::Word amended(const Batch& batch, std::optional<int> tally, std::size_t guard) const;
+  /// Since the start of the first run, from the counts at a place in the page.
+  gpu::Word amended(std::size_t counts_at, std::size_t guard) const;
   void pass(Verdict verdict);
   std::string when(std::int64_t step) const;
 
   const Case* setup_;
   const Partitions* partitions_;
-  std::vector<gpu::Word> merged_;
+  PageLayout layout_;
+  std::vector<gpu::Word> page_;  ///< Of the whole grid, for the batch that is being read.
   Residual residual_;
   std::vector<Verdict> verdicts_;
   config::Names columns_;

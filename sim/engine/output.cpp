@@ -165,6 +165,15 @@ Output read_output(const Value& table, const std::string& name, Case& setup) {
 
 }  // namespace
 
+Output Output::within(const Box& cells) const {
+  const Box own = cut.points_in(cells);
+  Output result = *this;
+  result.cut.cells = cut.cells_of(own).intersection(cut.cells);
+  result.series.points = own.size();
+  for (int axis = 0; axis < 3; ++axis) result.series.origin[axis] += own.low[axis] * series.spacing;
+  return result;
+}
+
 Output output_of(const std::string& name, const Grid& grid, const Cut& cut) {
   return {.series = {.name = name,
                      .points = cut.points_in(grid.box()).high,

@@ -25,9 +25,11 @@ struct Output {
   Cut cut{};
   int dropped_bits = 0;  ///< Of each mantissa.
 
+  /// Its points in a box of cells, as a stream of their own. There may be none.
+  Output within(const Box& cells) const;
   Box points() const { return {{}, series.points}; }
   /// How many parts a frame has, if each has `layers` along the series' slowest axis.
-  int parts(int layers) const { return gpu::pieces(series.points[series.slowest_axis()], layers); }
+  int parts(int layers) const { return gpu::pieces(series.layers(), layers); }
   Box part(int index, int layers) const {
     return points().intersection(
         points().with_range(series.slowest_axis(), index * layers, (index + 1) * layers));

@@ -34,6 +34,7 @@ Partition::Partition(const Case& setup, gpu::Device& device, const Box& slab, bo
       cue_ring_(device, gpu::Memory::pinned, cue_bytes(setup) * batches_in_flight),
       solver_(setup.model->make_solver(device, slab)),
       logbook_(setup, main_),
+      far_(setup, device),
       ready_(device),
       edges_done_(device) {
   for (int index = 0; index < batches_in_flight; ++index) batch_done_.emplace_back(device);
@@ -53,7 +54,7 @@ void Partition::initialise(const Filling& filling) {
     const Box planes = slab_.share(2, index, parts);
     solver_->initialise(main_, planes, state(0), scratch.span());
     main_.synchronize();
-    if (filling) filling(static_cast<double>(planes.high[2]) / setup_->layout.size[2]);
+    if (filling) filling(static_cast<double>(planes.high[2]) / setup_->slab_of(setup_->team->rank()).high[2]);
   }
 }
 
@@ -76,18 +77,27 @@ HaloLink::Pair Partition::halo_at(int plane) const {
   return {states_[0].span().part(offset, bytes), states_[1].span().part(offset, bytes)};
 }
 
-void Partition::link(Side side, Partition& neighbour, bool direct) {
+HaloLink::Pair Partition::claim_edge(Side side) {
   const int halo = setup_->traits().halo;
   if (side == low) {
-    outgoing_.emplace_back(device(), halo_at(slab_.low[2]), neighbour.halo_at(neighbour.slab_.high[2]),
-                           direct);
     interior_.low[2] = std::min(slab_.low[2] + halo, interior_.high[2]);
-  } else {
-    outgoing_.emplace_back(device(), halo_at(slab_.high[2] - halo),
-                           neighbour.halo_at(neighbour.slab_.low[2] - halo), direct);
-    interior_.high[2] = std::max(slab_.high[2] - halo, interior_.low[2]);
+    return halo_at(slab_.low[2]);
   }
+  interior_.high[2] = std::max(slab_.high[2] - halo, interior_.low[2]);
+  return halo_at(slab_.high[2] - halo);
+}
+
+HaloLink::Pair Partition::ghost(Side side) const {
+  return halo_at(side == low ? slab_.low[2] - setup_->traits().halo : slab_.high[2]);
+}
+
+void Partition::link(Side side, Partition& neighbour, bool direct) {
+  outgoing_.emplace_back(device(), claim_edge(side), neighbour.ghost(side == low ? high : low), direct);
   neighbour.incoming_.push_back(&outgoing_.back());
+}
+
+void Partition::link_far(Side side) {
+  far_.add(side, claim_edge(side), ghost(side));
 }
 
 void Partition::queue(const Batch& batch, const std::function<void()>& meet) {
@@ -128,7 +138,8 @@ void Partition::pack(const Output& output, std::size_t field, const Box& points,
   const io::Series& series = output.series;
   const Source& source = output.sources[field];
   if (source.kind == Source::array)
-    return arrays_.transfer(Arrays::save, series.fields[field], state(batch_.last), points, target);
+    return arrays_.transfer(Arrays::save, series.fields[field], state(batch_.last),
+                            output.cut.cells_of(points), target);
   const auto store = [&]<class Stored>(Stored nan) -> Destination {
     return Store<Stored>{points,
                          output.cut,
@@ -162,7 +173,7 @@ void Partition::step(std::int64_t step, const std::function<void()>& meet) {
   const auto advance_interior = [&] {
     main_timeline_.entry("step", step, [&] { advance(main_, interior_.low[2], interior_.high[2]); });
   };
-  if (outgoing_.empty()) return advance_interior();
+  if (outgoing_.empty() && far_.empty()) return advance_interior();
 
   // A neighbour takes our halo as leave to overwrite our older ghost planes, so all that reads them must be
   // done.
@@ -173,15 +184,18 @@ void Partition::step(std::int64_t step, const std::function<void()>& meet) {
     advance(edges_, interior_.high[2], slab_.high[2]);
   });
   edge_timeline_.entry("send halos", step, [&] {
+    far_.send(edges_, step);
     for (HaloLink& link : outgoing_) link.send(edges_, step);
   });
-  advance_interior();
+  if (setup_->halo_trial.overlaps) advance_interior();
   meet();
   edge_timeline_.entry("receive halos", step, [&] {
     for (HaloLink* link : incoming_) link->receive(edges_, step);
+    far_.receive(edges_, step);
   });
   edges_.record(edges_done_, step);
   main_.wait(edges_done_, step);
+  if (!setup_->halo_trial.overlaps) advance_interior();
 }
 
 void Partition::replay(const std::function<void()>& queue_steps) {
@@ -210,9 +224,11 @@ void Partition::drain() noexcept {
 int make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& partitions,
                     const Filling& filling) {
   const auto count = static_cast<int>(devices.size());
-  const bool alone = count == 1 && setup.pace.graphs;
+  const io::Team& team = *setup.team;
+  const bool ends_are_far = team.size() > 1 || setup.halo_trial.carry;
+  const bool alone = count == 1 && setup.pace.graphs && !ends_are_far;
   for (int index = 0; index < count; ++index) {
-    partitions.emplace_back(setup, *devices[index], setup.layout.slab(index, count), alone, filling);
+    partitions.emplace_back(setup, *devices[index], setup.slab(index, count), alone, filling);
   }
   if (alone) return 0;
   int through_host = 0;
@@ -221,7 +237,11 @@ int make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& 
     through_host += direct ? 0 : 1;
     from.link(side, to, direct);
   };
-  const int seams = setup.traits().periodic[setup.layout.axes[2]] ? count : count - 1;
+  const bool periodic = setup.traits().periodic[setup.layout.axes[2]];
+  if (ends_are_far && (periodic || !team.leads())) partitions.front().link_far(Partition::low);
+  if (ends_are_far && (periodic || team.rank() + 1 < team.size()))
+    partitions.back().link_far(Partition::high);
+  const int seams = periodic && !ends_are_far ? count : count - 1;
   for (int seam = 0; seam < seams; ++seam) {
     Partition& below = partitions[seam];
     Partition& above = partitions[(seam + 1) % count];

@@ -6,7 +6,7 @@
 
 #include "gpu/timeline.hpp"
 #include "sim/engine/arrays.hpp"
-#include "sim/engine/halo_link.hpp"
+#include "sim/engine/far_links.hpp"
 #include "sim/engine/logbook.hpp"
 
 namespace slipstream::engine {
@@ -26,6 +26,8 @@ class Partition {
 
   /// Sends this partition's edge on `side` to the neighbour there, which may be itself.
   void link(Side side, Partition& neighbour, bool direct);
+  /// Exchanges that edge with another rank.
+  void link_far(Side side);
 
   /// Queues the steps, and the report that follows them. In each step, `meet` must wait for all other
   /// partitions to call it too. The coordinator must have read the batch that last used this one's slot.
@@ -50,6 +52,9 @@ class Partition {
   void initialise(const Filling& filling);
   /// The halo that starts at a plane, in both copies of the state.
   HaloLink::Pair halo_at(int plane) const;
+  /// Takes those planes out of the interior.
+  HaloLink::Pair claim_edge(Side side);
+  HaloLink::Pair ghost(Side side) const;
   void send_cues();
   void compare();
   void step(std::int64_t step, const std::function<void()>& meet);
@@ -75,6 +80,7 @@ class Partition {
   std::map<std::tuple<bool, int, std::uint64_t, std::ptrdiff_t>, std::optional<gpu::Graph>> graphs_;
   std::deque<HaloLink> outgoing_;
   std::vector<HaloLink*> incoming_;
+  FarLinks far_;
   gpu::Event ready_;
   gpu::Event edges_done_;
   std::deque<gpu::Event> batch_done_;
@@ -82,7 +88,8 @@ class Partition {
 
 using Partitions = std::deque<Partition>;
 
-/// Cuts the grid into a slab for each device, and links the neighbours. Returns how many links use the host.
+/// Cuts this rank's share of the grid into a slab for each device, and links the neighbours. Returns how many
+/// links use the host.
 int make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& partitions,
                     const Filling& filling);
 

@@ -42,28 +42,41 @@ std::vector<int> listed_gpus(const std::string& list) {
   return ordinals;
 }
 
+/// The ranks of a node share out its devices. If those are fewer, neighbouring ranks use the same one.
+std::vector<int> own_share(const std::vector<int>& ordinals, const io::Team::Place& place) {
+  const auto start = [&](int rank) {
+    return ordinals.begin() + rank * std::ssize(ordinals) / place.size_on_node;
+  };
+  return {start(place.rank_on_node), std::max(start(place.rank_on_node) + 1, start(place.rank_on_node + 1))};
+}
+
 /// As many GPUs as the case can keep busy, but no more than `most`.
 std::vector<int> automatic_devices(const Case& setup, int most) {
   constexpr std::int64_t cells_to_keep_busy = 2'000'000;
-  const auto present = std::ssize(gpu::cuda::find_gpus().gpus);
-  if (present == 0) return {gpu::Device::host};
-  const std::int64_t useful = setup.grid.box().cells() / cells_to_keep_busy;
-  std::vector<int> ordinals(std::clamp<std::int64_t>(useful, 1, std::min<std::int64_t>(present, most)));
+  std::vector<int> ordinals(gpu::cuda::find_gpus().gpus.size());
+  if (ordinals.empty()) return {gpu::Device::host};
   std::iota(ordinals.begin(), ordinals.end(), 0);
+  ordinals = own_share(ordinals, setup.team->place());
+  const std::int64_t useful = setup.grid.box().cells() / setup.team->size() / cells_to_keep_busy;
+  ordinals.resize(std::clamp<std::int64_t>(useful, 1, std::min<std::int64_t>(std::ssize(ordinals), most)));
   return ordinals;
 }
 
 }  // namespace
 
 gpu::Devices open_devices(const Case& setup, const Placement& placement) {
+  io::Team& team = *setup.team;
   const int planes = setup.layout.size[2];
-  const int most = planes / setup.traits().halo;
+  const int most = planes / team.size() / setup.traits().halo;
   std::vector<int> ordinals{gpu::Device::host};
   if (boost::iequals(placement.devices, "auto")) {
     ordinals = automatic_devices(setup, placement.partitions.value_or(std::max(most, 1)));
   } else if (!boost::iequals(placement.devices, "cpu")) {
-    ordinals = listed_gpus(placement.devices);
+    ordinals = own_share(listed_gpus(placement.devices), team.place());
   }
+  const bool on_host = ordinals.front() == gpu::Device::host;
+  if (team.any(!on_host) && on_host)
+    throw config::InputError("this rank finds no GPU, though others do: " + gpu::cuda::find_gpus().why_none);
 
   const int partitions = placement.partitions.value_or(static_cast<int>(ordinals.size()));
   if (partitions < std::ssize(ordinals)) {
@@ -74,7 +87,8 @@ gpu::Devices open_devices(const Case& setup, const Placement& placement) {
     resolution_key(setup.document.root()["grid"])
         .fail(fmt::format(
             "gives {} planes along {}, too few for {} partitions; use {} partitions at most, or a finer grid",
-            planes, axis_names[setup.layout.axes[2]], partitions, most));
+            planes, axis_names[setup.layout.axes[2]], partitions * team.size(),
+            planes / setup.traits().halo));
   }
   gpu::Devices devices;
   for (int index = 0; index < partitions; ++index) {
@@ -100,14 +114,14 @@ std::vector<Placement> each_device(const Placement& placement) {
   return placements;
 }
 
-std::vector<std::string> describe(const gpu::Devices& devices) {
+std::vector<std::string> describe(const gpu::Devices& devices, io::Team& team) {
   std::vector<std::string> names;
   for (const auto& device : devices) {
     const std::string name =
         device->is_gpu() ? fmt::format("{} ({})", device->label(), device->name()) : device->name();
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    names.push_back(team.size() == 1 ? name : fmt::format("{}: {}", team.place().node, name));
   }
-  return names;
+  return team.unite(names);
 }
 
 }  // namespace slipstream::engine

@@ -12,13 +12,14 @@ struct Placement {
   std::optional<int> partitions;
 };
 
-/// One handle for each partition, in the order of the slabs. Throws InputError if the request cannot be met.
+/// One handle for each of this rank's partitions, in the order of the slabs. Throws InputError if the request
+/// cannot be met.
 gpu::Devices open_devices(const Case& setup, const Placement& placement);
 
 /// A placement on each of the devices that this one allows.
 std::vector<Placement> each_device(const Placement& placement);
 
-/// Each physical device once, such as "GPU 0 (NVIDIA H100)".
-std::vector<std::string> describe(const gpu::Devices& devices);
+/// Each physical device once, such as "GPU 0 (NVIDIA H100)". All ranks of the team call it.
+std::vector<std::string> describe(const gpu::Devices& devices, io::Team& team = io::Team::alone());
 
 }  // namespace slipstream::engine

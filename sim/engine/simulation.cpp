@@ -2,24 +2,28 @@
 
 #include <fmt/format.h>
 
+#include "gpu/numa.hpp"
 #include "sim/engine/checkpoints.hpp"
 #include "sim/engine/loop.hpp"
 
 namespace slipstream::engine {
 
 Simulation::Simulation(const Case& setup, gpu::Devices devices, const Filling& filling)
-    : setup_(&setup),
-      devices_(std::move(devices)),
-      memory_(plan_memory(setup, devices_)),
-      links_through_host_(make_partitions(setup, devices_, partitions_, filling)) {
+    : setup_(&setup), devices_(std::move(devices)), memory_(plan_memory(setup, devices_)) {
+  setup.team->meet();  // Ranks that share a node must all have seen its memory free.
+  links_through_host_ = make_partitions(setup, devices_, partitions_, filling);
   if (setup.start.is_resumed()) restore(setup, partitions_, filling);
   for (const RingPlan& ring : memory_.rings) streams_.emplace_back(setup, ring, partitions_);
 }
 
 Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
-  Crew crew;
+  io::Team& team = *setup_->team;
+  Crew crew(team);
   Loop loop(*setup_, memory_, partitions_, streams_, sink, stop, crew);
-  crew.run(static_cast<int>(partitions_.size()), [&](int index) { loop.work(index); });
+  crew.run(static_cast<int>(partitions_.size()), [&](int index) {
+    const gpu::NearDevice near(devices_[index]->pci_folder());
+    loop.work(index);
+  });
   // Work in one partition's queue touches its neighbours' memory, so all must be idle before any is freed.
   for (Partition& partition : partitions_) partition.drain();
   Outcome outcome = loop.finish();
@@ -27,25 +31,27 @@ Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
     sink.settle();
     const bool is_sound = !crew.failure() && outcome.message.empty();
     if (is_sound && (setup_->checkpoints.are_wanted || outcome.status == Status::interrupted)) {
-      keep_in_parts(*setup_, partitions_, outcome.reached.step, sink);
-      sink.seal(to_text(loop.ledger()));
+      if (!setup_->start.is_resumed() || outcome.reached.step > setup_->start.ledger.step) {
+        keep_in_parts(*setup_, partitions_, outcome.reached.step, sink);
+        sink.seal(to_text(loop.ledger()));
+      }
       outcome.has_checkpoint = true;
     }
+    outcome.stepping_seconds = team.most(outcome.stepping_seconds);
+    outcome.stall_seconds = team.most(outcome.stall_seconds);
   } catch (const std::exception&) {
     crew.fail(std::current_exception());
   }
 
-  outcome.drain_seconds = gpu::now() - outcome.started - outcome.stepping_seconds;
+  outcome.drain_seconds = std::max(gpu::now() - outcome.started - outcome.stepping_seconds, 0.0);
   outcome.mcells_per_second = 1e-6 * static_cast<double>(setup_->grid.box().cells()) *
                               static_cast<double>(outcome.reached.step - setup_->start.ledger.step) /
                               outcome.stepping_seconds;
   for (const FrameStream& stream : streams_)
     outcome.frames_written += stream.is_for_checkpoints() ? 0 : stream.frames_written();
-  try {
-    if (crew.failure()) std::rethrow_exception(crew.failure());
-  } catch (const std::exception& error) {
+  if (crew.failure()) {
     outcome.status = Status::failed;
-    outcome.message = error.what();
+    outcome.message = io::message_of(crew.failure());
   }
   return outcome;
 }

@@ -36,7 +36,7 @@ class Simulation {
   gpu::Devices devices_;
   MemoryPlan memory_;
   Partitions partitions_;
-  int links_through_host_;
+  int links_through_host_ = 0;
   std::deque<FrameStream> streams_;
 };
 

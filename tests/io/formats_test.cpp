@@ -12,6 +12,7 @@
 #include <csignal>
 #include <future>
 
+#include "tests/support/child.hpp"
 #include "tests/support/folders.hpp"
 #include "tests/support/runs.hpp"
 
@@ -177,22 +178,42 @@ void expect_streams_shown(const std::string& folder) {
   }
 }
 
-TEST_F(Formats, ParaViewOpensEveryKindOfStreamWhileItGrowsAndAfterAMove) {
-  if (std::system("command -v pvpython > /dev/null") != 0)
-    GTEST_SKIP() << "ParaView's pvpython is not on the PATH";
-  Overrides overrides{"time.steps=1000000000"};
+bool has_paraview() {
+  return std::system("command -v pvpython > /dev/null") == 0;
+}
+
+Overrides every_kind_of_stream() {
+  Overrides overrides;
   for (const char* stream :
        {"plane={ slice.y = 3", "block={ region = { min = [0, 0, 11], max = [1, 3, 99] }, compress = true",
         "coarse={ stride = 3, keep_bits = 10", "level={ isosurface = { field = 'pressure', value = 40.1 }",
         "view={ format = 'png', slice.z = 11"}) {
     overrides.push_back(fmt::format("output.{}, every = 50 }}", stream));
   }
+  return overrides;
+}
+
+TEST_F(Formats, ParaViewOpensEveryKindOfStreamWhileItGrowsAndAfterAMove) {
+  if (!has_paraview()) GTEST_SKIP() << "ParaView's pvpython is not on the PATH";
+  const Overrides overrides = with(every_kind_of_stream(), {"time.steps=1000000000"});
   auto reply = std::async(std::launch::async, [&] { return run(sloping_case, overrides); });
   while (!std::filesystem::exists("out/view/view_000020000.png"))
     ASSERT_EQ(reply.wait_for(std::chrono::milliseconds(5)), std::future_status::timeout) << reply.get().log;
   expect_streams_shown("out");
   kill(getpid(), SIGTERM);
   EXPECT_EQ(reply.get().status, 128 + SIGTERM);
+  std::filesystem::rename("out", "moved");
+  expect_streams_shown("moved");
+}
+
+TEST_F(Formats, ParaViewOpensTheJoinedSeriesOfThreeRanks) {
+  if (!has_paraview() || Child::launcher().empty())
+    GTEST_SKIP() << "it needs MPI, and ParaView's pvpython on the PATH";
+  write_file("box.toml", sloping_case);
+  std::vector<std::string> arguments{
+      "run", "box.toml", "--devices", "cpu", "--out", "out", "--set=time.steps=20000"};
+  for (const std::string& stream : every_kind_of_stream()) arguments.push_back("--set=" + stream);
+  ASSERT_EQ(Child(arguments, 3).wait(), 0) << read_file("log");
   std::filesystem::rename("out", "moved");
   expect_streams_shown("moved");
 }

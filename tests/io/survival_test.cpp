@@ -1,17 +1,16 @@
 // Nothing is lost: the real program is killed, stopped, starved of disk, and given damaged checkpoints.
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
+#include <csignal>
 #include <random>
 #include <thread>
 
 #include "io/hdf5.hpp"
 #include "sim/engine/stopwatch.hpp"
+#include "tests/support/child.hpp"
 #include "tests/support/folders.hpp"
 #include "tests/support/runs.hpp"
 
@@ -22,52 +21,17 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using Words = std::vector<std::string>;
 
-/// `slipstream run case.toml --resume`, as a process of its own.
-class Process {
- public:
-  Process(const std::string& folder, const Overrides& overrides, int partitions = 1) {
-    Words words{PROGRAM, "run",   "case.toml", "--resume",     "--devices",
-                "cpu",   "--out", folder,      "--partitions", std::to_string(partitions)};
-    for (const std::string& assignment : overrides) words.push_back("--set=" + assignment);
-    std::vector<char*> pointers;
-    for (std::string& word : words) pointers.push_back(word.data());
-    pointers.push_back(nullptr);
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "log", O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-    EXPECT_EQ(posix_spawn(&id_, PROGRAM, &files, nullptr, pointers.data(), environ), 0);
-    posix_spawn_file_actions_destroy(&files);
-  }
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process() { send(SIGKILL).wait(); }
+Words resuming(const std::string& folder, const Overrides& overrides, int partitions) {
+  Words words{"run",       "case.toml",    "--resume",
+              "--devices", "cpu",          "--out",
+              folder,      "--partitions", std::to_string(partitions)};
+  for (const std::string& assignment : overrides) words.push_back("--set=" + assignment);
+  return words;
+}
 
-  Process& send(int signal) {
-    if (!status_) kill(id_, signal);
-    return *this;
-  }
-
-  /// The exit status, or minus the signal that killed it.
-  int wait() {
-    reap(0);
-    return *status_;
-  }
-
-  Process& wait_for(const io::Path& file) {
-    for (; !status_ && !std::filesystem::exists(file); reap(WNOHANG))
-      std::this_thread::sleep_for(std::chrono::microseconds(200));
-    return *this;
-  }
-
- private:
-  void reap(int options) {
-    if (int status = 0; !status_ && waitpid(id_, &status, options) == id_)
-      status_ = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-  }
-
-  pid_t id_ = 0;
-  std::optional<int> status_;
+struct Process : Child {
+  Process(const std::string& folder, const Overrides& overrides, int partitions = 1)
+      : Child(resuming(folder, overrides, partitions)) {}
 };
 
 const std::string endless = "time.steps=1000000000";
@@ -75,7 +39,7 @@ const std::string endless = "time.steps=1000000000";
 class Survival : public InEmptyFolder {
  protected:
   Survival() {
-    write_file("case.toml", stirred_case({19, 14, 11}, "y") + R"toml([body.block]
+    write_file("case.toml", endless_case() + R"toml([body.block]
 shape = "box"
 min = [0.02, 0.03, 0.02]
 max = [0.081, 0.093, 0.07]

@@ -170,6 +170,8 @@ TEST_F(Commands, BenchReportsEachModeAndLeavesNoFrames) {
   EXPECT_GT(results.at("disk").at("compression_ratio"), 1);
   EXPECT_GT(results.at("watch").at("guard_cost"), -1);
   EXPECT_GT(results.at("small").at("microseconds_per_step").at("side_by_side"), 0);
+  EXPECT_GT(results.at("seams").at("worst_step_over_median"), 0);
+  EXPECT_GT(results.at("overlap").at("delay_seconds"), 0);
   EXPECT_THAT(list_files("out"), testing::IsEmpty());
 }
 

@@ -22,26 +22,6 @@ Reply run_into(const std::string& folder, const Overrides& overrides, Flags flag
   return slipstream(flags);
 }
 
-Overrides with(Overrides overrides, const Overrides& more) {
-  overrides.insert(overrides.end(), more.begin(), more.end());
-  return overrides;
-}
-
-/// Everything that a checkpoint has to carry, and a stream of each kind.
-Overrides everything(const std::string& field, const std::string& watched, double limit) {
-  return {"time.steady=1e-9",
-          "average.every_steps=3",
-          "checkpoint={}",
-          fmt::format("guard.lid={{ field = '{}', max = {}, action = 'clamp' }}", watched, limit),
-          fmt::format("output.fields={{ fields = ['{0}', 'mean_{0}', 'rms_{0}'], every_steps = 40, precision "
-                      "= 'double' }}",
-                      field),
-          "output.small={ stride = 2, keep_bits = 9, every_steps = 30 }",
-          fmt::format("output.skin={{ isosurface = {{ field = '{}', value = {} }}, every_steps = 50 }}",
-                      watched, 0.99 * limit),
-          "output.view={ format = 'png', slice.y = 0.15, every_steps = 70 }"};
-}
-
 class Resumed : public OnEachBackEnd {
  protected:
   Resumed() { std::filesystem::current_path(folder_.path()); }

@@ -121,6 +121,25 @@ double largest(const gpu::Box& box, const std::function<double(const Index&)>& e
   return result;
 }
 
+Overrides with(Overrides overrides, const Overrides& more) {
+  overrides.insert(overrides.end(), more.begin(), more.end());
+  return overrides;
+}
+
+Overrides everything(const std::string& field, const std::string& watched, double limit) {
+  return {"time.steady=1e-9",
+          "average.every_steps=3",
+          "checkpoint={}",
+          fmt::format("guard.lid={{ field = '{}', max = {}, action = 'clamp' }}", watched, limit),
+          fmt::format("output.fields={{ fields = ['{0}', 'mean_{0}', 'rms_{0}'], every_steps = 40, precision "
+                      "= 'double' }}",
+                      field),
+          "output.small={ stride = 2, keep_bits = 9, every_steps = 30 }",
+          fmt::format("output.skin={{ isosurface = {{ field = '{}', value = {} }}, every_steps = 50 }}",
+                      watched, 0.99 * limit),
+          "output.view={ format = 'png', slice.y = 0.15, every_steps = 70 }"};
+}
+
 std::string stirred_case(const std::vector<int>& cells, std::string_view walls) {
   const auto vector = [&](std::vector<std::string> entries) {
     return toml_vector(cells, std::move(entries));
@@ -147,6 +166,12 @@ default.type = "periodic"
                         vector(slide));
   }
   return text;
+}
+
+std::string endless_case() {
+  std::string text = stirred_case({19, 14, 11}, "y");
+  const std::size_t at = text.find(", acceleration");
+  return text.erase(at, text.find(']', at) + 1 - at);
 }
 
 std::string stirred_tunnel(const std::vector<int>& cells, char along) {

@@ -61,12 +61,20 @@ testing::AssertionResult same_bits(const Recording& one, const Recording& other)
 /// The largest `abs(error(cell))` in a box; not a number if any is not.
 double largest(const gpu::Box& box, const std::function<double(const Index&)>& error);
 
+Overrides with(Overrides overrides, const Overrides& more);
+
+/// Everything that a checkpoint has to carry, and a stream of each kind.
+Overrides everything(const std::string& field, const std::string& watched, double limit);
+
 /// A flow with no symmetry, in cells of 1 cm, which feels every term of the model. `walls` has a letter for
 /// each axis that is closed by a fixed and a sliding wall.
 std::string stirred_case(const std::vector<int>& cells, std::string_view walls);
 
-/// The same with bodies, probes, eddies and every field, in a tunnel along the axis `along`. Each of them
-/// crosses seams.
+/// A small one that nothing speeds up, so it can run until it is stopped.
+std::string endless_case();
+
+/// A stirred case with bodies, probes, eddies and every field, in a tunnel along the axis `along`. Each of
+/// them crosses seams.
 std::string stirred_tunnel(const std::vector<int>& cells, char along);
 
 /// Conduction with no symmetry, in cells of 1 cm, with every kind of face but along the axes in `periodic`.

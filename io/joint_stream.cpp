@@ -1,0 +1,122 @@
+#include "io/joint_stream.hpp"
+
+#include "io/frames.hpp"
+#include "io/parts.hpp"
+
+namespace slipstream::io {
+namespace {
+
+/// Each rank writes a part, and the leader joins them. The waits for the disk and for the other ranks are on
+/// a thread of their own, so that the next frame can be written meanwhile.
+class PartEncoder final : public Encoder {
+ public:
+  PartEncoder(const Folder& folder, const Series& whole, Team& team, int channel, SeriesFiles* files)
+      : folder_(folder), whole_(whole), team_(team), channel_(channel), files_(files) {}
+
+  void write(const FramePart& part) override {
+    const Path path = folder_.root() / Folder::frame_name({whole_.name}, part.stamp.step);
+    std::shared_ptr<Draft> draft;
+    if (part.series->frame_bytes() > 0) {
+      if (part.starts_frame()) {
+        const Path own = part_file(path, team_.rank(), team_.size());
+        make_folder(own.parent_path());
+        file_.emplace(own, *part.series);
+      }
+      file_->write(part);
+      if (!part.ends_frame()) return;
+      draft = close_frame(*file_, *part.series, part.stamp);
+      draft->start_sending();
+    }
+    for (; waiting_.size() >= most_waiting(whole_); waiting_.pop_front()) waiting_.front().wait();
+    team_.check();
+    waiting_.push_back(joiner_.submit([this, draft, path, stamp = part.stamp] {
+      try {
+        join(draft.get(), path, stamp);
+      } catch (const std::exception& error) {
+        team_.fail({error.what(), false});
+      }
+    }));
+  }
+
+  void settle() override {
+    joiner_.submit([] {}).wait();
+    team_.check();
+  }
+
+  std::uintmax_t bytes() const override { return bytes_; }
+
+ private:
+  void join(Draft* part, const Path& path, const Stamp& stamp) {
+    publish_part(team_, channel_, part);
+    if (part != nullptr) bytes_ += std::filesystem::file_size(part->target());
+    if (files_ == nullptr) return;
+    ArrayFile joining(path, whole_);
+    joining.join();
+    files_->publisher.add(stamp, close_frame(joining, whole_, stamp));
+  }
+
+  const Folder& folder_;
+  const Series& whole_;
+  Team& team_;
+  int channel_;
+  SeriesFiles* files_;
+  std::optional<ArrayFile> file_;
+  std::deque<std::future<void>> waiting_;
+  std::atomic<std::uintmax_t> bytes_ = 0;
+  Workers joiner_{1};
+};
+
+/// A picture or an isosurface is made from the whole frame, which the ranks send to the leader.
+class GatheringEncoder final : public WholeFrameEncoder {
+ public:
+  GatheringEncoder(const Series& whole, Team& team, int channel, SeriesFiles* files)
+      : whole_(whole), team_(team), channel_(channel), files_(files), fields_(whole.fields.size()) {}
+
+ private:
+  void encode(const FramePart& share) override {
+    if (files_ == nullptr) {
+      for (const std::span<const std::byte> values : share.values) team_.send(0, channel_, values).get();
+      return;
+    }
+    FramePart frame{&whole_, share.stamp, {}, whole_.points, {}, share.is_extra};
+    for (std::size_t field = 0; field < fields_.size(); ++field) {
+      const std::size_t width = whole_.fields[field].components * whole_.value_bytes;
+      fields_[field].resize(Block{{}, whole_.points}.points() * width);
+      place(field, width, whole_.shares[0], share.values[field]);
+      for (int rank = 1; rank < team_.size(); ++rank) {
+        received_.resize(whole_.shares[rank].points() * width);
+        team_.receive(rank, channel_, received_).get();
+        place(field, width, whole_.shares[rank], received_);
+      }
+      frame.values.emplace_back(fields_[field]);
+    }
+    files_->encoder->write(frame);
+  }
+
+  void place(std::size_t field, std::size_t width, const Block& block, std::span<const std::byte> values) {
+    const std::size_t row = block.size[0] * width;
+    for (std::size_t z = block.low[2]; !values.empty(); ++z) {
+      for (int y = block.low[1]; y < block.low[1] + block.size[1]; ++y, values = values.subspan(row)) {
+        const std::size_t first = (z * whole_.points[1] + y) * whole_.points[0] + block.low[0];
+        std::ranges::copy(values.first(row), &fields_[field][first * width]);
+      }
+    }
+  }
+
+  const Series& whole_;
+  Team& team_;
+  int channel_;
+  SeriesFiles* files_;
+  std::vector<std::vector<std::byte>> fields_;
+  std::vector<std::byte> received_;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> make_joint_encoder(const Folder& folder, const Series& whole, Team& team,
+                                            int channel, SeriesFiles* files) {
+  if (whole.format == Format::hdf) return std::make_unique<PartEncoder>(folder, whole, team, channel, files);
+  return std::make_unique<GatheringEncoder>(whole, team, channel, files);
+}
+
+}  // namespace slipstream::io

@@ -1,0 +1,260 @@
+// A team over MPI. One thread makes all the calls, and never blocks in one while the run goes on, so it
+// always hears of a failure. An error in MPI itself ends the job, as its default handler has it.
+#include <fmt/format.h>
+#include <mpi.h>
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "io/team.hpp"
+
+namespace slipstream::io {
+namespace {
+
+class MpiTeam final : public Team {
+ public:
+  MpiTeam() {
+    std::future<void> joined = joined_.get_future();
+    thread_ = std::jthread([this] { serve(); });
+    joined.wait();
+  }
+
+  ~MpiTeam() override {
+    post([this] { is_leaving_ = true; });
+  }
+
+  std::future<void> send(int to, int channel, std::span<const std::byte> bytes) override {
+    return transfer(bytes.size(), false, [=](std::size_t at, int count, MPI_Request* request) {
+      // Synchronous, so that no message is still on its way when all sends are complete.
+      MPI_Issend(bytes.data() + at, count, MPI_BYTE, to, channel, MPI_COMM_WORLD, request);
+    });
+  }
+
+  std::future<void> receive(int from, int channel, std::span<std::byte> bytes) override {
+    return transfer(bytes.size(), true, [=](std::size_t at, int count, MPI_Request* request) {
+      MPI_Irecv(bytes.data() + at, count, MPI_BYTE, from, channel, MPI_COMM_WORLD, request);
+    });
+  }
+
+  void merge(std::span<Word> words, Merge how) override {
+    const auto merged = std::make_shared<std::promise<void>>();
+    post([this, words, how, merged] {
+      if (failure_) return merged->set_exception(failure_);
+      merging_.words.assign(words.begin(), words.end());
+      merging_.target = words;
+      merging_.done = merged;
+      start_merge({merging_.call.number + 1, words.size(), how == Merge::sum ? 0U : 1U});
+    });
+    merged->get_future().get();
+  }
+
+  void fail(const TeamFailure& failure) override {
+    {
+      const std::lock_guard lock(mutex_);
+      if (!reported_) reported_ = std::make_exception_ptr(failure);
+    }
+    post([this, failure] {
+      if (failure_) return;
+      take_failure(failure);
+      notice_ =
+          fmt::format("{:d}{} (rank {}, on {})", failure.is_bad_input, failure.what(), rank(), place_.node);
+      for (int other = 0; other < size(); ++other) {
+        if (other == rank()) continue;
+        MPI_Issend(notice_.data(), static_cast<int>(notice_.size()), MPI_CHAR, other, 0, notices_,
+                   &transfers_.emplace_back().requests.emplace_back());
+      }
+    });
+  }
+
+  void check() const override {
+    const std::lock_guard lock(mutex_);
+    if (reported_) std::rethrow_exception(reported_);
+  }
+
+ private:
+  struct Transfer {
+    std::vector<MPI_Request> requests;
+    bool receives = false;
+    std::shared_ptr<std::promise<void>> done;
+  };
+
+  /// A merge cannot be cancelled, so it works on a copy, and its caller can leave after a failure.
+  struct Merging {
+    struct Call {
+      Word number = 0;
+      Word words = 0;
+      Word takes_most = 0;
+    } call;
+    std::vector<Word> words;
+    MPI_Request request = MPI_REQUEST_NULL;
+    std::span<Word> target;
+    std::shared_ptr<std::promise<void>> done;
+  };
+
+  void post(std::function<void()> job) {
+    const std::lock_guard lock(mutex_);
+    jobs_.push_back(std::move(job));
+    has_jobs_.notify_one();
+  }
+
+  template <class Start>
+  std::future<void> transfer(std::size_t bytes, bool receives, const Start& start) {
+    const auto done = std::make_shared<std::promise<void>>();
+    std::future<void> future = done->get_future();
+    post([=, this] {
+      if (failure_) return done->set_exception(failure_);
+      constexpr std::size_t piece = std::size_t{1} << 30;  // MPI counts in an int.
+      Transfer& added = transfers_.emplace_back(Transfer{{}, receives, done});
+      for (std::size_t at = 0; at < bytes; at += piece)
+        start(at, static_cast<int>(std::min(piece, bytes - at)), &added.requests.emplace_back());
+    });
+    return future;
+  }
+
+  // The rest runs on the team's thread.
+
+  void serve() {
+    join();
+    joined_.set_value();
+    while (!is_leaving_ || !transfers_.empty()) take_turn();
+    leave();
+  }
+
+  void join() {
+    int level = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
+    MPI_Comm_rank(MPI_COMM_WORLD, &place_.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &place_.size);
+    MPI_Comm_dup(MPI_COMM_WORLD, &notices_);
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &place_.rank_on_node);
+    MPI_Comm_size(node, &place_.size_on_node);
+    MPI_Comm_free(&node);
+    std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+    int length = 0;
+    MPI_Get_processor_name(name.data(), &length);
+    place_.node.assign(name.data(), length);
+  }
+
+  /// MPI moves messages only while it is called. So this polls: flat out just after something has happened,
+  /// then often while anything is on its way, and else seldom.
+  void take_turn() {
+    using std::chrono::microseconds, std::chrono::steady_clock;
+    std::vector<std::function<void()>> jobs;
+    {
+      std::unique_lock lock(mutex_);
+      const bool is_busy = !transfers_.empty() || merging_.done || is_leaving_;
+      if (!is_busy || steady_clock::now() - last_job_ > microseconds(100))
+        has_jobs_.wait_for(lock, microseconds(is_busy ? 20 : 5000), [&] { return !jobs_.empty(); });
+      jobs.swap(jobs_);
+    }
+    for (const std::function<void()>& job : jobs) job();
+    if (!jobs.empty()) last_job_ = steady_clock::now();
+    std::this_thread::yield();
+    std::erase_if(transfers_, [&](Transfer& transfer) { return complete(transfer); });
+    if (is_done(merging_.request) && merging_.done) {
+      std::ranges::copy(merging_.words, merging_.target.begin());
+      std::exchange(merging_.done, nullptr)->set_value();
+    }
+    if (const std::optional<std::string> notice = take_any(notices_); notice && !failure_)
+      take_failure({notice->substr(1), notice->front() == '1'});
+    if (failure_) take_any(MPI_COMM_WORLD);  // Its sender waits for that.
+  }
+
+  static bool is_done(MPI_Request& request) {
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+  }
+
+  bool complete(Transfer& transfer) const {
+    if (!std::ranges::all_of(transfer.requests, is_done)) return false;
+    if (transfer.done) failure_ ? transfer.done->set_exception(failure_) : transfer.done->set_value();
+    return true;
+  }
+
+  static std::optional<std::string> take_any(MPI_Comm from) {
+    int found = 0;
+    MPI_Status status{};
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, from, &found, &status);
+    if (found == 0) return std::nullopt;
+    int bytes = 0;
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    std::string message(bytes, '\0');
+    MPI_Recv(message.data(), bytes, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, from, MPI_STATUS_IGNORE);
+    return message;
+  }
+
+  void take_failure(const TeamFailure& failure) {
+    {
+      const std::lock_guard lock(mutex_);
+      if (!reported_) reported_ = std::make_exception_ptr(failure);
+      failure_ = reported_;
+    }
+    for (Transfer& transfer : transfers_) {
+      for (MPI_Request& request : transfer.requests) {
+        if (transfer.receives && request != MPI_REQUEST_NULL) MPI_Cancel(&request);
+      }
+    }
+    if (merging_.done) std::exchange(merging_.done, nullptr)->set_exception(failure_);
+  }
+
+  void start_merge(const Merging::Call& call) {
+    merging_.call = call;
+    merging_.words.resize(call.words);
+    MPI_Iallreduce(MPI_IN_PLACE, merging_.words.data(), static_cast<int>(call.words), MPI_UNSIGNED_LONG_LONG,
+                   call.takes_most == 0 ? MPI_SUM : MPI_MAX, MPI_COMM_WORLD, &merging_.request);
+  }
+
+  /// MPI may end only with nothing under way. After a failure, some ranks can be one merge ahead of the rest,
+  /// which then join it.
+  void leave() {
+    std::vector<Merging::Call> calls(size());
+    const Merging::Call own = merging_.call;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallgather(&own, sizeof own, MPI_BYTE, calls.data(), sizeof own, MPI_BYTE, notices_, &request);
+    while (!is_done(request)) take_turn();
+    MPI_Wait(&merging_.request, MPI_STATUS_IGNORE);
+    const Merging::Call last = std::ranges::max(calls, {}, &Merging::Call::number);
+    if (last.number > own.number) start_merge(last);
+    MPI_Wait(&merging_.request, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&notices_);
+    MPI_Finalize();
+  }
+
+  mutable std::mutex mutex_;  ///< For the next three.
+  std::condition_variable has_jobs_;
+  std::vector<std::function<void()>> jobs_;
+  std::exception_ptr reported_;
+  std::promise<void> joined_;
+
+  // The team's thread's.
+  std::exception_ptr failure_;
+  MPI_Comm notices_ = MPI_COMM_NULL;  ///< For failures, and for the end.
+  std::string notice_;
+  std::list<Transfer> transfers_;
+  Merging merging_;
+  std::chrono::steady_clock::time_point last_job_;
+  bool is_leaving_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Team> join_ranks() {
+  auto team = std::make_unique<MpiTeam>();
+  if (team->size() < launched_ranks()) {
+    throw TeamFailure(
+        "the launcher belongs to another MPI than this build; use the mpirun of the MPI that "
+        "CMake found, or build again with the other",
+        true);
+  }
+  return team;
+}
+
+}  // namespace slipstream::io

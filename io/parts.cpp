@@ -1,0 +1,36 @@
+#include "io/parts.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+namespace slipstream::io {
+
+Path part_file(const Path& whole, int rank, int ranks) {
+  // With the count in its name, a part never replaces one of another split, which a file may still join.
+  return Path(whole).concat(parts_suffix) / fmt::format("rank_{}_of_{}.h5", rank, ranks);
+}
+
+void remove_parts(const Path& folder) {
+  std::error_code no_such_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, no_such_folder)) {
+    const Path name =
+        entry.path().extension() == draft_suffix ? entry.path().stem() : entry.path().filename();
+    if (name.native().starts_with("rank_") && name.extension() == ".h5") std::filesystem::remove(entry);
+  }
+  rmdir(folder.c_str());
+}
+
+void publish_part(Team& team, int channel, Draft* part) {
+  if (part != nullptr) {
+    part->publish();
+    sync_to_disk(part->target().parent_path().parent_path());
+  }
+  std::vector<std::byte> signs(team.size());
+  if (!team.leads()) return team.send(0, channel, {signs.data(), 1}).get();
+  std::vector<std::future<void>> heard;
+  for (int rank = 1; rank < team.size(); ++rank)
+    heard.push_back(team.receive(rank, channel, {&signs[rank], 1}));
+  wait_for_all(heard);
+}
+
+}  // namespace slipstream::io

@@ -1,0 +1,19 @@
+// A file that several ranks write: a part from each in a folder beside it, which the file itself only joins.
+#pragma once
+
+#include "io/files.hpp"
+#include "io/team.hpp"
+
+namespace slipstream::io {
+
+inline constexpr std::string_view parts_suffix = ".parts";
+
+Path part_file(const Path& whole, int rank, int ranks);
+
+/// Removes the parts in such a folder, and then the folder if it is empty.
+void remove_parts(const Path& folder);
+
+/// Puts this rank's part on the disk, if it has one. On the leader, it returns once all parts are there.
+void publish_part(Team& team, int channel, Draft* part);
+
+}  // namespace slipstream::io

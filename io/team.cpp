@@ -1,0 +1,68 @@
+#include "io/team.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+
+namespace slipstream::io {
+
+Team& Team::alone() {
+  static Team team;
+  return team;
+}
+
+std::future<void> Team::send(int /*to*/, int /*channel*/, std::span<const std::byte> /*bytes*/) {
+  throw std::logic_error("a team of one has nobody to send to");
+}
+
+std::future<void> Team::receive(int /*from*/, int /*channel*/, std::span<std::byte> /*bytes*/) {
+  throw std::logic_error("a team of one has nobody to hear from");
+}
+
+Team::Word Team::sum(Word value) {
+  merge({&value, 1}, Merge::sum);
+  return value;
+}
+
+double Team::most(double value) {
+  auto bits = std::bit_cast<Word>(value);  // Doubles that are not negative have the order of their bits.
+  merge({&bits, 1}, Merge::most);
+  return std::bit_cast<double>(bits);
+}
+
+std::vector<std::string> Team::unite(const std::vector<std::string>& lines) {
+  std::string own;
+  for (const std::string& line : lines) own += line + '\0';
+  std::vector<Word> starts(size() + 1);
+  starts[rank() + 1] = own.size();
+  merge(starts, Merge::sum);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  // Each rank leaves zeros where the others write.
+  std::vector<Word> words(starts.back() / sizeof(Word) + 1);
+  auto* text = reinterpret_cast<char*>(words.data());
+  std::ranges::copy(own, text + starts[rank()]);
+  merge(words, Merge::sum);
+  std::vector<std::string> united;
+  for (const char* line = text; line < text + starts.back(); line += std::strlen(line) + 1) {
+    if (std::ranges::count(united, line) == 0) united.emplace_back(line);
+  }
+  return united;
+}
+
+void wait_for_all(std::span<std::future<void>> messages) {
+  for (const std::future<void>& message : messages) message.wait();
+  for (std::future<void>& message : messages) message.get();
+}
+
+int launched_ranks() {
+  // Open MPI's mpirun sets the first, and MPICH's the second. Tasks of srun are ranks only with --mpi.
+  const char* of_srun = std::getenv("PMIX_RANK") == nullptr ? "" : "SLURM_STEP_NUM_TASKS";
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", of_srun}) {
+    if (const char* count = std::getenv(name)) return static_cast<int>(std::strtol(count, nullptr, 10));
+  }
+  return 1;
+}
+
+}  // namespace slipstream::io

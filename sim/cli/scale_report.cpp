@@ -1,0 +1,123 @@
+#include "sim/cli/scale_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/chart.hpp"
+#include "io/csv.hpp"
+#include "sim/cli/commit.hpp"
+
+namespace slipstream::cli {
+namespace {
+
+using bench::ScalingPoint;
+
+/// Against the smallest count with the same output. Speeds are totals, so it serves weak scaling too.
+double efficiency(const Study& study, const ScalingPoint& point) {
+  const ScalingPoint& first = *std::ranges::find(study.points, point.has_output, &ScalingPoint::has_output);
+  return point.speed() / point.count / (first.speed() / first.count);
+}
+
+bool has_shared_points(const Study& study) {
+  return std::ranges::any_of(study.points, &ScalingPoint::shares_devices);
+}
+
+/// Only two or more counts on devices of their own make a scaling.
+std::string study_title(const Study& study) {
+  const bool scales = std::ranges::any_of(study.points, [&](const ScalingPoint& point) {
+    return !point.shares_devices && point.count > study.points.front().count;
+  });
+  if (scales) return fmt::format("{} scaling of {}", study.is_weak ? "Weak" : "Strong", study.case_name);
+  return fmt::format("Speed of {}{}", study.case_name,
+                     has_shared_points(study) ? ", with partitions that share a device" : "");
+}
+
+std::vector<std::string> study_facts(const Study& study) {
+  const ScalingPoint& first = study.points.front();
+  return {fmt::format("{} cells{}, {} steps; the median of {} after a warm-up", first.grid,
+                      study.is_weak ? fmt::format(" at a count of {}", first.count) : "", first.steps,
+                      first.speeds.size() == 1 ? "1 run" : fmt::format("{} runs", first.speeds.size())),
+          "Machine: " + study.machine, "Links: " + study.links,
+          fmt::format("Slipstream {}, commit {}", SLIPSTREAM_VERSION, commit())};
+}
+
+}  // namespace
+
+std::string study_table(const Study& study) {
+  std::string text = study_title(study) + '\n';
+  for (const std::string& fact : study_facts(study)) text += fact + '\n';
+  text +=
+      "\ncount  output    Mcell/s  spread  efficiency   interior      edges  halo wait     writer  "
+      "checksum\n";
+  for (const ScalingPoint& point : study.points) {
+    text += fmt::format(
+        "{:>5}  {:<6} {:>10.1f} {:>6.1f}% {:>11} {:>8.3f} s {:>8.3f} s {:>8.3f} s {:>8.3f} s  {:08x}\n",
+        point.count, point.has_output ? "on" : "off", point.speed(), 100 * point.spread(),
+        point.shares_devices ? "shared" : fmt::format("{:.1f}%", 100 * efficiency(study, point)),
+        point.times.interior, point.times.edges, point.times.halo_wait, point.stall_seconds, point.checksum);
+  }
+  if (has_shared_points(study))
+    text += "shared: these partitions share a device, so they show only what the split costs\n";
+  return text;
+}
+
+std::string study_csv(const Study& study) {
+  using fmt::to_string;
+  std::string text = io::csv_line({"count",          "output",
+                                   "cells",          "mcells_per_second",
+                                   "efficiency",     "checksum",
+                                   "shared_devices", "interior_seconds",
+                                   "edge_seconds",   "halo_wait_seconds",
+                                   "stall_seconds",  "spread",
+                                   "repeats",        "steps",
+                                   "mode",           "case",
+                                   "machine",        "links",
+                                   "version",        "commit"});
+  for (const ScalingPoint& point : study.points) {
+    text += io::csv_line({to_string(point.count),
+                          point.has_output ? "on" : "off",
+                          to_string(point.cells),
+                          to_string(point.speed()),
+                          to_string(efficiency(study, point)),
+                          fmt::format("0x{:08x}", point.checksum),
+                          to_string(point.shares_devices),
+                          to_string(point.times.interior),
+                          to_string(point.times.edges),
+                          to_string(point.times.halo_wait),
+                          to_string(point.stall_seconds),
+                          to_string(point.spread()),
+                          to_string(point.speeds.size()),
+                          to_string(point.steps),
+                          study.is_weak ? "weak" : "strong",
+                          study.case_name,
+                          study.machine,
+                          study.links,
+                          SLIPSTREAM_VERSION,
+                          commit()});
+  }
+  return text;
+}
+
+std::string study_svg(const Study& study) {
+  io::Chart chart{study_title(study),
+                  has_shared_points(study) ? "Partitions" : "Devices",
+                  "Million cell updates a second",
+                  {{"Without output"}, {"With output"}},
+                  study_facts(study)};
+  io::Chart::Line ideal{.label = "Ideal", .is_guide = true};
+  for (const ScalingPoint& point : study.points) {
+    const double count = point.count;
+    chart.lines[point.has_output ? 1 : 0].points.push_back(
+        {count, point.speed(), point.speeds.front(), point.speeds.back(), point.shares_devices});
+    if (!point.has_output && !point.shares_devices)
+      ideal.points.push_back({count, point.speed() / efficiency(study, point)});
+  }
+  if (ideal.points.size() > 1) chart.lines.push_back(ideal);
+  if (has_shared_points(study))
+    chart.notes.insert(chart.notes.begin(),
+                       "Hollow marks: partitions share a device, so they show only what the split costs");
+  return io::to_svg(chart);
+}
+
+}  // namespace slipstream::cli

@@ -1,0 +1,20 @@
+// A scaling study as a table, as scaling.csv and as scaling.svg.
+#pragma once
+
+#include "sim/bench/scaling.hpp"
+
+namespace slipstream::cli {
+
+struct Study {
+  std::string case_name;
+  bool is_weak = false;
+  std::string machine;
+  std::string links;
+  std::vector<bench::ScalingPoint> points{};  ///< By count.
+};
+
+std::string study_table(const Study& study);
+std::string study_csv(const Study& study);
+std::string study_svg(const Study& study);
+
+}  // namespace slipstream::cli
