@@ -15,7 +15,7 @@ using hdf5::Handle;
 
 constexpr std::size_t piece_bytes = 8 << 20;
 /// What HDF5's readers cache of a dataset, unless told otherwise.
-constexpr std::size_t chunk_bytes = 1 << 20;
+constexpr std::size_t most_chunk_bytes = 1 << 20;
 
 hdf5::Shape file_order(const Field& field, const Triple& triple, int last) {
   hdf5::Shape shape(triple.rbegin(), triple.rend());
@@ -143,7 +143,7 @@ std::vector<ArrayFile::Piece> ArrayFile::cut(const FramePart& part) const {
 void ArrayFile::write(const FramePart& part) {
   if (part.starts_frame()) {
     for (const Field& field : series_.fields) {
-      blocks_.push_back(choose_block(part, (series_.compress ? chunk_bytes : piece_bytes) /
+      blocks_.push_back(choose_block(part, (series_.compress ? most_chunk_bytes : piece_bytes) /
                                                (field.components * series_.bytes_of(field))));
     }
     writing([&] { create(false); });
@@ -174,7 +174,7 @@ void ArrayFile::write_compressed(const std::vector<Piece>& pieces) {
     std::future<void> made;
   };
   std::deque<Chunk> window;
-  const std::size_t group = piece_bytes / chunk_bytes;
+  const std::size_t group = piece_bytes / most_chunk_bytes;
   std::size_t next = 0;
   for (std::size_t first = 0; first < pieces.size(); first += group) {
     for (; next < pieces.size() && window.size() < 2 * group + 4 * compressors().count(); ++next) {

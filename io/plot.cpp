@@ -109,7 +109,7 @@ class Canvas {
 std::string tick_label(double value, const Range& range) {
   const double width = range.high - range.low;
   const double size = std::max(std::abs(range.low), std::abs(range.high));
-  const int digits = std::clamp(3 + static_cast<int>(std::log10(size / width) + 0.5), 3, 15);
+  const int digits = std::clamp(3 + static_cast<int>(std::lround(std::log10(size / width))), 3, 15);
   return fmt::format("{:.{}g}", std::abs(value) < 1e-9 * width ? 0 : value, digits);
 }
 

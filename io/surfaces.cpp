@@ -3,6 +3,7 @@
 #include <vtkFlyingEdges3D.h>
 #include <vtkImageData.h>
 #include <vtkNew.h>
+#include <vtkObjectFactory.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
 #include <vtkXMLPolyDataWriter.h>
@@ -13,6 +14,10 @@
 
 namespace slipstream::io {
 namespace {
+
+/// VTK makes this list on the first use of any class, without a lock. So it is made before any thread starts.
+[[maybe_unused]] const vtkObjectFactoryCollection* const vtk_factories =
+    vtkObjectFactory::GetRegisteredFactories();
 
 /// Flying edges needs two points along each axis. As in a frame, a single one is repeated on its cell's
 /// faces.

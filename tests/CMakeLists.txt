@@ -2,6 +2,9 @@ find_package(GTest REQUIRED CONFIG)
 find_package(VTK 9.1 REQUIRED COMPONENTS CommonCore CommonDataModel IOHDF IOImage IOXML)
 include(GoogleTest)
 
+# The tests' own code takes longer to optimise than to run.
+add_compile_options($<IF:$<BOOL:${SLIPSTREAM_SANITIZE}>,-O0,-O1>)
+
 add_library(test_support STATIC
   support/back_ends.cpp support/child.cpp support/folders.cpp support/meddler.cpp support/meshes.cpp support/program.cpp
   support/runs.cpp)

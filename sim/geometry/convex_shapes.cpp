@@ -5,7 +5,7 @@
 namespace slipstream::geometry {
 namespace {
 
-constexpr int facets = 96;
+constexpr int shown_facets = 96;
 
 /// The part of a line that lies inside a convex shape. Each function cuts it down further.
 class Chord {
@@ -61,7 +61,7 @@ class Sphere final : public Shape {
     return std::abs(length(point - centre_) - radius_) <= distance;
   }
 
-  io::Mesh surface() const override { return sphere_mesh(centre_, radius_, facets); }
+  io::Mesh surface() const override { return sphere_mesh(centre_, radius_, shown_facets); }
 
  private:
   Point centre_;
@@ -125,8 +125,8 @@ class Cylinder final : public Shape {
   }
 
   io::Mesh surface() const override {
-    return sweep({circle(centre_ - half_ * axis_, axis_, radius_, facets),
-                  circle(centre_ + half_ * axis_, axis_, radius_, facets)});
+    return sweep({circle(centre_ - half_ * axis_, axis_, radius_, shown_facets),
+                  circle(centre_ + half_ * axis_, axis_, radius_, shown_facets)});
   }
 
  private:

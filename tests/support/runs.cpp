@@ -49,9 +49,9 @@ void Recording::write(const io::FramePart& part) {
 }
 
 const Frame& Recording::last_frame(std::string_view stream) const {
-  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-    if (frame->series.name == stream) return *frame;
-  }
+  const auto last = std::find_if(frames.rbegin(), frames.rend(),
+                                 [&](const Frame& frame) { return frame.series.name == stream; });
+  if (last != frames.rend()) return *last;
   throw std::out_of_range("the stream has no frame");
 }
 
