@@ -12,7 +12,7 @@ namespace {
 namespace page {
 constexpr double left = 90;
 constexpr double right = 740;
-constexpr double top = 50;
+constexpr double top = 64;
 constexpr double bottom = 410;
 constexpr double line_height = 18;
 }  // namespace page
@@ -42,7 +42,7 @@ struct Scales {
 
 std::string draw_axes(const Chart& chart, const Scales& scales) {
   constexpr const char* centred = "text-anchor='middle'";
-  std::string svg = svg_text(page::left, page::top - 22, chart.title, "font-size='17'");
+  std::string svg = svg_text(page::left, page::top - 38, chart.title, "font-size='17'");
   const double interval = tick_interval(scales.highest);
   for (int tick = 0; tick * interval <= scales.highest; ++tick) {
     const double y = scales.y(tick * interval);
@@ -61,9 +61,9 @@ std::string draw_line(const Chart::Line& line, std::size_t number, const Scales&
   const char* colour = line.is_guide ? "#777" : std::array{"#0072b2", "#d55e00", "#009e73"}[number % 3];
   const std::string stroke =
       fmt::format("stroke='{}' stroke-width='2'{}", colour, line.is_guide ? " stroke-dasharray='6 4'" : "");
-  const double key = page::top + page::line_height * static_cast<double>(number + 1);
-  std::string svg = svg_line(page::left + 12, key - 4, page::left + 40, key - 4, stroke) +
-                    svg_text(page::left + 48, key, line.label);
+  const double key = page::left + 170 * static_cast<double>(number);
+  std::string svg = svg_line(key, page::top - 16, key + 28, page::top - 16, stroke) +
+                    svg_text(key + 36, page::top - 12, line.label);
   for (std::size_t index = 0; index < line.points.size(); ++index) {
     const Chart::Point& point = line.points[index];
     const double x = scales.x(point.x);
@@ -71,6 +71,7 @@ std::string draw_line(const Chart::Line& line, std::size_t number, const Scales&
       svg += svg_line(scales.x(line.points[index - 1].x), scales.y(line.points[index - 1].y), x,
                       scales.y(point.y), stroke);
     if (line.is_guide) continue;
+    if (!point.label.empty()) svg += svg_text(x - 8, scales.y(point.y) - 8, point.label, "text-anchor='end'");
     svg += svg_line(x, scales.y(point.least), x, scales.y(point.most), stroke) +
            fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='4' fill='{}' {}/>\n", x, scales.y(point.y),
                        point.is_hollow ? "white" : colour, stroke);

@@ -14,6 +14,7 @@ struct Chart {
     double least = 0;  ///< The ends of its error bar.
     double most = 0;
     bool is_hollow = false;  ///< No line leads to it.
+    std::string label{};
   };
 
   struct Line {

@@ -132,7 +132,6 @@ class MpiTeam final : public Team {
     MPI_Comm_dup(MPI_COMM_WORLD, &notices_);
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &place_.rank_on_node);
     MPI_Comm_size(node, &place_.size_on_node);
     MPI_Comm_free(&node);
     std::array<char, MPI_MAX_PROCESSOR_NAME> name{};

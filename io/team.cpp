@@ -51,6 +51,14 @@ std::vector<std::string> Team::unite(const std::vector<std::string>& lines) {
   return united;
 }
 
+std::pair<int, int> Team::among(const std::string& key) {
+  const Word own = std::hash<std::string>()(place_.node + ' ' + key);
+  std::vector<Word> keys(size());
+  keys[rank()] = own;
+  merge(keys, Merge::sum);
+  return {std::count(keys.begin(), keys.begin() + rank(), own), std::ranges::count(keys, own)};
+}
+
 void wait_for_all(std::span<std::future<void>> messages) {
   for (const std::future<void>& message : messages) message.wait();
   for (std::future<void>& message : messages) message.get();

@@ -36,7 +36,6 @@ class Team {
   struct Place {
     int rank = 0;
     int size = 1;
-    int rank_on_node = 0;
     int size_on_node = 1;
     std::string node{};
   };
@@ -71,6 +70,8 @@ class Team {
   void meet() { sum(0); }
   /// The lines of all ranks in their order, each once.
   std::vector<std::string> unite(const std::vector<std::string>& lines);
+  /// This rank's number among those of its node that give the same key, and how many they are.
+  std::pair<int, int> among(const std::string& key);
 
  protected:
   Place place_;

@@ -19,6 +19,7 @@ class ScalingSink final : public io::Sink {
   void keep(const io::FramePart& part) override { checksum_ = io::checksum(part.values.back(), checksum_); }
 
   std::uint32_t checksum() const { return checksum_; }
+  std::uintmax_t bytes() const { return results_.bytes_written(); }
 
  private:
   io::TemporaryFolder folder_;
@@ -53,6 +54,8 @@ std::optional<ScalingPoint> measure_point(engine::Case& setup, const engine::Pla
       point.shares_devices = std::ssize(engine::describe(simulation.devices())) < point.count;
       point.steps = outcome.reached.step;
       point.checksum = sink.checksum();
+      point.frames = outcome.frames_written;
+      point.bytes = sink.bytes();
     } else if (setup.traced) {
       point.times = split_time(simulation.trace());
       point.stall_seconds = outcome.stall_seconds;

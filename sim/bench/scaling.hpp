@@ -19,6 +19,8 @@ struct ScalingPoint {
   std::uint32_t checksum = 0;    ///< Of the whole last state.
   StepTimes times{};             ///< Of one more run, since tracing takes a little time.
   double stall_seconds = 0;
+  std::int64_t frames = 0;
+  std::uintmax_t bytes = 0;
 
   double speed() const { return (speeds[(speeds.size() - 1) / 2] + speeds[speeds.size() / 2]) / 2; }
   /// The fastest less the slowest, over the median.

@@ -185,8 +185,8 @@ int dispatch_on(io::Team& team, std::vector<std::string> arguments, const Consol
 }  // namespace
 
 int dispatch(std::vector<std::string> arguments, const Console& console) {
-  const config::Names using_devices{"run", "sweep", "scale", "bench"};
-  if (io::launched_ranks() <= 1 || arguments.empty() || std::ranges::count(using_devices, arguments[0]) == 0)
+  const config::Names writing{"run", "sweep", "scale", "bench", "check"};
+  if (io::launched_ranks() <= 1 || arguments.empty() || std::ranges::count(writing, arguments[0]) == 0)
     return dispatch_on(io::Team::alone(), std::move(arguments), console);
   return reporting(console, io::Team::alone(),
                    [&] { return dispatch_on(*io::join_ranks(), std::move(arguments), console); });

@@ -55,7 +55,7 @@ Job::Job(const RunOptions& options, Opening opening, gpu::Devices devices,
   if (team.size() > 1 && gpu::cpu::thread_count() <= 2 &&
       sysconf(_SC_NPROCESSORS_ONLN) > 2L * team.place().size_on_node) {
     summary_.warnings.emplace_back(
-        "this rank is bound to one core, which its threads have to share; give mpirun --bind-to none, or "
+        "a rank is bound to one core, which its threads have to share; give mpirun --bind-to none, or "
         "srun --cpus-per-task");
   }
   for (const engine::RingPlan& ring : simulation_.memory().rings) {
@@ -65,6 +65,7 @@ Job::Job(const RunOptions& options, Opening opening, gpu::Devices devices,
         "wait; see io.memory",
         ring.output.series.name, ring.parts()));
   }
+  summary_.warnings = team.unite(summary_.warnings);
 }
 
 void Job::take_folder() const {

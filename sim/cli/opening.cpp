@@ -119,8 +119,8 @@ void require_one_run(const RunOptions& options, std::string_view text, const io:
   const auto differs = [&](const std::string& facts) {
     return team.unite({std::to_string(std::hash<std::string>()(facts))}).size() > 1;
   };
-  if (differs(fmt::format("{} {} {} {}", text, fmt::join(options.overrides, " "), folder.root().string(),
-                          options.resume)))
+  if (differs(fmt::format("{} {} {} {} {}", options.placement.devices, text,
+                          fmt::join(options.overrides, " "), folder.root().string(), options.resume)))
     throw config::InputError(
         "the ranks were given different cases or flags; all ranks of a launch share one run");
   std::string seen = folder.earlier_contents().settings + read_summary(folder).dump();

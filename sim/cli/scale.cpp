@@ -21,6 +21,7 @@ namespace {
 std::string built_in_case(int side) {
   return fmt::format(R"toml(model = "flow"
 grid = {{ size = ["2*pi", "2*pi", "2*pi"], cells = [{0}, {0}, {0}] }}
+time.steps = 50000
 flow.viscosity = 0.01
 initial.velocity = ["sin(x)*cos(y)*cos(z)", "-cos(x)*sin(y)*cos(z)", 0]
 boundary.default.type = "periodic"
@@ -28,6 +29,18 @@ output.plane = {{ slice.y = 1, every_steps = 10 }}
 output.volume = {{ stride = 4, every_steps = 50 }}
 )toml",
                      side);
+}
+
+engine::Warnings warnings_of(const engine::Case& setup) {
+  engine::Warnings warnings = setup.warnings;
+  const auto steps = static_cast<double>(setup.traits().clock.steps);
+  for (const engine::Output& output : setup.outputs) {
+    if (output.schedule.period < steps) continue;
+    warnings.push_back(fmt::format(
+        "output.{} has a frame every {:.0f} steps, so {:.0f} steps do not show its cost; raise --steps",
+        output.series.name, output.schedule.period, steps));
+  }
+  return warnings;
 }
 
 class Scale {
@@ -42,7 +55,6 @@ class Scale {
     text_ = is_built_in ? built_in_case(on_gpu_ ? 512 : 96) : config::Document::read(options.case_file);
     name_ = is_built_in ? "a periodic box" : options.case_file.filename();
     if (options_.folder.empty()) options_.folder = "out" / options_.case_file.stem();
-    options_.overrides.push_back(fmt::format("time.steps={}", options.steps.value_or(on_gpu_ ? 200 : 50)));
     if (!counts_.empty()) return;
     const auto present = static_cast<int>(devices_.size());
     counts_ = present == 1 ? std::set{1, 2, 4} : std::set{1, 2, 3, 4, 6, 8, 12, present};
@@ -56,7 +68,7 @@ class Scale {
       const engine::Case setup = read(count, true);
       engine::plan_memory(setup, engine::open_devices(setup, placement(count)));
     }
-    display.print(format_warnings(read(*counts_.begin(), true).warnings, 0));
+    display.print(format_warnings(warnings_of(read(*counts_.begin(), true)), 0));
     const std::unique_ptr<io::FolderLock> lock = lock_folder(options_.folder);
     for (const io::Path& file : {csv_file(), svg_file()}) {
       if (!options_.overwrite && std::filesystem::exists(file))
@@ -70,7 +82,7 @@ class Scale {
     if (study.points.empty()) return status;
     console.out << study_table(study)
                 << fmt::format("\nWrote {} and {}\n", csv_file().string(), svg_file().string());
-    require_equal_checksums(study);
+    if (const std::string fault = study_fault(study); !fault.empty()) throw std::runtime_error(fault);
     return status;
   }
 
@@ -93,7 +105,15 @@ class Scale {
       std::ranges::copy(bench::lengthening(given, count), std::back_inserter(options.overrides));
     if (!with_output || given.outputs.empty())
       options.overrides.emplace_back(with_output ? "io.mode=async" : "io.mode=off");
-    return load_case(options, text_);
+    const engine::Case whole = load_case(options, text_);
+    const std::int64_t steps =
+        options_.steps.value_or(std::clamp<std::int64_t>(whole.traits().clock.steps, 1, on_gpu_ ? 200 : 50));
+    options.overrides.push_back(fmt::format("time.steps={}", steps));
+    engine::Case setup = load_case(options, text_);
+    // Frames come as often as in the whole run, also those that are so many to a run.
+    for (std::size_t stream = 0; stream < setup.outputs.size(); ++stream)
+      setup.outputs[stream].schedule.period = whole.outputs[stream].schedule.period;
+    return setup;
   }
 
   Study begin_study() const {
@@ -126,18 +146,6 @@ class Scale {
       }
     }
     return done;
-  }
-
-  static void require_equal_checksums(const Study& study) {
-    for (const bench::ScalingPoint& point : study.points) {
-      const bench::ScalingPoint& first =
-          *std::ranges::find(study.points, point.cells, &bench::ScalingPoint::cells);
-      if (point.checksum == first.checksum) continue;
-      throw std::runtime_error(
-          fmt::format("counts {} and {} gave different results, so these speeds must not be used; the "
-                      "devices differ in kind, or one of them or a link is faulty",
-                      first.count, point.count));
-    }
   }
 
   ScaleOptions options_;

@@ -25,6 +25,7 @@ bool has_shared_points(const Study& study) {
 
 /// Only two or more counts on devices of their own make a scaling.
 std::string study_title(const Study& study) {
+  if (!study_fault(study).empty()) return "Not valid: the runs gave different results";
   const bool scales = std::ranges::any_of(study.points, [&](const ScalingPoint& point) {
     return !point.shares_devices && point.count > study.points.front().count;
   });
@@ -38,11 +39,25 @@ std::vector<std::string> study_facts(const Study& study) {
   return {fmt::format("{} cells{}, {} steps; the median of {} after a warm-up", first.grid,
                       study.is_weak ? fmt::format(" at a count of {}", first.count) : "", first.steps,
                       first.speeds.size() == 1 ? "1 run" : fmt::format("{} runs", first.speeds.size())),
+          fmt::format("With output: {} frames, {:.1f} MB at a count of {}", study.points.back().frames,
+                      static_cast<double>(study.points.back().bytes) / 1e6, study.points.back().count),
           "Machine: " + study.machine, "Links: " + study.links,
           fmt::format("Slipstream {}, commit {}", SLIPSTREAM_VERSION, commit())};
 }
 
 }  // namespace
+
+std::string study_fault(const Study& study) {
+  for (const ScalingPoint& point : study.points) {
+    const ScalingPoint& first = *std::ranges::find(study.points, point.cells, &ScalingPoint::cells);
+    if (point.checksum == first.checksum) continue;
+    return fmt::format(
+        "counts {} and {} gave different results, so these speeds must not be used; the devices differ in "
+        "kind, or one of them or a link is faulty",
+        first.count, point.count);
+  }
+  return {};
+}
 
 std::string study_table(const Study& study) {
   std::string text = study_title(study) + '\n';
@@ -52,8 +67,9 @@ std::string study_table(const Study& study) {
       "checksum\n";
   for (const ScalingPoint& point : study.points) {
     text += fmt::format(
-        "{:>5}  {:<6} {:>10.1f} {:>6.1f}% {:>11} {:>8.3f} s {:>8.3f} s {:>8.3f} s {:>8.3f} s  {:08x}\n",
-        point.count, point.has_output ? "on" : "off", point.speed(), 100 * point.spread(),
+        "{:>5}  {:<6} {:>10.1f} {:>7} {:>11} {:>8.4f} s {:>8.4f} s {:>8.4f} s {:>8.4f} s  {:08x}\n",
+        point.count, point.has_output ? "on" : "off", point.speed(),
+        point.speeds.size() == 1 ? "-" : fmt::format("{:.1f}%", 100 * point.spread()),
         point.shares_devices ? "shared" : fmt::format("{:.1f}%", 100 * efficiency(study, point)),
         point.times.interior, point.times.edges, point.times.halo_wait, point.stall_seconds, point.checksum);
   }
@@ -71,6 +87,7 @@ std::string study_csv(const Study& study) {
                                    "edge_seconds",   "halo_wait_seconds",
                                    "stall_seconds",  "spread",
                                    "repeats",        "steps",
+                                   "frames",         "bytes",
                                    "mode",           "case",
                                    "machine",        "links",
                                    "version",        "commit"});
@@ -89,6 +106,8 @@ std::string study_csv(const Study& study) {
                           to_string(point.spread()),
                           to_string(point.speeds.size()),
                           to_string(point.steps),
+                          to_string(point.frames),
+                          to_string(point.bytes),
                           study.is_weak ? "weak" : "strong",
                           study.case_name,
                           study.machine,
@@ -109,10 +128,14 @@ std::string study_svg(const Study& study) {
   for (const ScalingPoint& point : study.points) {
     const double count = point.count;
     chart.lines[point.has_output ? 1 : 0].points.push_back(
-        {count, point.speed(), point.speeds.front(), point.speeds.back(), point.shares_devices});
+        {count, point.speed(), point.speeds.front(), point.speeds.back(), point.shares_devices,
+         point.shares_devices || point.has_output ? ""
+                                                  : fmt::format("{:.0f}%", 100 * efficiency(study, point))});
     if (!point.has_output && !point.shares_devices)
       ideal.points.push_back({count, point.speed() / efficiency(study, point)});
   }
+  chart.notes.insert(chart.notes.begin(),
+                     "Bars: the slowest and the fastest run. Percentages: the efficiency without output");
   if (ideal.points.size() > 1) chart.lines.push_back(ideal);
   if (has_shared_points(study))
     chart.notes.insert(chart.notes.begin(),

@@ -13,6 +13,8 @@ struct Study {
   std::vector<bench::ScalingPoint> points{};  ///< By count.
 };
 
+/// Empty unless two runs of one grid have different checksums.
+std::string study_fault(const Study& study);
 std::string study_table(const Study& study);
 std::string study_csv(const Study& study);
 std::string study_svg(const Study& study);

@@ -10,7 +10,7 @@ class Deadline {
  public:
   Deadline(const Case& setup, const MemoryPlan& memory) : ahead_(setup.pace.lag + setup.pace.batch) {
     if (!setup.max_seconds) return;
-    constexpr double slow_disk = 200e6;  // Bytes a second.
+    const double slow_disk = 200e6 / setup.team->place().size_on_node;  // Bytes a second for this rank.
     constexpr double closing_seconds = 2;
     std::size_t bytes = memory.pinned_bytes + setup.own(setup.checkpoints.output).series.frame_bytes();
     for (const Output& output : setup.outputs) bytes += setup.own(output).series.frame_bytes();

@@ -68,7 +68,8 @@ void Loop::work(int index) {
 void Loop::plan_batch() {
   const Pace& pace = setup_.pace;
   const std::int64_t first = planner_.batch().last + 1;
-  // Whatever could end the run within this batch must be known. That leaves the devices two batches or more.
+  // Whatever could end the run within this batch must be known. That leaves the devices two batches or more;
+  // but between ranks, where a thread waits for each halo, only a step.
   while (unread_.size() == batches_in_flight ||
          (!unread_.empty() && unread_.front().first + pace.lag < first + pace.batch)) {
     read_oldest_batch();

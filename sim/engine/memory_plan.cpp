@@ -59,12 +59,14 @@ std::size_t staging_bytes(const Case& setup, const std::vector<RingPlan>& rings,
 
 std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
   std::map<int, Pool> pools;
+  const int sharers =
+      setup.team->among(devices.front()->pci_folder()).second;  // A rank that shares has one device.
   const auto count = static_cast<int>(devices.size());
   for (int index = 0; index < count; ++index) {
     const gpu::Device& device = *devices[index];
     Pool& pool = pools[device.ordinal()];
     if (pool.device == nullptr) {
-      const std::size_t free = device.free_bytes() / (device.is_gpu() ? 1 : setup.team->place().size_on_node);
+      const std::size_t free = device.free_bytes() / sharers;
       pool = {&device, {}, free - std::min(free, device.is_gpu() ? gpu_reserve : 0), 0};
     }
     const Box slab = setup.slab(index, count);

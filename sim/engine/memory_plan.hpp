@@ -29,7 +29,7 @@ struct GridTooLarge : config::InputError {
   using InputError::InputError;
 };
 
-/// Throws GridTooLarge, or InputError if `io.memory` is too small.
+/// Throws GridTooLarge, or InputError if `io.memory` is too small. All ranks call it.
 MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices);
 
 /// Whether there is room now, with whole frames.

@@ -42,27 +42,35 @@ std::vector<int> listed_gpus(const std::string& list) {
   return ordinals;
 }
 
-/// The ranks of a node share out its devices. If those are fewer, neighbouring ranks use the same one.
-std::vector<int> own_share(const std::vector<int>& ordinals, const io::Team::Place& place) {
-  const auto start = [&](int rank) {
-    return ordinals.begin() + rank * std::ssize(ordinals) / place.size_on_node;
-  };
-  return {start(place.rank_on_node), std::max(start(place.rank_on_node) + 1, start(place.rank_on_node + 1))};
+/// The ranks of a node that name the same GPUs share them out. A queue may show each rank only its own.
+std::vector<int> own_share(const std::vector<int>& ordinals, io::Team& team) {
+  if (team.size() == 1) return ordinals;
+  std::string cards;
+  for (const int ordinal : ordinals) cards += gpu::cuda::open_device(ordinal)->pci_folder();
+  const auto [index, count] = team.among(cards);
+  return share_out(ordinals, index, count);
 }
 
 /// As many GPUs as the case can keep busy, but no more than `most`.
 std::vector<int> automatic_devices(const Case& setup, int most) {
   constexpr std::int64_t cells_to_keep_busy = 2'000'000;
   std::vector<int> ordinals(gpu::cuda::find_gpus().gpus.size());
+  if (setup.team->any(!ordinals.empty()) && ordinals.empty())
+    throw config::InputError("this rank finds no GPU, though others do: " + gpu::cuda::find_gpus().why_none);
   if (ordinals.empty()) return {gpu::Device::host};
   std::iota(ordinals.begin(), ordinals.end(), 0);
-  ordinals = own_share(ordinals, setup.team->place());
+  ordinals = own_share(ordinals, *setup.team);
   const std::int64_t useful = setup.grid.box().cells() / setup.team->size() / cells_to_keep_busy;
   ordinals.resize(std::clamp<std::int64_t>(useful, 1, std::min<std::int64_t>(std::ssize(ordinals), most)));
   return ordinals;
 }
 
 }  // namespace
+
+std::vector<int> share_out(const std::vector<int>& ordinals, int index, int count) {
+  const auto start = [&](int rank) { return ordinals.begin() + rank * std::ssize(ordinals) / count; };
+  return {start(index), std::max(start(index) + 1, start(index + 1))};
+}
 
 gpu::Devices open_devices(const Case& setup, const Placement& placement) {
   io::Team& team = *setup.team;
@@ -72,11 +80,8 @@ gpu::Devices open_devices(const Case& setup, const Placement& placement) {
   if (boost::iequals(placement.devices, "auto")) {
     ordinals = automatic_devices(setup, placement.partitions.value_or(std::max(most, 1)));
   } else if (!boost::iequals(placement.devices, "cpu")) {
-    ordinals = own_share(listed_gpus(placement.devices), team.place());
+    ordinals = own_share(listed_gpus(placement.devices), team);
   }
-  const bool on_host = ordinals.front() == gpu::Device::host;
-  if (team.any(!on_host) && on_host)
-    throw config::InputError("this rank finds no GPU, though others do: " + gpu::cuda::find_gpus().why_none);
 
   const int partitions = placement.partitions.value_or(static_cast<int>(ordinals.size()));
   if (partitions < std::ssize(ordinals)) {
@@ -85,10 +90,11 @@ gpu::Devices open_devices(const Case& setup, const Placement& placement) {
   }
   if (partitions > most) {
     resolution_key(setup.document.root()["grid"])
-        .fail(fmt::format(
-            "gives {} planes along {}, too few for {} partitions; use {} partitions at most, or a finer grid",
-            planes, axis_names[setup.layout.axes[2]], partitions * team.size(),
-            planes / setup.traits().halo));
+        .fail(fmt::format("gives {} planes along {}, too few for {} partitions; use {} partitions{} at most, "
+                          "or a finer grid",
+                          planes, axis_names[setup.layout.axes[2]], partitions * team.size(),
+                          most > 0 ? most : planes / setup.traits().halo,
+                          team.size() > 1 && most > 0 ? " a rank" : ""));
   }
   gpu::Devices devices;
   for (int index = 0; index < partitions; ++index) {
@@ -117,8 +123,11 @@ std::vector<Placement> each_device(const Placement& placement) {
 std::vector<std::string> describe(const gpu::Devices& devices, io::Team& team) {
   std::vector<std::string> names;
   for (const auto& device : devices) {
+    // Ranks may number their GPUs differently.
+    const std::string label =
+        team.size() == 1 ? device->label() : "GPU " + io::Path(device->pci_folder()).filename().string();
     const std::string name =
-        device->is_gpu() ? fmt::format("{} ({})", device->label(), device->name()) : device->name();
+        device->is_gpu() ? fmt::format("{} ({})", label, device->name()) : device->name();
     names.push_back(team.size() == 1 ? name : fmt::format("{}: {}", team.place().node, name));
   }
   return team.unite(names);

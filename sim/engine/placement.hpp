@@ -16,6 +16,9 @@ struct Placement {
 /// cannot be met.
 gpu::Devices open_devices(const Case& setup, const Placement& placement);
 
+/// The devices of one of `count` ranks. If there are fewer than ranks, neighbouring ranks get the same one.
+std::vector<int> share_out(const std::vector<int>& ordinals, int index, int count);
+
 /// A placement on each of the devices that this one allows.
 std::vector<Placement> each_device(const Placement& placement);
 

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "sim/engine/placement.hpp"
 #include "tests/support/back_ends.hpp"
 #include "tests/support/child.hpp"
 #include "tests/support/folders.hpp"
@@ -109,6 +110,21 @@ TEST_P(Ranks, GiveThemInAPeriodicPlaneWhoseFramesGoInParts) {
   expect_bits_of_one_process({"io.memory=9000", "io.buffers=1"});
 }
 
+TEST_P(Ranks, TwoAreEachOthersNeighboursOnBothSidesAndTheSecondsWarningIsShown) {
+  const Overrides overrides{"output.fields.region={ min = [0.12, 0, 0] }", "io.memory=20000"};
+  ASSERT_EQ(launch(0, overrides, "one"), 0);
+  ASSERT_EQ(launch(2, overrides), 0);
+  EXPECT_EQ(times_in_log("memory is too short"), 1);
+  EXPECT_EQ(expect_frames_of_one_process(overrides), 4);
+}
+
+TEST(NodeDevices, AreSharedOutInOrder) {
+  using testing::ElementsAre;
+  EXPECT_THAT(engine::share_out({4, 5, 6, 7}, 1, 2), ElementsAre(6, 7));
+  EXPECT_THAT(engine::share_out({4, 5}, 1, 4), ElementsAre(4));
+  EXPECT_THAT(engine::share_out({4, 5}, 3, 4), ElementsAre(5));
+}
+
 TEST_P(Ranks, BecomeSteadyAtTheSameStep) {
   write_file("case.toml", warmed_case({12, 9}, ""));
   expect_bits_of_one_process({"boundary.x_min.signal=1", "boundary.y_min.signal=1", "time.steady=1e-2",
@@ -203,6 +219,10 @@ TEST_P(Ranks, BadInputIsReportedOnceAndNothingIsWritten) {
   EXPECT_EQ(times_in_log("unknown key"), 1) << read_file("log");
   EXPECT_EQ(launch(3, {"grid={ size = [5, 5, 5], spacing = 1 }"}), 2);
   EXPECT_EQ(times_in_log("too few for 6 partitions"), 1) << read_file("log");
+  // A colon starts the launcher's next group of ranks.
+  const Overrides other = with({":", "-n", "1", Child::program()}, words("out", {"run.seed=1"}));
+  EXPECT_EQ(Child(with(words("out", {}), other), 1).wait(), 2);
+  EXPECT_EQ(times_in_log("different cases"), 1) << read_file("log");
   EXPECT_EQ(Child({"scale"}, 2).wait(), 2);
   EXPECT_EQ(times_in_log("without mpirun"), 1);
   EXPECT_FALSE(std::filesystem::exists("out"));

@@ -66,6 +66,20 @@ TEST_F(Scale, LengthensTheBoxWhenItIsWeak) {
   EXPECT_THAT(column("cells"), ElementsAre("882", "882", "2646", "2646"));
 }
 
+TEST_F(Scale, WritesFramesAsOftenAsTheWholeRunWould) {
+  const Overrides flags{"--counts", "1", "--overwrite", "--set", "output={}", "--set"};
+  ASSERT_EQ(scale(with(flags, {"time.steps=80"})).status, 0);
+  EXPECT_THAT(column("frames"), ElementsAre("0", "4"));
+  EXPECT_THAT(scale(with(flags, {"time.steps=8000"})).log, HasSubstr("a frame every 400 steps"));
+}
+
+TEST(Study, IsMarkedWhenChecksumsDiffer) {
+  const cli::Study study{
+      "box", false, "", "", {{.speeds = {1}, .checksum = 1}, {.count = 2, .speeds = {2}, .checksum = 2}}};
+  EXPECT_THAT(cli::study_fault(study), HasSubstr("counts 1 and 2"));
+  EXPECT_THAT(cli::study_svg(study), HasSubstr("Not valid"));
+}
+
 TEST_F(Scale, HasACaseOfItsOwn) {
   ASSERT_EQ(slipstream({"scale", "--devices", "cpu", "--steps", "3", "--repeats", "1", "--set",
                         "grid.cells=[8, 8, 8]"})

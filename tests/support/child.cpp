@@ -10,20 +10,17 @@
 #include <thread>
 
 namespace slipstream::tests {
-namespace {
 
-io::Path program_file() {
+std::string Child::program() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "slipstream";
 }
-
-}  // namespace
 
 std::string Child::launcher() {
   return MPI_LAUNCHER;
 }
 
 Child::Child(std::vector<std::string> arguments, int ranks) : is_launcher_(ranks > 0) {
-  arguments.insert(arguments.begin(), program_file());
+  arguments.insert(arguments.begin(), Child::program());
   if (is_launcher_) {
     // Open MPI has to be told that it may run as root, with more ranks than cores, and without binding them.
     arguments.insert(
@@ -74,7 +71,7 @@ std::vector<pid_t> processes_here() {
   std::vector<pid_t> found;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     std::error_code gone;
-    if (std::filesystem::read_symlink(entry.path() / "exe", gone) == program_file() &&
+    if (std::filesystem::read_symlink(entry.path() / "exe", gone) == Child::program() &&
         std::filesystem::read_symlink(entry.path() / "cwd", gone) == std::filesystem::current_path())
       found.push_back(std::stoi(entry.path().filename()));
   }

@@ -20,6 +20,7 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
+  static std::string program();
   /// Empty in a build without MPI.
   static std::string launcher();
 
