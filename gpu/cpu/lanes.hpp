@@ -11,12 +11,25 @@
 
 namespace slipstream::gpu::cpu {
 
+// Clang checks the operands of `Lanes::stream` before it is inlined into a function for AVX-512.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
+inline constexpr bool has_streaming_stores = true;
+inline void finish_streaming() {
+  __builtin_ia32_sfence();
+}
+#else
+inline constexpr bool has_streaming_stores = false;
+inline void finish_streaming() {}
+#endif
+
 /// Each lane rounds as a single value does.
 template <class Real, std::size_t Bytes>
 class Lanes {
  public:
   using Scalar = Real;
   static constexpr int count = Bytes / sizeof(Real);
+  /// Only a whole cache line at a time gains from it.
+  static constexpr bool can_stream = has_streaming_stores && Bytes == 64;
 
   Lanes() = default;
   /// Subtracting zero copies a value to all lanes, and keeps the sign of -0.
@@ -29,6 +42,16 @@ class Lanes {
   }
 
   SLIPSTREAM_PORTABLE void store(Real* to) const { std::memcpy(to, &values_, sizeof(Vector)); }
+
+  /// Stores past the caches, so that the line is not read first. The address must be a multiple of the lanes'
+  /// size, and `finish_streaming` must come before another thread reads it.
+  SLIPSTREAM_PORTABLE void stream(Real* to) const {
+    if constexpr (can_stream) {
+      asm("vmovntps %1, %0" : "=m"(*reinterpret_cast<Vector*>(to)) : "v"(values_));
+    } else {
+      store(to);
+    }
+  }
 
   SLIPSTREAM_PORTABLE void store_first(int lanes, Real* to) const {
     const Vector copy = values_;  // Only the copy has to leave its register.

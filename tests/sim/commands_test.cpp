@@ -175,6 +175,10 @@ TEST_F(Commands, BenchReportsEachModeAndLeavesNoFrames) {
   EXPECT_THAT(list_files("out"), testing::IsEmpty());
 }
 
+TEST(Benchmarks, AreRightOnAGridThatTheCpuWritesPastItsCaches) {
+  EXPECT_LT(bench::measure(bench::periodic_box(3, 128, 60), {"cpu", 2}).error, 1);
+}
+
 TEST(Benchmarks, GiveNoSpeedForAWrongResult) {
   bench::Benchmark benchmark = bench::periodic_box(3, 32, 60);
   benchmark.exact = [exact = benchmark.exact](const Point& position) { return 1.05 * exact(position); };

@@ -61,11 +61,20 @@ class Tile {
       }
       if (std::exchange(check, {}).failed()) inspect(step_, box_.with_range(2, z - 1, z));
     }
+    gpu::cpu::finish_streaming();
   }
 
  private:
   static constexpr int margin = Scratch<Real>::margin;
   static constexpr int rim = Dimensions == 3 ? 1 : 0;
+
+  /// If the rows are whole cache lines, and the grid is too large for the next step to find them in a cache.
+  bool should_stream() const {
+    constexpr std::size_t cached_bytes = 64 << 20;
+    const int edges = step_.out.strides.row | box_.low[0] | box_.high[0];
+    return Lanes::can_stream && edges % Lanes::count == 0 &&
+           step_.out.strides.plane * step_.walls.size[2] * sizeof(Real) > cached_bytes;
+  }
 
   auto& populations(int y) const { return scratch_.populations[(y + 1) % 3]; }
 
@@ -105,7 +114,7 @@ class Tile {
     for (std::ptrdiff_t start = 0; start < width; start += Lanes::count) {
       const std::ptrdiff_t i =
           std::min<std::ptrdiff_t>(start, width - Lanes::count);  // The last lanes overlap.
-      prefetch(written_next + i);
+      if (!streams_) prefetch(written_next + i);
       Moments<Lanes> m;
       if (source_y >= 0)
         for_each_moment<Dimensions>([&](int k) { m[k] = Lanes::load(row + k * stride + i); });
@@ -146,7 +155,9 @@ class Tile {
         });
         // Lanes past the row's end may raise a false alarm, which only costs time.
         check.take(momentum_squared<Dimensions>(result), step_.lookout.least, step_.lookout.most);
-        if (i + Lanes::count <= width) {
+        if (streams_) {
+          for_each_moment<Dimensions>([&](int k) { result[k].stream(below + k * stride + i); });
+        } else if (i + Lanes::count <= width) {
           for_each_moment<Dimensions>([&](int k) { result[k].store(below + k * stride + i); });
         } else {
           for_each_moment<Dimensions>(
@@ -178,6 +189,7 @@ class Tile {
   const Step<Dimensions, Real>& step_;
   Box box_;
   Scratch<Real>& scratch_;
+  bool streams_ = should_stream();
 };
 
 template <int Dimensions, class Real>
