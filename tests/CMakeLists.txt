@@ -3,7 +3,11 @@ find_package(VTK 9.1 REQUIRED COMPONENTS CommonCore CommonDataModel IOHDF IOImag
 include(GoogleTest)
 
 # The tests' own code takes longer to optimise than to run.
-add_compile_options($<IF:$<BOOL:${SLIPSTREAM_SANITIZE}>,-O0,-O1>)
+if(SLIPSTREAM_SANITIZE)
+  add_compile_options(-O0)
+else()
+  add_compile_options(-O1)
+endif()
 
 add_library(test_support STATIC
   support/back_ends.cpp support/child.cpp support/folders.cpp support/meddler.cpp support/meshes.cpp support/program.cpp
