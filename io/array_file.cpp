@@ -23,10 +23,6 @@ hdf5::Shape file_order(const Field& field, const Triple& triple, int last) {
   return shape;
 }
 
-std::size_t count_of(const Triple& size) {
-  return std::size_t{1} * size[0] * size[1] * size[2];
-}
-
 /// A block of up to `points` that is one run of the file, and never lies in two parts like `first`.
 Triple choose_block(const FramePart& first, std::size_t points) {
   Triple block{1, 1, 1};
@@ -105,7 +101,7 @@ void ArrayFile::view_parts(const Handle& storage, const Field& field) const {
   const auto ranks = static_cast<int>(series_.shares.size());
   for (int rank = 0; rank < ranks; ++rank) {
     const Block& share = series_.shares[rank];
-    if (share.points() == 0) continue;
+    if (count_of(share.size) == 0) continue;
     const Path part = part_file(draft_->target().filename(), rank, ranks);
     if (!std::filesystem::exists(draft_->target().parent_path() / part))
       throw hdf5::Error(part.string() + " is not there; all ranks must share the output folder");

@@ -81,10 +81,10 @@ class GatheringEncoder final : public WholeFrameEncoder {
     FramePart frame{&whole_, share.stamp, {}, whole_.points, {}, share.is_extra};
     for (std::size_t field = 0; field < fields_.size(); ++field) {
       const std::size_t width = whole_.fields[field].components * whole_.value_bytes;
-      fields_[field].resize(Block{{}, whole_.points}.points() * width);
+      fields_[field].resize(count_of(whole_.points) * width);
       place(field, width, whole_.shares[0], share.values[field]);
       for (int rank = 1; rank < team_.size(); ++rank) {
-        received_.resize(whole_.shares[rank].points() * width);
+        received_.resize(count_of(whole_.shares[rank].size) * width);
         team_.receive(rank, channel_, received_).get();
         place(field, width, whole_.shares[rank], received_);
       }

@@ -14,6 +14,10 @@ namespace slipstream::io {
 
 using Triple = std::array<int, 3>;
 
+inline std::size_t count_of(const Triple& size) {
+  return std::size_t{1} * size[0] * size[1] * size[2];
+}
+
 struct Range {
   double low = 0;
   double high = 0;
@@ -33,8 +37,6 @@ struct Field {
 struct Block {
   Triple low{};
   Triple size{};
-
-  std::size_t points() const { return std::size_t{1} * size[0] * size[1] * size[2]; }
 };
 
 enum class Format { hdf, vtp, png, checkpoint };
@@ -60,7 +62,7 @@ struct Series {
     for (const Field& field : fields) bytes += field.components * bytes_of(field);
     return bytes;
   }
-  std::size_t frame_bytes() const { return point_bytes() * points[0] * points[1] * points[2]; }
+  std::size_t frame_bytes() const { return point_bytes() * count_of(points); }
   /// Parts are cut across this axis, so that each is one run of the file.
   int slowest_axis() const { return points[2] > 1 ? 2 : points[1] > 1 ? 1 : 0; }
   /// A frame with no points still has one.

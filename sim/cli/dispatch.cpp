@@ -79,7 +79,8 @@ CLI::App* add_scale(CLI::App& app, ScaleOptions& options) {
       ->allow_extra_args(false)
       ->check(CLI::Range(1, most_partitions));
   command->add_flag("--weak", options.weak, "Lengthen the box by the count");
-  command->add_option("--steps", options.steps, "In each run; default 200 on GPUs and 50 on the CPU")
+  command
+      ->add_option("--steps", options.steps, "In each run; default the case's, up to 200, or 50 on the CPU")
       ->check(CLI::Range(1, 50'000));
   command->add_option("--repeats", options.repeats, "Timed runs for each point")
       ->capture_default_str()

@@ -123,9 +123,10 @@ void require_one_run(const RunOptions& options, std::string_view text, const io:
                           fmt::join(options.overrides, " "), folder.root().string(), options.resume)))
     throw config::InputError(
         "the ranks were given different cases or flags; all ranks of a launch share one run");
+  if (!options.resume) return;
   std::string seen = folder.earlier_contents().settings + read_summary(folder).dump();
   for (const auto& [step, file] : folder.checkpoints()) seen += file;
-  if (options.resume && differs(seen))
+  if (differs(seen))
     throw config::InputError("the ranks see different files in " + folder.root().string() +
                              "; they must share that folder, and no other run may use it");
 }

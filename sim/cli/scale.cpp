@@ -54,7 +54,7 @@ class Scale {
     if (is_built_in) options_.case_file = "scale";
     text_ = is_built_in ? built_in_case(on_gpu_ ? 512 : 96) : config::Document::read(options.case_file);
     name_ = is_built_in ? "a periodic box" : options.case_file.filename();
-    if (options_.folder.empty()) options_.folder = "out" / options_.case_file.stem();
+    options_.folder = output_root(options_);
     if (!counts_.empty()) return;
     const auto present = static_cast<int>(devices_.size());
     counts_ = present == 1 ? std::set{1, 2, 4} : std::set{1, 2, 3, 4, 6, 8, 12, present};

@@ -29,7 +29,7 @@ io::Folder choose_folder(const io::Path& root, const io::Folder::Contents& conte
   return folder;
 }
 
-io::Path output_root(const RunOptions& options) {
+io::Path output_root(const CaseOptions& options) {
   return options.folder.empty() ? "out" / options.case_file.stem() : options.folder;
 }
 

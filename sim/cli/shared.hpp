@@ -16,7 +16,7 @@ engine::Case load_case(const CaseOptions& options, std::string_view text);
 /// Throws InputError if another's files are in the way.
 io::Folder choose_folder(const io::Path& root, const io::Folder::Contents& contents);
 
-io::Path output_root(const RunOptions& options);
+io::Path output_root(const CaseOptions& options);
 /// Also refuses earlier results, unless they may be overwritten or resumed.
 io::Folder choose_run_folder(const RunOptions& options, const io::Folder::Contents& contents);
 

@@ -34,9 +34,6 @@ int times_in_log(const std::string& words) {
 
 class Ranks : public OnEachBackEnd {
  protected:
-  Ranks() { std::filesystem::current_path(folder_.path()); }
-  ~Ranks() override { std::filesystem::current_path(before_); }
-
   void SetUp() override {
     if (Child::launcher().empty()) GTEST_SKIP() << "this build has no MPI";
     OnEachBackEnd::SetUp();
@@ -90,8 +87,7 @@ class Ranks : public OnEachBackEnd {
   }
 
  private:
-  io::Path before_ = std::filesystem::current_path();
-  io::TemporaryFolder folder_;
+  EmptyFolder folder_;
 };
 INSTANTIATE_TEST_SUITE_P(, Ranks, testing::Values(BackEnd::cpu, BackEnd::gpu),
                          testing::PrintToStringParamName());

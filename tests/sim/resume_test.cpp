@@ -24,9 +24,6 @@ Reply run_into(const std::string& folder, const Overrides& overrides, Flags flag
 
 class Resumed : public OnEachBackEnd {
  protected:
-  Resumed() { std::filesystem::current_path(folder_.path()); }
-  ~Resumed() override { std::filesystem::current_path(before_); }
-
   static void expect_success(const std::string& folder, const Overrides& overrides, int partitions) {
     const Reply reply = run_into(folder, overrides,
                                  {"--resume", "--devices", GetParam() == BackEnd::gpu ? "0" : "cpu",
@@ -45,8 +42,7 @@ class Resumed : public OnEachBackEnd {
   }
 
  private:
-  io::Path before_ = std::filesystem::current_path();
-  io::TemporaryFolder folder_;
+  EmptyFolder folder_;
 };
 INSTANTIATE_TEST_SUITE_P(, Resumed, testing::Values(BackEnd::cpu, BackEnd::gpu),
                          testing::PrintToStringParamName());

@@ -21,15 +21,19 @@ void write_file(const io::Path& path, std::string_view text);
 /// All files under a folder, relative to it and sorted.
 std::vector<std::string> list_files(const io::Path& folder);
 
-/// Makes an empty folder the current one while a test runs.
-class InEmptyFolder : public testing::Test {
- protected:
-  InEmptyFolder() { std::filesystem::current_path(folder_.path()); }
-  ~InEmptyFolder() override { std::filesystem::current_path(before_); }
+/// Makes an empty folder the current one while it lives.
+class EmptyFolder {
+ public:
+  EmptyFolder() { std::filesystem::current_path(folder_.path()); }
+  ~EmptyFolder() { std::filesystem::current_path(before_); }
 
  private:
   io::Path before_ = std::filesystem::current_path();
   io::TemporaryFolder folder_;
+};
+
+class InEmptyFolder : public testing::Test {
+  EmptyFolder folder_;
 };
 
 }  // namespace slipstream::tests
