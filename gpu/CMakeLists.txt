@@ -1,5 +1,5 @@
 add_library(slipstream_gpu STATIC
-  buffer.cpp device.cpp numa.cpp peer.cpp stream.cpp timeline.cpp
+  bandwidth.cpp buffer.cpp device.cpp numa.cpp peer.cpp stream.cpp timeline.cpp
   cpu/device.cpp cpu/host_memory.cpp cpu/parallel.cpp)
 target_link_libraries(slipstream_gpu PUBLIC slipstream_options PRIVATE Boost::thread PkgConfig::hwloc)
 

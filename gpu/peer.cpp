@@ -1,10 +1,9 @@
 #include "gpu/peer.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include "gpu/timeline.hpp"
+#include "gpu/stream.hpp"
 
 namespace slipstream::gpu {
 
@@ -31,23 +30,6 @@ bool peer_copies_work(Device& from, Device& to) {
   receiver.copy(received.span(), target.span());
   receiver.synchronize();
   return std::equal(pattern, pattern + words, received.span().on_host<std::uint32_t>());
-}
-
-double peer_bandwidth(Device& from, Device& to) {
-  constexpr std::size_t bytes = 64 << 20;
-  constexpr int copies = 8;
-  const Buffer source(from, Memory::device, bytes);
-  const Buffer target(to, Memory::device, bytes);
-  Stream stream(from);
-  stream.zero(source.span());
-  stream.copy(target.span(), source.span());
-  stream.synchronize();
-  const double start = now();
-  for (int copy = 0; copy < copies; ++copy) stream.copy(target.span(), source.span());
-  stream.synchronize();
-  const double rate = copies * static_cast<double>(bytes) / (now() - start);
-  const double unit = std::pow(10, std::floor(std::log10(rate)) - 1);
-  return unit * std::round(rate / unit);
 }
 
 }  // namespace slipstream::gpu

@@ -9,7 +9,4 @@ namespace slipstream::gpu {
 /// and delivers garbage.
 bool peer_copies_work(Device& from, Device& to);
 
-/// In bytes a second, to two digits, between devices whose peer copies work.
-double peer_bandwidth(Device& from, Device& to);
-
 }  // namespace slipstream::gpu

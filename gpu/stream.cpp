@@ -35,9 +35,9 @@ void Stream::wait(const Event& event, std::int64_t tag) {
   queue_->wait(event.recording(tag));
 }
 
-void Stream::copy(Span to, Span from) {
+void Stream::copy(Span to, Span from, Copier copier) {
   require_same_size(to, from);
-  copy_rows(to, to.size(), from, from.size());
+  copy_rows(to, to.size(), from, from.size(), copier);
 }
 
 void Stream::copy_rows(Span to, std::size_t to_pitch, Span from, std::size_t row_bytes, Copier copier) {
@@ -60,11 +60,6 @@ void Stream::copy_rows(Span to, std::size_t to_pitch, Span from, std::size_t row
   if (copy.between_devices) throw Misuse("a kernel copies to another device");
   if ((row_bytes | to_pitch) % sizeof(std::uint32_t) != 0) throw Misuse("a kernel copies whole 4-byte words");
   queue_->copy_by_kernel(copy);
-}
-
-void Stream::copy_by_kernel(Span to, Span from) {
-  require_same_size(to, from);
-  copy_rows(to, to.size(), from, from.size(), Copier::kernel);
 }
 
 void Stream::zero(Span span) {

@@ -39,6 +39,8 @@ class Graph {
   std::unique_ptr<backend::Graph> work_;
 };
 
+/// A kernel's stores do not queue behind a frame on its way to the host, but slow other kernels down. Their
+/// addresses and sizes must be multiples of 4.
 enum class Copier { engine, kernel };
 
 /// One host thread at a time may queue work. Only `synchronize`, `drain` and the destructor block.
@@ -58,13 +60,10 @@ class Stream {
   void wait(const Event& event, std::int64_t tag);
 
   /// The source is this device's or pinned. The target may also be an enabled peer's.
-  void copy(Span to, Span from);
+  void copy(Span to, Span from, Copier copier = Copier::engine);
   /// Spreads `from`, in rows of `row_bytes`, over `to` at intervals of `to_pitch` bytes.
   void copy_rows(Span to, std::size_t to_pitch, Span from, std::size_t row_bytes,
                  Copier copier = Copier::engine);
-  /// Copies with a kernel's stores, which do not queue behind a frame on its way to the host.
-  /// Addresses and the size must be multiples of 4.
-  void copy_by_kernel(Span to, Span from);
   void zero(Span span);
 
   /// Keeps what `queue_work` puts on this stream, and runs none of it. It may not use events or wait.

@@ -139,7 +139,7 @@ class CudaDevice final : public Device {
     return fmt::format("/sys/bus/pci/devices/{:04x}:{:02x}:{:02x}.0", properties_.pciDomainID,
                        properties_.pciBusID, properties_.pciDeviceID);
   }
-  int multiprocessors() const { return properties_.multiProcessorCount; }
+  const cudaDeviceProp& limits() const { return properties_; }
 
   std::size_t free_bytes() const override {
     select(ordinal_);
@@ -213,7 +213,11 @@ void check_launch(const Stream& stream) {
 }
 
 int multiprocessor_count(const Device& device) {
-  return dynamic_cast<const CudaDevice&>(device).multiprocessors();
+  return dynamic_cast<const CudaDevice&>(device).limits().multiProcessorCount;
+}
+
+std::size_t most_shared_bytes(const Device& device) {
+  return dynamic_cast<const CudaDevice&>(device).limits().sharedMemPerBlockOptin;
 }
 
 void allow_many_streams() {

@@ -24,8 +24,10 @@ cudaStream_t activate(Stream& stream);
 void check_launch(const Stream& stream);
 
 int multiprocessor_count(const Device& device);
+/// That one block can ask for.
+std::size_t most_shared_bytes(const Device& device);
 
-/// Queues the kernel behind Stream::copy_by_kernel.
+/// Queues the kernel behind Copier::kernel.
 void launch_copy(cudaStream_t stream, const backend::Copy& copy);
 
 }  // namespace slipstream::gpu::cuda

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <set>
 
+#include "gpu/bandwidth.hpp"
 #include "gpu/cuda/device.hpp"
 #include "gpu/tallies.hpp"
 #include "io/results.hpp"
@@ -70,32 +71,14 @@ class Checker final : public io::Sink {
   boost::crc_32_type checksum_;
 };
 
-/// The best of several copies within a device, each far larger than a cache unless the case itself is small.
-double copy_bandwidth(gpu::Device& device, std::size_t state_bytes) {
-  const std::size_t bytes = std::min({state_bytes, std::size_t{2} << 30, device.free_bytes() / 3});
-  const gpu::Buffer from(device, gpu::Memory::device, bytes);
-  const gpu::Buffer to(device, gpu::Memory::device, bytes);
-  gpu::Stream stream(device);
-  stream.zero(from.span());
-  stream.zero(to.span());
-  stream.synchronize();
-  const int batch = device.is_gpu() ? 10 : 1;
-  double best = 0;
-  for (int round = 0; round < 5; ++round) {
-    const engine::Stopwatch stopwatch;
-    for (int copy = 0; copy < batch; ++copy) stream.copy(to.span(), from.span());
-    stream.synchronize();
-    best = std::max(best, 2.0 * batch * static_cast<double>(bytes) / stopwatch.seconds());
-  }
-  return best;
-}
-
+/// Read plus written. Each copy is far larger than a cache, unless the case itself is small.
 double total_bandwidth(const engine::Case& setup, const gpu::Devices& devices) {
   const std::size_t state_bytes = engine::plane_bytes(setup, setup.layout.size[2]);
   std::set<int> measured;
   double total = 0;
   for (const auto& device : devices) {
-    if (measured.insert(device->ordinal()).second) total += copy_bandwidth(*device, state_bytes);
+    const std::size_t bytes = std::min({state_bytes, std::size_t{2} << 30, device->free_bytes() / 3});
+    if (measured.insert(device->ordinal()).second) total += 2 * gpu::copy_rate(*device, *device, bytes);
   }
   return total;
 }

@@ -23,7 +23,7 @@ double step_with_blocking_reads(const Benchmark& benchmark, const Variant& varia
   const engine::Stopwatch stopwatch;
   while (!planner.batch().ends_run) {
     planner.advance(setup.traits().clock.steps);
-    partitions.front().queue(planner.batch(), [] {});
+    partitions.front().queue(planner.batch(), gpu::Copier::engine, [] {});
     partitions.front().stream().synchronize();
     rows = monitor.read(planner.batch());
   }

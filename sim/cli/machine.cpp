@@ -7,6 +7,7 @@
 #include <fstream>
 #include <map>
 
+#include "gpu/bandwidth.hpp"
 #include "gpu/cpu/parallel.hpp"
 #include "gpu/peer.hpp"
 
@@ -29,6 +30,12 @@ std::string with_counts(const std::map<std::string, int>& counts) {
   return fmt::to_string(fmt::join(words, ", "));
 }
 
+/// To two digits, so that links of one kind are counted together.
+std::string describe_peer_copies(gpu::Device& from, gpu::Device& to) {
+  const double rate = gpu::copy_rate(from, to, 64 << 20) / 1e9;
+  return fmt::format("peer copies at {:g} GB/s", std::stod(fmt::format("{:.2g}", rate)));
+}
+
 }  // namespace
 
 std::string describe_machine(const gpu::Devices& devices) {
@@ -48,9 +55,7 @@ std::string describe_links(const gpu::Devices& devices) {
   for (std::size_t index = 1; index < devices.size(); ++index) {
     gpu::Device& from = *devices[index - 1];
     gpu::Device& to = *devices[index];
-    ++links[gpu::peer_copies_work(from, to)
-                ? fmt::format("peer copies at {:.0f} GB/s", gpu::peer_bandwidth(from, to) / 1e9)
-                : "through the host"];
+    ++links[gpu::peer_copies_work(from, to) ? describe_peer_copies(from, to) : "through the host"];
   }
   return links.empty() ? "none, since there is one device" : with_counts(links);
 }

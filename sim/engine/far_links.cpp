@@ -7,8 +7,8 @@ void FarLinks::add(int side, const HaloLink::Pair& edge, const HaloLink::Pair& g
   seams_.push_back({side, edge, ghost, pin(), pin()});
 }
 
-void FarLinks::send(gpu::Stream& stream, std::int64_t step) {
-  for (const Seam& seam : seams_) stream.copy_by_kernel(seam.outgoing.span(), seam.edge[step % 2]);
+void FarLinks::send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host) {
+  for (const Seam& seam : seams_) stream.copy(seam.outgoing.span(), seam.edge[step % 2], to_host);
   if (!empty()) stream.record(stored_, step);
 }
 

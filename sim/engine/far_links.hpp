@@ -16,8 +16,8 @@ class FarLinks {
   void add(int side, const HaloLink::Pair& edge, const HaloLink::Pair& ghost);
   bool empty() const { return seams_.empty(); }
 
-  /// Queues kernels that store the edges into pinned memory.
-  void send(gpu::Stream& stream, std::int64_t step);
+  /// Queues copies of the edges into pinned memory.
+  void send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host);
   /// Blocks until those are done and the neighbours' have come. Work queued next on the same stream sees
   /// them.
   void receive(gpu::Stream& stream, std::int64_t step);

@@ -119,6 +119,7 @@ void FrameStream::pack_and_copy(Lane& lane, std::int64_t load, const Box& part, 
 void FrameStream::write(std::int64_t load, const Box& part, const io::Stamp& stamp) {
   const int slot = ring_.slot(load);
   for (const Lane& lane : lanes_) lane.copied[slot].synchronize(load);
+  ++loads_copied_;
   io::FramePart block{&output_->series, stamp, part.low, part.high, {}, !schedule().due(stamp.step, false)};
   for (std::size_t field = 0; field < output_->sources.size(); ++field) {
     const gpu::Span values = field_in(pinned_[slot], field, part.cells());

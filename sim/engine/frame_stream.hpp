@@ -21,6 +21,8 @@ class FrameStream {
   /// Whether the next frame could start without waiting. Only while all partitions' threads are at the
   /// barrier.
   bool has_room() const { return ring_.has_room(lanes_.front().next_load); }
+  /// Whether the copy engine may have one of its frames to move. Likewise only at the barrier.
+  bool may_hold_copy_engine() const { return !is_small_ && lanes_.front().next_load > loads_copied_; }
 
   /// Starts the courier.
   void open(io::Sink& sink, io::Courier::OnFailure on_failure);
@@ -68,6 +70,7 @@ class FrameStream {
   std::deque<Lane> lanes_;
   mutable std::mutex mutex_;
   std::deque<std::int64_t> unwritten_steps_;  ///< Under the mutex.
+  std::atomic<std::int64_t> loads_copied_ = 0;
   std::atomic<std::int64_t> frames_written_ = 0;
   std::vector<gpu::Timeline::Entry> writes_;
   io::Sink* sink_ = nullptr;

@@ -13,11 +13,11 @@ gpu::Span HaloLink::relay(std::int64_t step) const {
   return relays_.span().part(step % 2 * edge_[0].size(), edge_[0].size());
 }
 
-void HaloLink::send(gpu::Stream& stream, std::int64_t step) {
+void HaloLink::send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host) {
   if (direct_) {
     stream.copy(ghost_[step % 2], edge_[step % 2]);
   } else {
-    stream.copy_by_kernel(relay(step), edge_[step % 2]);
+    stream.copy(relay(step), edge_[step % 2], to_host);
   }
   stream.record(sent_[step % 2], step);
 }

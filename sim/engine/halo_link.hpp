@@ -16,7 +16,7 @@ class HaloLink {
   HaloLink(gpu::Device& sender, const Pair& edge, const Pair& ghost, bool direct);
 
   /// Called by the sender's thread before the step's barrier.
-  void send(gpu::Stream& stream, std::int64_t step);
+  void send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host);
   /// Called by the receiver's thread after it. Work queued next on `stream` sees the ghost planes.
   void receive(gpu::Stream& stream, std::int64_t step);
 

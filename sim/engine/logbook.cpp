@@ -48,7 +48,7 @@ gpu::Span Logbook::changes(const Box& slab) const {
 gpu::Span Logbook::begin_tally(gpu::Stream& stream, int tally_in_batch) const {
   const std::size_t at = layout_.tally_at(tally_in_batch);
   if (layout_.guards > 0)
-    stream.copy_by_kernel(words(at, layout_.guards), words(layout_.counts_at(), layout_.guards));
+    stream.copy(words(at, layout_.guards), words(layout_.counts_at(), layout_.guards), gpu::Copier::kernel);
   return words(at + layout_.guards, layout_.tally_words);
 }
 

@@ -52,7 +52,7 @@ void Loop::work(int index) {
     batch_barrier_.wait();
     batch = planner_.batch();
     const bool may_skip = setup_.io.skip_when_full && !batch.ends_run && !frames_.empty();
-    partition.queue(batch, [this] { step_barrier_.wait(); });
+    partition.queue(batch, halo_copier_, [this] { step_barrier_.wait(); });
     if (batch.ends_run) {
       partition.stream().synchronize();
       times_[index].end = gpu::now();
@@ -80,6 +80,8 @@ void Loop::plan_batch() {
   planner_.advance(end);
 
   const Batch& batch = planner_.batch();
+  const bool is_engine_taken = std::ranges::any_of(streams_, &FrameStream::may_hold_copy_engine);
+  halo_copier_ = is_engine_taken ? gpu::Copier::kernel : gpu::Copier::engine;
   frames_.clear();
   // The run before has written the frames of the step that this one starts from, unless it ends there.
   const bool has_frames = batch.number > 0 || batch.ends_run || !setup_.start.is_resumed();

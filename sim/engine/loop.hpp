@@ -61,6 +61,7 @@ class Loop {
   // Only the coordinator changes these, while the others wait at a barrier.
   Planner planner_;
   std::vector<FrameStream*> frames_;  ///< Those of the batch's last step.
+  gpu::Copier halo_copier_ = gpu::Copier::engine;
   std::deque<Batch> unread_;
   Monitor monitor_;
   io::Row last_row_;

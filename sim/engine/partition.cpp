@@ -100,19 +100,20 @@ void Partition::link_far(Side side) {
   far_.add(side, claim_edge(side), ghost(side));
 }
 
-void Partition::queue(const Batch& batch, const std::function<void()>& meet) {
+void Partition::queue(const Batch& batch, gpu::Copier to_host, const std::function<void()>& meet) {
   batch_ = batch;
   if (setup_->traits().cue_bytes > 0) send_cues();
   const auto queue_steps = [&] {
     int tallies = 0;
     for (std::int64_t now = batch.first; now <= batch.last; ++now) {
-      step(now, meet);
+      step(now, to_host, meet);
       if (!batch.is_tallied(now)) continue;
       main_timeline_.entry(
           "monitor", now, [&] { solver_->tally(main_, state(now), logbook_.begin_tally(main_, tallies++)); });
     }
   };
-  (alone_ && batch.number > 0 && batch.first > 1) ? replay(queue_steps) : queue_steps();
+  (alone_ && setup_->pace.graphs && batch.number > 0 && batch.first > 1) ? replay(queue_steps)
+                                                                         : queue_steps();
   if (batch.compares) main_timeline_.entry("residual", batch.last, [&] { compare(); });
   if (batch.averages) {
     main_timeline_.entry("average", batch.last, [&] {
@@ -162,10 +163,10 @@ void Partition::send_cues() {
   for (int index = 0; index <= batch_.steps(); ++index) {
     solver_->write_cue(std::max<std::int64_t>(batch_.first - 1 + index, 0), slot.part(index * bytes, bytes));
   }
-  main_.copy_by_kernel(cues_.span().part(0, slot.size()), slot);
+  main_.copy(cues_.span().part(0, slot.size()), slot, gpu::Copier::kernel);
 }
 
-void Partition::step(std::int64_t step, const std::function<void()>& meet) {
+void Partition::step(std::int64_t step, gpu::Copier to_host, const std::function<void()>& meet) {
   const auto advance = [&](gpu::Stream& stream, int first, int end) {
     if (batch_.number > 0 && first < end)
       solver_->step(stream, slab_.with_range(2, first, end), state(step - 1), state(step));
@@ -184,8 +185,8 @@ void Partition::step(std::int64_t step, const std::function<void()>& meet) {
     advance(edges_, interior_.high[2], slab_.high[2]);
   });
   edge_timeline_.entry("send halos", step, [&] {
-    far_.send(edges_, step);
-    for (HaloLink& link : outgoing_) link.send(edges_, step);
+    far_.send(edges_, step, to_host);
+    for (HaloLink& link : outgoing_) link.send(edges_, step, to_host);
   });
   if (setup_->halo_trial.overlaps) advance_interior();
   meet();
@@ -226,7 +227,7 @@ int make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& 
   const auto count = static_cast<int>(devices.size());
   const io::Team& team = *setup.team;
   const bool ends_are_far = team.size() > 1 || setup.halo_trial.carry;
-  const bool alone = count == 1 && setup.pace.graphs && !ends_are_far;
+  const bool alone = count == 1 && setup.traits().replayable && !setup.halos_through_host && !ends_are_far;
   for (int index = 0; index < count; ++index) {
     partitions.emplace_back(setup, *devices[index], setup.slab(index, count), alone, filling);
   }

@@ -20,7 +20,7 @@ class Partition {
   enum Side : int { low, high };
 
   /// Allocates the state, and initialises it unless the run is resumed. If it is `alone`, it needs no links,
-  /// and replays its batches as graphs.
+  /// and may replay its batches as graphs.
   Partition(const Case& setup, gpu::Device& device, const Box& slab, bool alone, const Filling& filling);
   ~Partition() { drain(); }
 
@@ -31,7 +31,8 @@ class Partition {
 
   /// Queues the steps, and the report that follows them. In each step, `meet` must wait for all other
   /// partitions to call it too. The coordinator must have read the batch that last used this one's slot.
-  void queue(const Batch& batch, const std::function<void()>& meet);
+  /// `to_host` moves the halos that leave through pinned memory.
+  void queue(const Batch& batch, gpu::Copier to_host, const std::function<void()>& meet);
   /// Queues the packing of some points of a stream's field, at the end of the last batch.
   void pack(const Output& output, std::size_t field, const Box& points, gpu::Span target);
   /// Blocks until one of the batches in flight is done.
@@ -57,7 +58,7 @@ class Partition {
   HaloLink::Pair ghost(Side side) const;
   void send_cues();
   void compare();
-  void step(std::int64_t step, const std::function<void()>& meet);
+  void step(std::int64_t step, gpu::Copier to_host, const std::function<void()>& meet);
   void replay(const std::function<void()>& queue_steps);
 
   const Case* setup_;

@@ -30,7 +30,7 @@ TEST_P(Streams, CarryRowsThroughTwoDevices) {
   Stream sender(*both[0]);
   Stream receiver(*both[1]);
 
-  sender.copy_by_kernel(here.span(), source.span());
+  sender.copy(here.span(), source.span(), gpu::Copier::kernel);
   sender.copy(there.span(), here.span());
   sender.record(sent, 0);
   receiver.zero(target.span());

@@ -17,8 +17,8 @@ TEST_P(Graphs, RunTheirWorkAtEachReplayAndNotAtCapture) {
   values[0] = 1;
   values[1] = 0;
   gpu::Stream stream(*two[0]);
-  const gpu::Graph graph =
-      stream.capture([&] { stream.copy_by_kernel(buffer.span().from(4), buffer.span().part(0, 4)); });
+  const gpu::Graph graph = stream.capture(
+      [&] { stream.copy(buffer.span().from(4), buffer.span().part(0, 4), gpu::Copier::kernel); });
   stream.synchronize();
   EXPECT_EQ(values[1], 0);
   for (values[0] = 5; values[0] < 7; ++values[0]) {

@@ -59,8 +59,10 @@ TEST_P(Partitions, GiveTheSameBitsThroughTheHost) {
 }
 
 TEST_P(Partitions, GiveTheSameBitsWithRowsOfWholeTiles) {
-  const std::string text = stirred_case({64, 4, 65}, "");
-  EXPECT_TRUE(same_bits(run_case(text, {}, devices()), run_case(text, {}, devices(2))));
+  for (const int row : {64, 128}) {  // On a large GPU, the longer rows get wide tiles, but not in thin slabs.
+    const std::string text = stirred_case({row, 7, row + 1}, "");
+    EXPECT_TRUE(same_bits(run_case(text, {}, devices()), run_case(text, {}, devices(5))));
+  }
 }
 
 TEST_P(Partitions, MayBeOnePlaneThick) {

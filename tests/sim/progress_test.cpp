@@ -62,7 +62,7 @@ TEST(Progress, CountsWorkDoneAndNotWorkQueued) {
   gpu::cpu::enqueue(partition.stream(), [held = release.get_future().share()] { held.wait(); });
   while (!planner.batch().ends_run) {
     planner.advance(10);
-    partition.queue(planner.batch(), [] {});
+    partition.queue(planner.batch(), gpu::Copier::engine, [] {});
   }
   EXPECT_EQ(partition.logbook().completed_step(), -1);
   release.set_value();

@@ -17,8 +17,25 @@ void march(gpu::Stream& stream, const Step<Dimensions, Real>& step, int best_dep
   const int layers = std::max(gpu::pieces(planes, best_depth), resident / (tiles_x * tiles_y));
   const int depth = gpu::pieces(planes, std::min(layers, most_layers));
   const dim3 blocks(tiles_x, tiles_y, gpu::pieces(planes, depth));
-  march_tiles<Shape, Has><<<blocks, Shape::threads, 0, gpu::cuda::activate(stream)>>>(step, depth);
+  constexpr int shared_bytes = sizeof(Exchange<Shape, Dimensions, Real>);
+  const auto kernel = march_tiles<Shape, Has, Dimensions, Real>;
+  cudaStream_t handle = gpu::cuda::activate(stream);
+  if constexpr (shared_bytes > 48 << 10) {
+    gpu::cuda::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+                     stream.device().ordinal(), "raising a kernel's shared memory");
+  }
+  kernel<<<blocks, Shape::threads, shared_bytes, handle>>>(step, depth);
   gpu::cuda::check_launch(stream);
+}
+
+void march_periodic(gpu::Stream& stream, const Step<3, float>& step) {
+  using Wide = TileShape<3, 128, 5, 1>;
+  // A wide tile has less rim. But it fills a multiprocessor, which is then idle while the first plane comes.
+  const bool is_deep = step.end_plane - step.first_plane >= 32;
+  const bool fits = sizeof(Exchange<Wide, 3, float>) <= gpu::cuda::most_shared_bytes(stream.device());
+  is_deep&& fits&& step.walls.size[0] % Wide::width == 0
+      ? march<Wide, Features::periodic>(stream, step, 43)
+      : march<TileShape<3, 64, 3, 3>, Features::periodic>(stream, step, 32);
 }
 
 }  // namespace
@@ -38,7 +55,7 @@ void step_on_gpu(gpu::Stream& stream, const Step<Dimensions, Real>& step) {
   } else if (needs_all) {
     march<TileShape<3, 32, 5, 3>, Features::all>(stream, step, 32);
   } else if (step.walls.faces == 0 && step.walls.size[0] % 64 == 0) {
-    march<TileShape<3, 64, 3, 3>, Features::periodic>(stream, step, 32);
+    march_periodic(stream, step);
   } else {
     march<TileShape<3, 32, 7, 3>, Features::walls>(stream, step, 16);
   }

@@ -33,15 +33,19 @@ constexpr int shared_slot(int dimensions, int number) {
   return count_directions(dimensions, number, [](const Index& c) { return c[0] != 0 || c[1] != 0; });
 }
 
+/// The populations in shared memory. Planes alternate between two halves, so that one barrier a plane is
+/// enough.
+template <class Shape, int Dimensions, class Real>
+using Exchange = Real[2][shared_slot(Dimensions, neighbours)][Shape::threads];
+
 /// What a kernel can do. Each level adds to the one before, and costs registers.
 enum class Features { periodic, walls, all };
 
 template <class Shape, Features Has, int Dimensions, class Real>
 __global__ void __launch_bounds__(Shape::threads, Shape::blocks_resident)
     march_tiles(const __grid_constant__ Step<Dimensions, Real> step, int depth) {
-  // Planes alternate between two halves, so that one barrier a plane is enough.
-  constexpr int slots = shared_slot(Dimensions, neighbours);
-  __shared__ Real shared[2][slots][Shape::threads];
+  extern __shared__ double shared_memory[];
+  auto& shared = reinterpret_cast<Exchange<Shape, Dimensions, Real>&>(shared_memory);
 
   constexpr bool has_all = Has == Features::all;
   const Walls<Real>& walls = step.walls;
@@ -64,11 +68,18 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks_resident)
   const gpu::Strides& strides = step.in.strides;
   const int offset = source_y * strides.row + source_x;
 
+  // The populations that leave the rim for the tile do not depend on the shear stress along it.
+  const auto needs = [&](int k) {
+    return Has != Features::periodic || !((k == pxz && (place.y < 0 || place.y >= Shape::height)) ||
+                                          (k == pyz && (place.x < 0 || place.x >= Shape::width)));
+  };
   // The next plane's loads are in flight while this one is worked on.
   Moments<Real> next;
   const auto load = [&](int z) {
     const Real* plane = step.in.stored_plane(has_all ? walls.source_plane(z) : z);
-    for_each_moment<Dimensions>([&](int k) { next[k] = __ldg(plane + k * strides.component + offset); });
+    for_each_moment<Dimensions>([&](int k) {
+      if (needs(k)) next[k] = __ldg(plane + k * strides.component + offset);
+    });
   };
   if (reads) load(step.in.wrap(first - 1));
 
