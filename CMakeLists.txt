@@ -1,12 +1,24 @@
 cmake_minimum_required(VERSION 3.25)
-project(slipstream VERSION 0.1.0 LANGUAGES C CXX)  # C is for FindHDF5.
+project(slipstream VERSION 0.1.0 DESCRIPTION "Flow, heat and your own kernels on GPUs"
+  LANGUAGES C CXX)  # C is for FindHDF5.
+include(GNUInstallDirs)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-if(NOT CMAKE_BUILD_TYPE)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT PROJECT_IS_TOP_LEVEL)
+  # Inside another project too, it is built for speed, and quickly.
+  if(NOT CMAKE_BUILD_TYPE)
+    add_compile_options(-O3)
+  endif()
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 endif()
 
 if(DEFINED ENV{CUDACXX})
@@ -73,6 +85,9 @@ add_subdirectory(config)
 add_subdirectory(gpu)
 add_subdirectory(io)
 add_subdirectory(sim)
+if(PROJECT_IS_TOP_LEVEL)
+  include(sim/library/install.cmake)
+endif()
 
 if(SLIPSTREAM_TESTS)
   enable_testing()

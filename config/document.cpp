@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "config/error.hpp"
+#include "config/syntax_hint.hpp"
 #include "config/tree.hpp"
 
 namespace slipstream::config {
@@ -34,9 +35,9 @@ Document::Document(std::string_view text, const std::string& file_name) : tree_(
   try {
     tree_->root = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: this is not valid TOML, at column {}: {}", file_name,
-                                 error.source().begin.line, error.source().begin.column,
-                                 error.description()));
+    throw InputError(fmt::format("{}:{}: this is not valid TOML, at column {}: {}{}", file_name,
+                                 error.source().begin.line, error.source().begin.column, error.description(),
+                                 syntax_hint(text, error.source().begin.line, error.description())));
   }
 }
 

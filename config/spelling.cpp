@@ -27,13 +27,17 @@ std::size_t edits_between(std::string_view from, std::string_view to) {
 
 }  // namespace
 
+bool is_close(std::string_view word, std::string_view name) {
+  return edits_between(word, name) <= std::min<std::size_t>(2, word.size() / 2);
+}
+
 std::string suggest(std::string_view word, const Names& accepted) {
   const auto nearest = std::ranges::min_element(
       accepted, {}, [&](const std::string& name) { return edits_between(word, name); });
-  if (nearest != accepted.end() &&
-      edits_between(word, *nearest) <= std::min<std::size_t>(2, word.size() / 2)) {
+  if (nearest != accepted.end() && is_close(word, *nearest)) {
     return fmt::format("did you mean \"{}\"?", *nearest);
   }
+  if (accepted.empty()) return "remove it";
   return fmt::format("use one of: {}", fmt::join(accepted, ", "));
 }
 

@@ -104,6 +104,13 @@ Names Value::names() const {
   return result;
 }
 
+Names Value::names(std::size_t most) const {
+  Names result = names();
+  if (result.size() > most)
+    fail(fmt::format("has {} entries, and the limit is {}; remove some", result.size(), most));
+  return result;
+}
+
 void Value::allow(const Names& accepted) const {
   for (const std::string& name : names()) {
     if (std::ranges::find(accepted, name) != accepted.end()) continue;

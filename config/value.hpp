@@ -39,6 +39,8 @@ class Value {
 
   /// The keys of a table, sorted; none if it is missing.
   Names names() const;
+  /// The same, for a table of the user's own names. It refuses more than `most`.
+  Names names(std::size_t most) const;
   /// Refuses a table with any other key.
   void allow(const Names& accepted) const;
   /// Whichever of two keys the table has; `first` if it has neither. Refuses both.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <limits>
 #include <span>
 
 #include "gpu/portable.hpp"
@@ -14,6 +15,18 @@ struct Largest {
 
   SLIPSTREAM_PORTABLE void add(const Largest& other) {
     if (other.value > value) value = other.value;
+  }
+};
+
+struct Spread {
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+  double sum = 0;
+
+  SLIPSTREAM_PORTABLE void add(const Spread& other) {
+    if (other.least < least) least = other.least;
+    if (other.most > most) most = other.most;
+    sum += other.sum;
   }
 };
 

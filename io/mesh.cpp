@@ -101,6 +101,10 @@ Mesh read_mesh(const Path& path) {
   const std::uintmax_t bytes = std::filesystem::file_size(path, error);
   if (error) throw BadMesh("cannot be read: " + error.message());
   if (bytes == 0) throw BadMesh("is empty; export it again");
+  constexpr std::uintmax_t most_gibibytes = 8;
+  if (bytes > most_gibibytes << 30)
+    throw BadMesh(fmt::format("is larger than the limit of {} GiB; export it more coarsely, or as binary STL",
+                              most_gibibytes));
 
   vtkSmartPointer<vtkPolyData> data = read_polygons(path);
   Mesh mesh;
@@ -129,6 +133,7 @@ Mesh read_mesh(const Path& path) {
     if (corners.size() == 3) std::ranges::copy(corners, mesh.triangles.emplace_back().begin());
   });
   if (mesh.triangles.empty()) throw BadMesh("has no triangles; export it again, as a surface");
+  require_few_faces(mesh.triangles.size());
   return mesh;
 }
 

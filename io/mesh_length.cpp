@@ -65,6 +65,13 @@ bool skip_ply_entry(std::istream& file, const PlyElement& element, const std::st
 
 }  // namespace
 
+void require_few_faces(std::uintmax_t faces) {
+  if (faces > most_triangles) {
+    throw BadMesh(fmt::format("has {} triangles, and the limit is {} million; export it more coarsely", faces,
+                              most_triangles / 1'000'000));
+  }
+}
+
 void require_whole_stl(const Path& path) {
   constexpr std::uintmax_t header = 84;
   constexpr std::uintmax_t triangle = 50;
@@ -89,6 +96,7 @@ void require_whole_stl(const Path& path) {
     throw BadMesh(fmt::format("is cut short: it has {} of its {} triangles; export it again",
                               (size - header) / triangle, promised));
   }
+  require_few_faces(promised);
 }
 
 void require_whole_ply(const Path& path) {
@@ -119,6 +127,7 @@ void require_whole_ply(const Path& path) {
     throw BadMesh("has no vertices with x, y and z; export it again");
   if (!has("face", "vertex_indices") && !has("face", "vertex_index"))
     throw BadMesh("has no faces with vertex_indices; export it again, as a surface");
+  require_few_faces(std::max<std::int64_t>(std::ranges::find(elements, "face", &PlyElement::name)->count, 0));
   for (const PlyElement& element : elements) {
     for (std::int64_t index = 0; index < element.count && !element.properties.empty(); ++index) {
       if (!skip_ply_entry(file, element, format)) {

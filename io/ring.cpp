@@ -9,7 +9,7 @@ bool Ring::has_room(std::int64_t load) const {
 
 void Ring::wait_until_emptied(std::int64_t load) const {
   boost::unique_lock lock(mutex_);
-  slot_emptied_.wait(lock, [&] { return load < emptied_; });
+  slot_emptied_.wait(lock, [&] { return load < emptied_ || is_abandoned_; });
 }
 
 bool Ring::fill(std::int64_t load) {
@@ -20,6 +20,12 @@ bool Ring::fill(std::int64_t load) {
 void Ring::empty() {
   const boost::unique_lock lock(mutex_);
   filled_[slot(emptied_++)] = 0;
+  slot_emptied_.notify_all();
+}
+
+void Ring::abandon() {
+  const boost::unique_lock lock(mutex_);
+  is_abandoned_ = true;
   slot_emptied_.notify_all();
 }
 

@@ -25,6 +25,8 @@ class Ring {
   bool fill(std::int64_t load);
   /// Frees the oldest load's slot.
   void empty();
+  /// Ends all waits, now and later.
+  void abandon();
 
  private:
   int producers_;
@@ -32,6 +34,7 @@ class Ring {
   mutable boost::condition_variable slot_emptied_;
   std::vector<int> filled_;  ///< For each slot, how many producers are done with it.
   std::int64_t emptied_ = 0;
+  bool is_abandoned_ = false;
 };
 
 }  // namespace slipstream::io

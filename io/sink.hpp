@@ -56,6 +56,7 @@ struct Series {
   std::optional<Range> range{};  ///< Of the colours, for png.
   std::vector<Block> shares{};   ///< The points of each rank, if there are several. Some may have none.
 
+  int mantissa_bits() const { return value_bytes == sizeof(float) ? 23 : 52; }
   std::size_t bytes_of(const Field& field) const { return field.is_double ? sizeof(double) : value_bytes; }
   std::size_t point_bytes() const {
     std::size_t bytes = 0;

@@ -1,13 +1,13 @@
 add_library(slipstream_sim STATIC
   bench/cases.cpp bench/disk.cpp bench/halos.cpp bench/measure.cpp bench/scaling.cpp bench/step_times.cpp bench/waits.cpp
   cli/bench.cpp cli/check.cpp cli/dispatch.cpp cli/job.cpp cli/listings.cpp cli/machine.cpp cli/opening.cpp
-  cli/progress.cpp cli/run.cpp cli/scale.cpp cli/scale_report.cpp cli/shared.cpp cli/stop_signals.cpp cli/summary.cpp
+  cli/process.cpp cli/progress.cpp cli/run.cpp cli/scale.cpp cli/scale_report.cpp cli/shared.cpp cli/stop_signals.cpp cli/summary.cpp
   cli/sweep.cpp cli/sweep_table.cpp cli/variations.cpp
   engine/arrays.cpp engine/average.cpp engine/batch.cpp engine/case.cpp engine/checkpoints.cpp engine/clock.cpp
   engine/crew.cpp engine/faces.cpp engine/far_links.cpp engine/frame_stream.cpp engine/grid.cpp engine/guards.cpp
   engine/halo_link.cpp
   engine/layout.cpp engine/ledger.cpp engine/logbook.cpp engine/loop.cpp engine/memory_plan.cpp engine/monitor.cpp
-  engine/output.cpp engine/partition.cpp engine/placement.cpp engine/simulation.cpp
+  engine/output.cpp engine/partition.cpp engine/placement.cpp engine/seams.cpp engine/simulation.cpp
   geometry/body.cpp geometry/convex_shapes.cpp geometry/links.cpp geometry/mend.cpp geometry/mesh_shape.cpp
   geometry/placed.cpp geometry/probes.cpp geometry/regions.cpp geometry/staircase.cpp geometry/survey.cpp
   geometry/sweep.cpp geometry/voxels.cpp
@@ -37,3 +37,5 @@ set_source_files_properties(${commit_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 add_executable(slipstream cli/main.cpp)
 target_link_libraries(slipstream PRIVATE slipstream_sim)
 set_target_properties(slipstream PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(library)

@@ -6,7 +6,7 @@ include(GoogleTest)
 if(SLIPSTREAM_SANITIZE)
   add_compile_options(-O0)
 else()
-  add_compile_options(-O1)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
 endif()
 
 add_library(test_support STATIC
@@ -18,11 +18,21 @@ target_link_libraries(test_support PUBLIC slipstream_sim GTest::gmock_main fmt::
 add_executable(slipstream_tests
   config/document_test.cpp
   gpu/numa_test.cpp gpu/parallel_test.cpp gpu/stream_test.cpp
+  library/user_models_test.cpp library/writer_test.cpp
   sim/averages_test.cpp sim/bad_input_test.cpp sim/bodies_test.cpp sim/check_test.cpp sim/commands_test.cpp
   sim/engine_test.cpp sim/faces_test.cpp sim/fields_test.cpp sim/flow_invariants_test.cpp sim/flow_test.cpp
   sim/frames_test.cpp sim/graphs_test.cpp sim/guards_test.cpp sim/heat_bodies_test.cpp sim/heat_test.cpp
-  sim/meshes_test.cpp sim/partitions_test.cpp sim/progress_test.cpp sim/ranks_test.cpp sim/resume_test.cpp
-  sim/scale_test.cpp sim/steady_test.cpp sim/streams_test.cpp sim/sweep_test.cpp sim/trace_test.cpp sim/validation_test.cpp)
+  sim/meshes_test.cpp sim/partitions_test.cpp sim/progress_test.cpp sim/properties_test.cpp
+  sim/ranks_test.cpp sim/resume_test.cpp sim/saved_cases_test.cpp sim/scale_test.cpp
+  sim/steady_test.cpp sim/streams_test.cpp sim/sweep_test.cpp sim/trace_test.cpp sim/validation_test.cpp)
+target_link_libraries(slipstream_tests PRIVATE slipstream_api)
+if(SLIPSTREAM_CUDA)
+  target_sources(slipstream_tests PRIVATE library/models.cu)
+  set_source_files_properties(library/models.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
+else()
+  target_sources(slipstream_tests PRIVATE library/models.cpp)
+  set_source_files_properties(library/models.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 target_compile_definitions(slipstream_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # These need other programs, or VTK's readers. The rest can be copied to a GPU machine, with the program a folder above.
@@ -37,3 +47,19 @@ foreach(target IN ITEMS slipstream_tests reader_tests)
   add_dependencies(${target} slipstream)
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endforeach()
+
+# These use the product as it is installed. A program that links a sanitized library would need the sanitizer too.
+if(NOT SLIPSTREAM_SANITIZE)
+  set(package ${CMAKE_CURRENT_BINARY_DIR}/installed)
+  add_test(NAME Package.InstallsAndBuildsTheTutorials COMMAND ${CMAKE_COMMAND}
+    -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${package} -DGENERATOR=${CMAKE_GENERATOR} -DCXX=${CMAKE_CXX_COMPILER}
+    -DNVCC=$<$<BOOL:${SLIPSTREAM_CUDA}>:${CMAKE_CUDA_COMPILER}> -DWERROR=${SLIPSTREAM_WERROR}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/package/set_up.cmake)
+  set_tests_properties(Package.InstallsAndBuildsTheTutorials PROPERTIES FIXTURES_SETUP package TIMEOUT 600)
+
+  add_executable(package_tests package/includes_test.cpp package/manual_test.cpp package/tutorials_test.cpp)
+  target_compile_definitions(package_tests PRIVATE PACKAGE="${package}" SOURCES="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(package_tests PRIVATE test_support)
+  add_dependencies(package_tests slipstream slipstream_library)
+  gtest_discover_tests(package_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 FIXTURES_REQUIRED package)
+endif()

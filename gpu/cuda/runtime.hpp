@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "gpu/stream.hpp"
+#include "gpu/cuda/device.hpp"
 
 namespace slipstream::gpu::cuda {
 
@@ -16,9 +16,6 @@ inline constexpr int most_threads_resident = 1536;
 
 /// Throws with the GPU's number and what was being done, unless `status` is success.
 void check(cudaError_t status, int ordinal, const char* doing);
-
-/// Makes the stream's GPU current for this thread, and returns the handle to launch on.
-cudaStream_t activate(Stream& stream);
 
 /// Call after a launch on `stream`.
 void check_launch(const Stream& stream);

@@ -73,7 +73,7 @@ class Checker final : public io::Sink {
 
 /// Read plus written. Each copy is far larger than a cache, unless the case itself is small.
 double total_bandwidth(const engine::Case& setup, const gpu::Devices& devices) {
-  const std::size_t state_bytes = engine::plane_bytes(setup, setup.layout.size[2]);
+  const std::size_t state_bytes = engine::plane_bytes(setup, setup.traits().arrays[0], setup.layout.size[2]);
   std::set<int> measured;
   double total = 0;
   for (const auto& device : devices) {
@@ -133,7 +133,7 @@ Trial::Trial(Benchmark benchmark, const engine::Placement& placement, Variant va
              .geometry_seconds = reading_seconds + preparing.seconds(),
              .grid = describe(setup_.grid),
              .devices = engine::describe(devices),
-             .moved_bytes_a_cell = static_cast<double>(2 * traits.value_bytes * traits.components),
+             .moved_bytes_a_cell = static_cast<double>(2 * traits.arrays[0].cell_bytes()),
              .copy_bytes_a_second = total_bandwidth(setup_, devices)};
   for (const engine::Survey::Body& body : setup_.survey.bodies) result_.triangles += body.triangles;
   const engine::Stopwatch starting;

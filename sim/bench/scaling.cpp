@@ -16,7 +16,9 @@ class ScalingSink final : public io::Sink {
   void write(const io::Row& row) override { results_.write(row); }
   void flush() override { results_.flush(); }
   void settle() override { results_.settle(); }
-  void keep(const io::FramePart& part) override { checksum_ = io::checksum(part.values.back(), checksum_); }
+  void keep(const io::FramePart& part) override {
+    for (const auto& values : part.values) checksum_ = io::checksum(values, checksum_);
+  }
 
   std::uint32_t checksum() const { return checksum_; }
   std::uintmax_t bytes() const { return results_.bytes_written(); }

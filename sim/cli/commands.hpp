@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/engine/placement.hpp"
+#include "sim/models/models.hpp"
 
 namespace slipstream::cli {
 
@@ -20,7 +21,10 @@ struct Console {
   std::function<int()> columns{};  ///< Empty unless the log is a terminal.
 };
 
+using Models = std::vector<engine::ModelType>;
+
 struct CaseOptions {
+  Models models = built_in_models();
   std::filesystem::path case_file;
   std::vector<std::string> overrides;
   std::filesystem::path folder;  ///< If it is empty, `run` takes out/<case name>, and `check` writes nothing.
@@ -71,7 +75,15 @@ int devices(const Console& console);
 /// An empty name lists the examples.
 int example(const std::string& name, const Console& console);
 
+struct Program {
+  std::string name = "slipstream";
+  Models models = built_in_models();
+};
+
 /// Parses the words after the program's name, runs the command, and reports any error. It does not throw.
-int dispatch(std::vector<std::string> arguments, const Console& console);
+int dispatch(std::vector<std::string> arguments, const Console& console, const Program& program = {});
+
+/// All of `main`.
+int run_program(int count, char** arguments, const Models& models);
 
 }  // namespace slipstream::cli

@@ -1,4 +1,6 @@
 // The command line.
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <sstream>
@@ -10,6 +12,10 @@ namespace slipstream::cli {
 namespace {
 
 constexpr int most_partitions = 1024;
+
+void add_example(CLI::App& command, const std::string& arguments) {
+  command.footer("Example: " + command.get_parent()->get_name() + ' ' + command.get_name() + arguments);
+}
 
 void add_devices(CLI::App& command, std::string& devices) {
   command.add_option("--devices", devices, "auto, cpu, or GPU numbers such as 0,1")->capture_default_str();
@@ -34,7 +40,7 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::App* command = app.add_subcommand("check", "Say what a run would be, and what is wrong with the case");
   add_case(*command, options, "Write the solid cells and the placed bodies here, for ParaView");
   command->add_flag("--json", options.json, "Print JSON");
-  command->footer("Example: slipstream check tunnel.toml --set grid.spacing=0.005 --out out/voxels");
+  add_example(*command, " tunnel.toml --set grid.spacing=0.005 --out out/voxels");
   return command;
 }
 
@@ -52,7 +58,7 @@ void add_run_flags(CLI::App& command, RunOptions& options) {
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* command = app.add_subcommand("run", "Run a case");
   add_run_flags(*command, options);
-  command->footer("Example: slipstream run cavity.toml --set flow.viscosity=2e-3 --out out/re500");
+  add_example(*command, " cavity.toml --set flow.viscosity=2e-3 --out out/re500");
   return command;
 }
 
@@ -63,7 +69,7 @@ CLI::App* add_sweep(CLI::App& app, SweepOptions& options) {
       ->type_name("KEY=V1,V2,...")
       ->allow_extra_args(false);
   add_run_flags(*command, options);
-  command->footer("Example: slipstream sweep cavity.toml --vary flow.viscosity=1e-3,2e-3,4e-3");
+  add_example(*command, " cavity.toml --vary flow.viscosity=1e-3,2e-3,4e-3");
   return command;
 }
 
@@ -88,7 +94,7 @@ CLI::App* add_scale(CLI::App& app, ScaleOptions& options) {
   add_devices(*command, options.devices);
   command->add_flag("--overwrite", options.overwrite, "Replace an earlier study in the output folder");
   command->add_flag("--quiet", options.quiet, "Print only warnings, errors and the result");
-  command->footer("Example: slipstream scale tunnel.toml --counts 1,2,4,8 --weak");
+  add_example(*command, " tunnel.toml --counts 1,2,4,8 --weak");
   return command;
 }
 
@@ -104,31 +110,34 @@ CLI::App* add_bench(CLI::App& app, BenchOptions& options) {
   add_placement(*command, options.placement);
   command->add_option("--shrink", options.shrink, "Divide each side of the grids by this")
       ->check(CLI::Range(1, 8));
-  command->footer("Example: slipstream bench box256 output --out /scratch");
+  add_example(*command, " box256 output --out /scratch");
   return command;
 }
 
-int parse_and_run(std::vector<std::string> arguments, const Console& console, io::Team& team) {
-  CLI::App app("Flow and heat simulation on all your GPUs, from a case file to a ParaView series.",
-               "slipstream");
+int parse_and_run(std::vector<std::string> arguments, const Console& console, const Program& program,
+                  io::Team& team) {
+  CLI::App app("Simulation on all your GPUs, from a case file to a ParaView series.", program.name);
   app.set_version_flag("--version", "slipstream " SLIPSTREAM_VERSION);
   app.require_subcommand(0, 1);
-  app.footer("To start: slipstream example cavity > cavity.toml && slipstream run cavity.toml");
+  app.footer(fmt::format("To start: {0} example cavity > cavity.toml && {0} run cavity.toml", program.name));
   RunOptions run_options;
   SweepOptions sweep_options;
   ScaleOptions scale_options;
   CheckOptions check_options;
   BenchOptions bench_options;
   std::string example_name;
+  run_options.models = sweep_options.models = scale_options.models = check_options.models = program.models;
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* sweep_command = add_sweep(app, sweep_options);
   const CLI::App* scale_command = add_scale(app, scale_options);
   const CLI::App* check_command = add_check(app, check_options);
   const CLI::App* bench_command = add_bench(app, bench_options);
-  const CLI::App* devices_command =
+  CLI::App* devices_command =
       app.add_subcommand("devices", "List the GPUs, their memory and their peer links");
   CLI::App* example_command = app.add_subcommand("example", "List the built-in cases, or print one");
   example_command->add_option("name", example_name, "The case to print");
+  add_example(*devices_command, "");
+  add_example(*example_command, " vortex_street > street.toml");
 
   try {
     std::ranges::reverse(arguments);  // CLI11 takes them from the back.
@@ -140,7 +149,8 @@ int parse_and_run(std::vector<std::string> arguments, const Console& console, io
   run_options.quiet = run_options.quiet || !team.leads();
   if (run_command->parsed()) return run(run_options, console);
   if (team.size() > 1)
-    throw config::InputError("only `slipstream run` spans several ranks; start this without mpirun");
+    throw config::InputError(
+        fmt::format("only `{} run` spans several ranks; start this without mpirun", program.name));
   if (sweep_command->parsed()) return sweep(sweep_options, console);
   if (scale_command->parsed()) return scale(scale_options, console);
   if (check_command->parsed()) return check(check_options, console);
@@ -172,11 +182,12 @@ int reporting(const Console& console, io::Team& team, const Work& work) {
   }
 }
 
-int dispatch_on(io::Team& team, std::vector<std::string> arguments, const Console& console) {
+int dispatch_on(io::Team& team, std::vector<std::string> arguments, const Console& console,
+                const Program& program) {
   std::ostringstream unheard;
   const Console own = team.leads() ? console : Console{unheard, unheard};
   return reporting(own, team, [&] {
-    const int status = parse_and_run(std::move(arguments), own, team);
+    const int status = parse_and_run(std::move(arguments), own, program, team);
     if (!own.out.flush() && status == done) throw std::runtime_error("cannot write to the standard output");
     // A failure has been reported, and a signal may have reached only one rank.
     return status == machine_failed ? status : static_cast<int>(team.most(status));
@@ -185,12 +196,12 @@ int dispatch_on(io::Team& team, std::vector<std::string> arguments, const Consol
 
 }  // namespace
 
-int dispatch(std::vector<std::string> arguments, const Console& console) {
+int dispatch(std::vector<std::string> arguments, const Console& console, const Program& program) {
   const config::Names writing{"run", "sweep", "scale", "bench", "check"};
   if (io::launched_ranks() <= 1 || arguments.empty() || std::ranges::count(writing, arguments[0]) == 0)
-    return dispatch_on(io::Team::alone(), std::move(arguments), console);
+    return dispatch_on(io::Team::alone(), std::move(arguments), console, program);
   return reporting(console, io::Team::alone(),
-                   [&] { return dispatch_on(*io::join_ranks(), std::move(arguments), console); });
+                   [&] { return dispatch_on(*io::join_ranks(), std::move(arguments), console, program); });
 }
 
 }  // namespace slipstream::cli

@@ -1,32 +1,6 @@
 // The slipstream program.
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <iostream>
-
-#include "gpu/cuda/device.hpp"
 #include "sim/cli/commands.hpp"
 
-namespace {
-
-int terminal_columns() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
-bool log_is_a_terminal() {
-  const char* kind = std::getenv("TERM");
-  return isatty(STDERR_FILENO) == 1 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
-
-}  // namespace
-
 int main(int count, char** arguments) {
-  std::signal(SIGXFSZ, SIG_IGN);  // A file that passes `ulimit -f` is then an error like a full disk.
-  std::signal(SIGPIPE,
-              SIG_IGN);  // Ctrl-C also ends a `tee` that takes the log, and the checkpoint is yet to come.
-  slipstream::gpu::cuda::allow_many_streams();
-  return slipstream::cli::dispatch({arguments + 1, arguments + count},
-                                   {std::cout, std::cerr, log_is_a_terminal() ? terminal_columns : nullptr});
+  return slipstream::cli::run_program(count, arguments, slipstream::built_in_models());
 }

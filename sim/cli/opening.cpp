@@ -9,7 +9,6 @@
 #include "config/error.hpp"
 #include "sim/cli/shared.hpp"
 #include "sim/engine/checkpoints.hpp"
-#include "sim/models/models.hpp"
 
 namespace slipstream::cli {
 namespace {
@@ -21,11 +20,10 @@ engine::Case load_same_case(const RunOptions& options, std::string_view text,
   const std::string place = output_root(options);
   std::optional<engine::Case> setup;
   try {
-    setup = engine::read_case(document, built_in_models());
+    setup = engine::read_case(document, options.models);
   } catch (const config::InputError&) {
     // A change can make the earlier time step unstable. The change is then the thing to name.
-    engine::require_same_settings(earlier, engine::settings_so_far(document, built_in_models()), false,
-                                  place);
+    engine::require_same_settings(earlier, engine::settings_so_far(document, options.models), false, place);
     throw;
   }
   engine::require_same_settings(earlier, setup->settings, true, place);
@@ -53,7 +51,8 @@ std::optional<Finished> find_finished(const RunOptions& options, std::string_vie
   if (!run || earlier.empty()) return std::nullopt;
   const engine::Case setup = load_same_case(options, text, earlier);
   const bool is_steady =
-      run->status == "steady" && setup.steady && *setup.steady >= summary.value("steady", 1.0);
+      run->status == "steady" &&
+      (setup.steady ? *setup.steady >= summary.value("steady", 1.0) : setup.traits().has_stop_rule);
   return is_steady || run->reached.step >= setup.traits().clock.steps ? run : std::nullopt;
 }
 

@@ -27,23 +27,23 @@ std::string announcement(const Summary& summary) {
 
 Progress progress_of(const Job& job, double seconds) {
   const engine::Clock& clock = job.setup().traits().clock;
-  const std::int64_t start = job.setup().start.ledger.step;
-  const std::int64_t step = std::max(job.simulation().completed_step(), start);
-  const double share =
-      static_cast<double>(step) / static_cast<double>(std::max<std::int64_t>(clock.steps, 1));
+  const auto start = static_cast<double>(job.setup().start.ledger.step);
+  const auto end = static_cast<double>(clock.steps);
+  const double step = std::max(job.simulation().steps_done(), start);
   const std::int64_t frames = job.simulation().frames_waiting();
   const std::string backlog = fmt::format("{} frame{} to write", frames, frames == 1 ? "" : "s");
-  if (step == clock.steps || StopSignals::requested()) return {"Finishing", {}, {backlog}};
+  if (step == end || StopSignals::requested()) return {"Finishing", {}, {backlog}};
 
-  const double pace = static_cast<double>(step - start) / seconds;
+  const double pace = (step - start) / seconds;
   const double speed = 1e-6 * static_cast<double>(job.setup().grid.box().cells()) * pace;
-  const std::string left = step == start
-                               ? "starting"
-                               : fmt::format("{}{} left", job.setup().steady ? "up to " : "",
-                                             format_duration(static_cast<double>(clock.steps - step) / pace));
+  const std::string left =
+      step == start
+          ? "starting"
+          : fmt::format("{}{} left", job.setup().steady || job.setup().traits().has_stop_rule ? "up to " : "",
+                        format_duration((end - step) / pace));
   return {"",
-          share,
-          {left, fmt::format("t = {:#.4g} s", clock.stamp(step).time), fmt::format("{:.0f} Mcell/s", speed),
+          step / end,
+          {left, fmt::format("t = {:#.4g} s", step * clock.time_step), fmt::format("{:.0f} Mcell/s", speed),
            backlog}};
 }
 

@@ -1,7 +1,6 @@
 #include "sim/cli/shared.hpp"
 
 #include "config/error.hpp"
-#include "sim/models/models.hpp"
 
 namespace slipstream::cli {
 
@@ -16,7 +15,7 @@ config::Document open_document(const CaseOptions& options, std::string_view text
 }
 
 engine::Case load_case(const CaseOptions& options, std::string_view text) {
-  return engine::read_case(open_document(options, text), built_in_models());
+  return engine::read_case(open_document(options, text), options.models);
 }
 
 io::Folder choose_folder(const io::Path& root, const io::Folder::Contents& contents) {

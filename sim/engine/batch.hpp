@@ -41,6 +41,8 @@ class Planner {
   const Batch& batch() const { return batch_; }
   /// Moves on to the next batch of a run that is to end at step `end`.
   void advance(std::int64_t end);
+  /// Has the batch's last step measured too.
+  void tally_last() { batch_.tallied |= std::uint64_t{1} << (batch_.steps() - 1); }
 
  private:
   const Case* setup_;

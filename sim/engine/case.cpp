@@ -64,6 +64,8 @@ void read_steady(const Value& value, Case& setup) {
   if (!value.exists()) return;
   if (setup.traits().watched_field.empty())
     value.fail("cannot work, since this model watches no field; remove it");
+  if (setup.traits().has_stop_rule)
+    value.fail("cannot work, since this model has its own rule for stopping; remove it");
   setup.steady = value.positive();
   if (*setup.steady >= 1) value.fail("must be below 1: it is a share of the field's range, such as 1e-3");
 }
@@ -73,8 +75,9 @@ Pace choose_pace(const Case& setup, const Value& graphs) {
   // cheap.
   constexpr double bytes_a_batch = 1 << 30;
   const ModelTraits& traits = setup.traits();
-  const double bytes = static_cast<double>(setup.grid.box().cells()) *
-                       static_cast<double>(traits.components * traits.value_bytes);
+  std::size_t cell_bytes = 0;
+  for (const StateArray& array : traits.arrays) cell_bytes += array.cell_bytes();
+  const double bytes = static_cast<double>(setup.grid.box().cells()) * static_cast<double>(cell_bytes);
   const auto batch =
       static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(bytes_a_batch / bytes, 4.0, 64.0))));
   const bool wanted = graphs.or_default("auto").choice({"auto", "off"}) == 0;
@@ -118,7 +121,7 @@ Case read_case(const config::Document& document, const std::vector<ModelType>& m
 
   Case setup{document};
   setup.grid = read_grid(root["grid"], setup.warnings);
-  setup.layout = Layout(setup.grid);
+  setup.layout = Layout(setup.grid, type.order);
   note_grid(root["grid"], setup.grid);
 
   const Value run = root["run"];
@@ -139,7 +142,7 @@ Case read_case(const config::Document& document, const std::vector<ModelType>& m
   setup.monitor = read_schedule(monitor, setup.traits().clock, setup.warnings);
 
   read_steady(root["time"]["steady"], setup);
-  setup.guards = read_guards(root["guard"], setup.traits().watched_field, setup.traits().watched_range);
+  setup.guards = read_guards(root["guard"], setup.traits());
   setup.pace = choose_pace(setup, run["graphs"]);
   setup.outputs = read_outputs(root["output"], setup);
   setup.average = read_average(root["average"], setup.traits(), setup.outputs, setup.warnings);

@@ -36,8 +36,8 @@ class Tray {
   /// Returns when it is done.
   void transfer(Arrays::Direction direction, std::size_t array, std::int64_t step, const Box& block) {
     for (Partition& partition : partitions_) {
-      partition.arrays().transfer(direction, output_.series.fields[array], partition.state(step),
-                                  output_.cut.cells_of(block), buffers_[array].span());
+      partition.arrays().transfer(direction, output_.series.fields[array], step, output_.cut.cells_of(block),
+                                  buffers_[array].span());
     }
     for (Partition& partition : partitions_) partition.stream().synchronize();
   }
@@ -58,7 +58,6 @@ class Tray {
 void continue_averages(Case& setup) {
   Ledger& ledger = setup.start.ledger;
   std::vector<std::string>& arrays = setup.start.arrays;
-  const auto is_average = [](const std::string& array) { return array != "state" && array != "reference"; };
   const Schedule schedule = setup.average.value_or(Average{}).schedule;
   const bool goes_on =
       setup.average && ledger.sampling.first == schedule.first && ledger.sampling.period == schedule.period &&
@@ -114,7 +113,10 @@ void start_from(Case& setup, const io::Path& file, const io::CheckpointContents&
   Ledger& ledger = setup.start.ledger = read_ledger(contents.ledger);
   setup.start.file = file;
   setup.start.arrays = contents.arrays;
-  if (ledger.axes != setup.layout.axes || std::ranges::count(contents.arrays, "state") == 0)
+  const auto is_held = [&](const StateArray& array) {
+    return std::ranges::count(contents.arrays, array.name) != 0;
+  };
+  if (ledger.axes != setup.layout.axes || !std::ranges::all_of(setup.traits().arrays, is_held))
     throw config::InputError(file.string() +
                              " does not hold this case's state; remove it, or use --overwrite");
   const Clock& clock = setup.traits().clock;
@@ -126,10 +128,10 @@ void start_from(Case& setup, const io::Path& file, const io::CheckpointContents&
             file.string(), ledger.step, clock.stamp(ledger.step).time));
   }
   if (!setup.steady) ledger.residual = {};
-  if (!setup.steady || !ledger.residual.is_below(*setup.steady)) {
+  if (setup.steady && ledger.residual.is_below(*setup.steady)) {
+    if (ledger.steady_step < 0) ledger.steady_step = ledger.step;
+  } else if (!setup.traits().has_stop_rule) {
     ledger.steady_step = -1;
-  } else if (ledger.steady_step < 0) {
-    ledger.steady_step = ledger.step;
   }
   continue_averages(setup);
 }

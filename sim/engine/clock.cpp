@@ -43,6 +43,14 @@ Clock read_clock(const config::Value& table, double largest_step, Warnings& warn
   return {chosen ? step : end / steps, static_cast<std::int64_t>(steps)};
 }
 
+Clock read_stable_clock(const config::Value& table, double stable, double share, Warnings& warnings) {
+  const Clock clock = read_clock(table, share * stable, warnings);
+  if (clock.time_step > stable * (1 + 1e-9))
+    table["step"].fail(
+        fmt::format("is unstable above {:.3g} s on this grid; shorten it, or leave it out", stable));
+  return clock;
+}
+
 bool Schedule::due(std::int64_t step, bool is_last) const {
   if (step < first) return false;
   if (is_last || period == 0) return is_last;

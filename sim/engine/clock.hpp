@@ -19,6 +19,9 @@ struct Clock {
 /// `time.end`.
 Clock read_clock(const config::Value& table, double largest_step, Warnings& warnings);
 
+/// The same for a model that is `stable` up to a step, and by default takes a `share` of that.
+Clock read_stable_clock(const config::Value& table, double stable, double share, Warnings& warnings);
+
 struct Schedule {
   double period = 0;  ///< In steps, and not always whole. 0 stands for the last step only.
   std::int64_t first = 0;

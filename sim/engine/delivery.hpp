@@ -46,6 +46,15 @@ struct Store {
   Stored blank = 0;
   Stored* target = nullptr;
 
+  /// On the storage axes: a box around its cells, and its points among some cells.
+  gpu::Box cells() const { return {cell(box.low), cell(box.high)}; }
+  gpu::Box points_in(const gpu::Box& stored) const {
+    gpu::Box on_grid;
+    for (int axis = 0; axis < 3; ++axis)
+      on_grid = on_grid.with_range(axes[axis], stored.low[axis], stored.high[axis]);
+    return box.intersection(cut.points_in(on_grid));
+  }
+
   SLIPSTREAM_PORTABLE gpu::Index cell(const gpu::Index& point) const {
     return gpu::permute(cut.cell(point), axes);
   }
@@ -72,6 +81,9 @@ struct Accumulate {
   double share = 1;  ///< One over the number of samples, this one included.
   gpu::View<double> means;
   gpu::View<double> squares;  ///< The sums of the squared fluctuations; or null.
+
+  gpu::Box cells() const { return box; }
+  gpu::Box points_in(const gpu::Box& stored) const { return box.intersection(stored); }
 
   SLIPSTREAM_PORTABLE static gpu::Index cell(const gpu::Index& at) { return at; }
 

@@ -7,7 +7,7 @@ namespace {
 
 /// Runs a wait, and times the part of it during which the device has nothing left to do.
 template <class Wait>
-double idle_seconds(Partition& partition, const Wait& wait) {
+double idle_seconds(FrameSource& partition, const Wait& wait) {
   partition.stream().synchronize();
   const Stopwatch idle;
   wait();
@@ -23,30 +23,35 @@ std::size_t stride_along(const Box& box, int axis) {
 
 }  // namespace
 
-FrameStream::Lane::Lane(Partition& owner, int slots, std::size_t slot_bytes, gpu::Priority priority,
+FrameStream::Lane::Lane(FrameSource& owner, int slots, std::size_t slot_bytes, gpu::Priority priority,
                         bool traced)
-    : partition(&owner), packed(owner.device()), copies(owner.device(), priority), timeline(copies, traced) {
+    : partition(&owner),
+      packed(owner.stream().device()),
+      copies(owner.stream().device(), priority),
+      timeline(copies, traced) {
   for (int slot = 0; slot < slots; ++slot) {
-    staging.emplace_back(owner.device(), gpu::Memory::device, slot_bytes);
-    copied.emplace_back(owner.device());
+    staging.emplace_back(owner.stream().device(), gpu::Memory::device, slot_bytes);
+    copied.emplace_back(owner.stream().device());
   }
 }
 
-FrameStream::FrameStream(const Case& setup, const RingPlan& plan, Partitions& partitions)
-    : setup_(&setup),
+FrameStream::FrameStream(const RingPlan& plan, const std::vector<FrameSource*>& partitions,
+                         const Settings& settings)
+    : settings_(settings),
       output_(&plan.output),
       layers_(plan.layers),
       is_small_(plan.pinned_slot_bytes() <= 16 << 20),
       ring_(plan.slots, static_cast<int>(partitions.size())) {
+  gpu::Device& first = partitions.front()->stream().device();
   for (int slot = 0; slot < plan.slots; ++slot)
-    pinned_.emplace_back(partitions.front().device(), gpu::Memory::pinned, plan.pinned_slot_bytes());
-  for (Partition& partition : partitions) {
-    lanes_.emplace_back(partition, plan.slots, plan.staging_slot_bytes(setup.layout, partition.slab()),
-                        is_small_ ? gpu::Priority::high : gpu::Priority::normal, setup.traced);
+    pinned_.emplace_back(first, gpu::Memory::pinned, plan.pinned_slot_bytes());
+  for (FrameSource* partition : partitions) {
+    lanes_.emplace_back(*partition, plan.slots, plan.staging_slot_bytes(partition->cells()),
+                        is_small_ ? gpu::Priority::high : gpu::Priority::normal, settings.traced);
   }
   // The host gives out memory when it is first touched. That should not happen while stepping, and the next
   // run of a sweep should find it taken.
-  if (partitions.front().device().is_gpu()) return;
+  if (first.is_gpu()) return;
   for (const gpu::Buffer& slot : pinned_) lanes_.front().copies.zero(slot.span());
   for (Lane& lane : lanes_) {
     for (const gpu::Buffer& slot : lane.staging) lane.copies.zero(slot.span());
@@ -73,7 +78,7 @@ double FrameStream::send(int partition, const io::Stamp& stamp) {
     if (index == 0) unwritten_steps_.push_back(stamp.step);
     courier_->submit([this, load, part, stamp] { write(load, part, stamp); });
   }
-  if (setup_->io.synchronous) {
+  if (settings_.synchronous) {
     stalled += idle_seconds(*lane.partition, [&] { ring_.wait_until_emptied(lane.next_load - 1); });
   }
   return stalled;
@@ -90,9 +95,9 @@ gpu::Span FrameStream::field_in(const gpu::Buffer& slot, std::size_t field, std:
 }
 
 void FrameStream::pack_and_copy(Lane& lane, std::int64_t load, const Box& part, std::int64_t step) {
-  Partition& partition = *lane.partition;
+  FrameSource& partition = *lane.partition;
   const int slot = ring_.slot(load);
-  const Box share = part.intersection(output_->cut.points_in(setup_->layout.to_grid(partition.slab())));
+  const Box share = part.intersection(output_->cut.points_in(partition.cells()));
   const std::size_t fields = share.empty() ? 0 : output_->sources.size();
   partition.timeline().entry("pack", step, [&] {
     for (std::size_t field = 0; field < fields; ++field)
@@ -102,7 +107,7 @@ void FrameStream::pack_and_copy(Lane& lane, std::int64_t load, const Box& part, 
   lane.copies.wait(lane.packed, load);
 
   // The share is the part cut across the slabs' axis, so the copy interleaves it with the other partitions'.
-  const int axis = setup_->layout.axes[2];
+  const int axis = settings_.split_axis;
   lane.timeline.entry("copy", step, [&] {
     for (std::size_t field = 0; field < fields; ++field) {
       const gpu::Span to = field_in(pinned_[slot], field, part.cells());
@@ -128,8 +133,8 @@ void FrameStream::write(std::int64_t load, const Box& part, const io::Stamp& sta
   const gpu::Range range("write");
   const double start = gpu::now();
   is_for_checkpoints() ? sink_->keep(block) : sink_->write(block);
-  if (setup_->io.synchronous && block.ends_frame()) sink_->settle();
-  if (setup_->traced && writes_.size() < gpu::Timeline::most_entries)
+  if (settings_.synchronous && block.ends_frame()) sink_->settle();
+  if (settings_.traced && writes_.size() < gpu::Timeline::most_entries)
     writes_.push_back({"write", stamp.step, start, gpu::now()});
   if (block.ends_frame()) {
     ++frames_written_;

@@ -1,10 +1,12 @@
 // One output stream's way from the devices to the disk: pack, copy to pinned memory, write, reuse.
 #pragma once
 
+#include <deque>
+
 #include "io/ring.hpp"
 #include "io/workers.hpp"
+#include "sim/engine/frame_source.hpp"
 #include "sim/engine/memory_plan.hpp"
-#include "sim/engine/partition.hpp"
 
 namespace slipstream::engine {
 
@@ -12,8 +14,14 @@ namespace slipstream::engine {
 /// The stream's courier passes full slots to the sink, so no stream waits in line behind another.
 class FrameStream {
  public:
-  /// The plan must outlive it.
-  FrameStream(const Case& setup, const RingPlan& plan, Partitions& partitions);
+  struct Settings {
+    int split_axis = 2;  ///< Of the grid. The partitions lie along it.
+    bool synchronous = false;
+    bool traced = false;
+  };
+
+  /// The plan and the partitions must outlive it.
+  FrameStream(const RingPlan& plan, const std::vector<FrameSource*>& partitions, const Settings& settings);
 
   const std::string& name() const { return output_->series.name; }
   const Schedule& schedule() const { return output_->schedule; }
@@ -30,6 +38,8 @@ class FrameStream {
   double send(int partition, const io::Stamp& stamp);
   /// Runs a job after the frames that have been sent, unless one of them fails.
   std::future<void> then(io::Workers::Job job) { return courier_->submit(std::move(job)); }
+  /// After a failure, for threads that cannot be interrupted: `send` no longer waits for the writer.
+  void abandon() { ring_.abandon(); }
   /// Waits until the devices have copied, and the sink has been given, every frame that was sent.
   void close() noexcept;
 
@@ -44,9 +54,9 @@ class FrameStream {
  private:
   /// What belongs to one partition's thread.
   struct Lane {
-    Lane(Partition& owner, int slots, std::size_t slot_bytes, gpu::Priority priority, bool traced);
+    Lane(FrameSource& owner, int slots, std::size_t slot_bytes, gpu::Priority priority, bool traced);
 
-    Partition* partition;
+    FrameSource* partition;
     std::int64_t next_load = 0;
     std::vector<gpu::Buffer> staging;
     gpu::Event packed;
@@ -61,7 +71,7 @@ class FrameStream {
   /// Where a field of so many points lies in a slot.
   gpu::Span field_in(const gpu::Buffer& slot, std::size_t field, std::int64_t points) const;
 
-  const Case* setup_;
+  Settings settings_;
   const Output* output_;
   int layers_;
   bool is_small_;  ///< Then a kernel copies it, since the copy engine may be busy with a large frame.

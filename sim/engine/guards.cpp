@@ -6,9 +6,16 @@
 
 namespace slipstream::engine {
 
-std::vector<Guard> read_guards(const config::Value& table, const std::string& field, const Limit& possible) {
+std::vector<Guard> read_guards(const config::Value& table, const ModelTraits& traits) {
+  const std::string& field = traits.watched_field;
+  const Limit& possible = traits.watched_range;
   std::vector<Guard> guards;
-  for (const std::string& name : table.names()) {
+  for (const std::string& name : traits.amend_rules) {
+    if (table[name].exists()) table[name].fail("has the name of one of the model's own rules; rename it");
+    guards.push_back({name, {}});
+  }
+  constexpr std::size_t most_guards = 256;
+  for (const std::string& name : table.names(most_guards)) {
     const config::Value guard = table[name];
     if (!guard.is_table())
       guard.fail("belongs to a guard; put it under [guard.NAME], with a name of your own");

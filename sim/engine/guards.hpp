@@ -1,8 +1,7 @@
 // The [guard] tables.
 #pragma once
 
-#include "config/value.hpp"
-#include "sim/engine/watch.hpp"
+#include "sim/engine/model.hpp"
 
 namespace slipstream::engine {
 
@@ -11,8 +10,8 @@ struct Guard {
   Limit limit;
 };
 
-/// `field` is the one that the model watches. Throws InputError.
-std::vector<Guard> read_guards(const config::Value& table, const std::string& field, const Limit& possible);
+/// The model's amend rules, which have no limits, and then the case's guards. Throws InputError.
+std::vector<Guard> read_guards(const config::Value& table, const ModelTraits& traits);
 
 /// The range in which none of them acts.
 Limit calm_range(const std::vector<Guard>& guards);

@@ -2,11 +2,13 @@
 
 namespace slipstream::engine {
 
-HaloLink::HaloLink(gpu::Device& sender, const Pair& edge, const Pair& ghost, bool direct)
+HaloLink::HaloLink(gpu::Device& sender, gpu::Device& receiver, const Pair& edge, const Pair& ghost,
+                   Route route)
     : edge_(edge),
       ghost_(ghost),
-      direct_(direct),
-      relays_(sender, gpu::Memory::pinned, direct ? 0 : 2 * edge[0].size()),
+      route_(route),
+      relays_(receiver, route == host_relay ? gpu::Memory::pinned : gpu::Memory::device,
+              route == direct ? 0 : 2 * edge[0].size()),
       sent_{gpu::Event(sender), gpu::Event(sender)} {}
 
 gpu::Span HaloLink::relay(std::int64_t step) const {
@@ -14,17 +16,14 @@ gpu::Span HaloLink::relay(std::int64_t step) const {
 }
 
 void HaloLink::send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host) {
-  if (direct_) {
-    stream.copy(ghost_[step % 2], edge_[step % 2]);
-  } else {
-    stream.copy(relay(step), edge_[step % 2], to_host);
-  }
+  stream.copy(route_ == direct ? ghost_[step % 2] : relay(step), edge_[step % 2],
+              route_ == host_relay ? to_host : gpu::Copier::engine);
   stream.record(sent_[step % 2], step);
 }
 
 void HaloLink::receive(gpu::Stream& stream, std::int64_t step) {
   stream.wait(sent_[step % 2], step);
-  if (!direct_) stream.copy(ghost_[step % 2], relay(step));
+  if (route_ != direct) stream.copy(ghost_[step % 2], relay(step));
 }
 
 }  // namespace slipstream::engine

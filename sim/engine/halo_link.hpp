@@ -12,8 +12,11 @@ class HaloLink {
  public:
   using Pair = std::array<gpu::Span, 2>;
 
-  /// A link that is not `direct` goes through pinned memory.
-  HaloLink(gpu::Device& sender, const Pair& edge, const Pair& ghost, bool direct);
+  /// A relay takes the halo until the receiver is ready for it. That is needed where peer copies do not work,
+  /// or where both parities have the same ghost planes.
+  enum Route { direct, device_relay, host_relay };
+
+  HaloLink(gpu::Device& sender, gpu::Device& receiver, const Pair& edge, const Pair& ghost, Route route);
 
   /// Called by the sender's thread before the step's barrier.
   void send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host);
@@ -25,7 +28,7 @@ class HaloLink {
 
   Pair edge_;
   Pair ghost_;
-  bool direct_;
+  Route route_;
   gpu::Buffer relays_;
   std::array<gpu::Event, 2> sent_;
 };

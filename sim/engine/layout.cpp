@@ -18,20 +18,26 @@ int padded(int cells) {
   return gpu::pieces(cells, alignment) * alignment;
 }
 
-}  // namespace
-
-Layout::Layout(const Grid& grid) {
+Index fastest_axes(const Grid& grid) {
   int longest = 0;
   for (int axis = 1; axis < grid.dimensions; ++axis) {
     if (grid.cells[axis] >= grid.cells[longest]) longest = axis;
   }
-  axes = {longest == 0 ? 1 : 0, longest == 2 ? 1 : 2, longest};
+  Index axes{longest == 0 ? 1 : 0, longest == 2 ? 1 : 2, longest};
   // Rows go along the axis that leaves the fewest lanes of a warp idle.
   if (grid.dimensions == 3 && growth(grid.cells[axes[1]], warp) < growth(grid.cells[axes[0]], warp)) {
     std::swap(axes[0], axes[1]);
   }
-  size = to_storage(grid.cells);
-  pitch = padded(size[0]);
+  return axes;
 }
+
+}  // namespace
+
+Layout::Layout(const Grid& grid, Order order)
+    : axes(order == Order::fastest ? fastest_axes(grid)
+           : grid.dimensions == 3  ? Index{0, 1, 2}
+                                   : Index{0, 2, 1}),
+      size(to_storage(grid.cells)),
+      pitch(order == Order::fastest ? padded(size[0]) : size[0]) {}
 
 }  // namespace slipstream::engine

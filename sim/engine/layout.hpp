@@ -6,10 +6,13 @@
 
 namespace slipstream::engine {
 
+/// `plain` is a frame's order, with no padding.
+enum class Order { fastest, plain };
+
 /// It depends on the grid alone, so that the split cannot change a result.
 struct Layout {
   Layout() = default;
-  explicit Layout(const Grid& grid);
+  Layout(const Grid& grid, Order order);
 
   Index axes{};   ///< The grid's axis for each storage axis. In 2D the middle one is z.
   Index size{};   ///< In storage order.

@@ -16,9 +16,10 @@ Logbook::Logbook(const Case& setup, gpu::Stream& stream)
     : layout_(setup),
       page_words_(layout_.tally_at(most_tallies(setup))),
       page_(stream.device(), gpu::Memory::device, page_words_ * sizeof(Word)),
-      ring_(stream.device(), gpu::Memory::pinned, (batches_in_flight * page_words_ + 1) * sizeof(Word)),
+      ring_(stream.device(), gpu::Memory::pinned, (batches_in_flight * page_words_ + 2) * sizeof(Word)),
       tables_(stream.device()) {
-  ring_.span().on_host<Word>()[batches_in_flight * page_words_] = 0;
+  *progress() = 0;
+  *posted_progress() = std::bit_cast<Word>(-1.0);
   std::vector<Limit> limits;
   for (const Guard& guard : setup.guards) limits.push_back(guard.limit);
   Word* page = page_.span().on<Word>(stream.device());
@@ -56,13 +57,21 @@ void Logbook::send(gpu::Stream& stream, const Batch& batch) const {
   const std::size_t count = layout_.words_of(batch);
   Word* ring = ring_.span().on<Word>(stream.device());
   gpu::launch(stream, {{}, {static_cast<int>(count), 1, 1}},
-              Report{page_.span().on<Word>(stream.device()), ring + batch.slot() * page_words_,
-                     ring + batches_in_flight * page_words_, static_cast<Word>(batch.last + 1)});
+              Report{page_.span().on<Word>(stream.device()), ring + batch.slot() * page_words_, progress(),
+                     static_cast<Word>(batch.last + 1)});
+}
+
+Word* Logbook::progress() const {
+  return ring_.span().on_host<Word>() + batches_in_flight * page_words_;
 }
 
 std::int64_t Logbook::completed_step() const {
-  return static_cast<std::int64_t>(gpu::peek(ring_.span().on_host<Word>()[batches_in_flight * page_words_])) -
-         1;
+  return static_cast<std::int64_t>(gpu::peek(*progress())) - 1;
+}
+
+double Logbook::steps_done() const {
+  return std::max(static_cast<double>(completed_step()),
+                  std::bit_cast<double>(gpu::peek(*posted_progress())));
 }
 
 std::span<const Word> Logbook::page(const Batch& batch) const {

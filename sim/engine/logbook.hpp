@@ -37,19 +37,24 @@ class Logbook {
   /// Notes the guards' counts, and returns the place for the model's tallies.
   gpu::Span begin_tally(gpu::Stream& stream, int tally_in_batch) const;
   void send(gpu::Stream& stream, const Batch& batch) const;
+  /// For State::progress.
+  gpu::Word* posted_progress() const { return progress() + 1; }
 
   /// The last step that the device says it has done, or -1. Any thread may ask at any time.
   std::int64_t completed_step() const;
+  /// That, or what a kernel has posted since.
+  double steps_done() const;
   /// For the coordinator, once the batch is done.
   std::span<const gpu::Word> page(const Batch& batch) const;
 
  private:
+  gpu::Word* progress() const;
   gpu::Span words(std::size_t first, std::size_t count) const;
 
   PageLayout layout_;
   std::size_t page_words_;
   gpu::Buffer page_;
-  gpu::Buffer ring_;  ///< A page for each batch in flight, and then the progress.
+  gpu::Buffer ring_;  ///< A page for each batch in flight, the states done, and what kernels post.
   gpu::Tables tables_;
   Watch watch_;
 };

@@ -91,6 +91,7 @@ void Loop::plan_batch() {
   }
   if (is_checkpoint_due(batch, saves)) {
     while (unsealed_step_ >= 0) read_oldest_batch();
+    planner_.tally_last();  // Some models look for divergence only in a tally.
     unsealed_step_ = batch.last;
     saved_at_ = gpu::now();
     frames_.push_back(checkpoints_);

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "gpu/cpu/host_memory.hpp"
-#include "sim/engine/arrays.hpp"
+#include "sim/engine/seams.hpp"
 
 namespace slipstream::engine {
 namespace {
@@ -24,8 +24,7 @@ struct Pool {
 };
 
 std::size_t state_bytes(const Case& setup, const Box& slab) {
-  return 2 * plane_bytes(setup, slab.extent(2) + 2 * setup.traits().halo) + array_bytes(setup, slab) +
-         setup.model->solver_bytes(slab);
+  return array_bytes(setup, slab) + relay_bytes(setup) + setup.model->solver_bytes(slab);
 }
 
 /// With no part larger than `cap`, unless a single layer is.
@@ -53,7 +52,8 @@ std::vector<RingPlan> plan_rings(const Case& setup, std::size_t cap) {
 
 std::size_t staging_bytes(const Case& setup, const std::vector<RingPlan>& rings, const Box& slab) {
   std::size_t bytes = 0;
-  for (const RingPlan& ring : rings) bytes += ring.slots * ring.staging_slot_bytes(setup.layout, slab);
+  for (const RingPlan& ring : rings)
+    bytes += ring.slots * ring.staging_slot_bytes(setup.layout.to_grid(slab));
   return bytes;
 }
 
@@ -108,12 +108,8 @@ std::size_t bytes_per_device(const Case& setup, int count) {
   return most;
 }
 
-std::size_t plane_bytes(const Case& setup, int planes) {
-  return setup.layout.strides(setup.traits().components).plane * setup.traits().value_bytes * planes;
-}
-
-std::size_t RingPlan::staging_slot_bytes(const Layout& layout, const Box& slab) const {
-  const Box points = output.cut.points_in(layout.to_grid(slab));
+std::size_t RingPlan::staging_slot_bytes(const Box& cells) const {
+  const Box points = output.cut.points_in(cells);
   std::int64_t most = 0;
   for (int index = 0; index < parts(); ++index)
     most = std::max(most, output.part(index, layers).intersection(points).cells());

@@ -13,8 +13,8 @@ struct RingPlan {
 
   int parts() const { return output.parts(layers); }
   std::size_t pinned_slot_bytes() const { return layers * output.series.layer_bytes(); }
-  /// For the most points that a slab has in any one part.
-  std::size_t staging_slot_bytes(const Layout& layout, const Box& slab) const;
+  /// For the most points that a slab, on the grid's axes, has in any one part.
+  std::size_t staging_slot_bytes(const Box& cells) const;
 };
 
 struct MemoryPlan {
@@ -40,8 +40,5 @@ std::size_t bytes_per_device(const Case& setup, int count);
 
 /// "12.3 GiB"
 std::string in_units(std::size_t bytes);
-
-/// Of some planes of one copy of the state.
-std::size_t plane_bytes(const Case& setup, int planes);
 
 }  // namespace slipstream::engine

@@ -2,6 +2,7 @@
 // physics.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <set>
 #include <span>
@@ -16,16 +17,21 @@
 
 namespace slipstream::engine {
 
-/// One of a partition's two copies of the state: its slab, and `halo` ghost planes on either side.
+/// A partition's values at one step: its slab, and `halo` ghost planes on either side.
 /// Ghost planes beyond a face that is not periodic stay zero.
 struct State {
-  gpu::Span memory;
+  gpu::Span memory;  ///< Of the first array, as are the strides.
   int first_plane = 0;
   gpu::Strides strides;
   int period = 0;
   std::int64_t step = 0;
   gpu::Span cue{};  ///< On the device: what `Solver::write_cue` gave for this step.
-  Watch watch{};    ///< For the kernels that write this state.
+  std::span<const gpu::Span> arrays{};
+  // For the kernels that write this state.
+  Watch watch{};
+  int stage = 0;
+  /// Pinned, or null for edges. A long kernel may post a double there: the steps done, with a fraction.
+  gpu::Word* progress = nullptr;
 
   template <class Value>
   gpu::View<Value> view(const gpu::Stream& stream) const {
@@ -45,7 +51,8 @@ class Solver {
   /// Stores on the host whatever varies with time in the step that starts from state `step`.
   virtual void write_cue(std::int64_t /*step*/, gpu::Span /*cue*/) {}
 
-  /// Advances some whole planes of the slab. Calls for one step may run at the same time on several streams.
+  /// Runs a stage on some whole planes of the slab. Calls for one stage may run at the same time on several
+  /// streams.
   virtual void step(gpu::Stream& stream, const Box& planes, const State& in, const State& out) = 0;
 
   /// Calls `deliver` with a reader of one of the model's fields.
@@ -56,9 +63,10 @@ class Solver {
   virtual void tally(gpu::Stream& stream, const State& state, gpu::Span target) = 0;
 
   /// Stores a double for each plane of the slab: the most that the watched field of any cell differs from
-  /// `reference`, in SI units. Then copies that field there. It has `watched_components` for each cell.
+  /// `reference`, in SI units. If it `renews`, it then copies that field there. It has `watched_components`
+  /// for each cell.
   virtual void compare(gpu::Stream& /*stream*/, const State& /*state*/, const State& /*reference*/,
-                       gpu::Span /*target*/) {}
+                       bool /*renews*/, gpu::Span /*target*/) {}
 };
 
 /// What the tallies of one step say.
@@ -76,9 +84,28 @@ struct Averaged {
   bool has_rms = false;
 };
 
-struct ModelTraits {
-  int components = 1;  ///< Values in a cell's state.
+/// One of the arrays that make up a model's state.
+struct StateArray {
+  enum Kind {
+    swapped,   ///< One stage reads one copy, and writes all of the other.
+    leapfrog,  ///< The same, but what the other held counts: both start alike, and checkpoints keep both.
+    in_place,  ///< A stage that writes it reads no other cell's value of it.
+    constant
+  };
+
+  std::string name = "state";  ///< In a checkpoint.
+  int components = 1;
   std::size_t value_bytes = sizeof(float);
+  Kind kind = swapped;
+
+  int copies() const { return kind == swapped || kind == leapfrog ? 2 : 1; }
+  std::size_t cell_bytes() const { return components * value_bytes; }
+};
+
+struct ModelTraits {
+  std::vector<StateArray> arrays{StateArray{}};
+  /// For each stage of a step, the arrays that it writes. Their halos are exchanged before the next stage.
+  std::vector<std::vector<int>> stages{{0}};
   int halo = 1;                    ///< How many planes away a step reads.
   std::array<bool, 3> periodic{};  ///< Along the grid's axes.
   Clock clock;
@@ -92,9 +119,14 @@ struct ModelTraits {
   /// What guards limit, and the residual follows. If it is empty, there are neither.
   std::string watched_field{};
   int watched_components = 1;
-  Limit watched_range{};  ///< The values that it can take.
-  /// Whether graphs may hold the solver's work. It then reaches other planes through a State's view only, and
-  /// from step 2 on, what `step` and `tally` queue does not depend on the step's number.
+  int watched_array = 0;        ///< It has this one's precision.
+  Limit watched_range{};        ///< The values that it can take.
+  config::Names amend_rules{};  ///< The model's own. They come first among the guards, and only count.
+  bool has_stop_rule = false;
+  bool runs_on_cpu = true;
+  bool runs_on_gpu = true;
+  /// Whether graphs may hold the solver's work. It then heeds a State's period, so a lone partition needs no
+  /// halos; and from step 2 on, what `step` and `tally` queue does not depend on the step's number.
   bool replayable = false;
   std::set<std::int64_t>
       turning_steps{};  ///< Exceptions: from each of these states on, it queues other work.
@@ -113,6 +145,8 @@ class Model {
   /// The solver must not outlive the model.
   virtual std::unique_ptr<Solver> make_solver(gpu::Device& device, const Box& slab) const = 0;
   virtual Reading read(std::span<const std::byte> tallies) const = 0;
+  /// If it has a stop rule: whether that takes a row of its columns for a steady state.
+  virtual bool is_done(const io::Row& /*row*/) const { return false; }
   /// What has happened to a cell that reports divergence, and what to do about it.
   virtual std::string explain_divergence() const { return "a value is no longer finite"; }
 };
@@ -128,7 +162,8 @@ struct ModelInput {
 struct ModelType {
   std::string name;
   config::Names tables;  ///< The top-level keys that it reads.
-  std::unique_ptr<Model> (*read)(const ModelInput& input, Warnings& warnings);
+  std::function<std::unique_ptr<Model>(const ModelInput&, Warnings&)> read;
+  Order order = Order::fastest;
 };
 
 /// Reads "single" or "double" as a number of bytes.

@@ -118,6 +118,10 @@ std::optional<io::Row> Monitor::read_tally(const Batch& batch, int tally, std::i
 
   if (setup_->steady) follow_residual(batch, step, reading);
   io::Row row{setup_->traits().clock.stamp(step), std::move(reading.values)};
+  if (setup_->monitor.due(step, false) && setup_->model->is_done(row)) {
+    pass({Status::steady, step, ""});
+    if (ledger_.steady_step < 0) ledger_.steady_step = step;
+  }
   if (setup_->steady) row.values.insert(row.values.begin(), residual_.value);
   for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
     row.values.push_back(static_cast<double>(amended(layout_.tally_at(tally), guard)));

@@ -158,7 +158,7 @@ Output read_output(const Value& table, const std::string& name, Case& setup) {
   if (!kept.exists()) return output;
   if (!series.compress)
     table["compress"].fail("is false, so keep_bits would save nothing; remove one of the two");
-  const int mantissa = series.value_bytes == sizeof(float) ? 23 : 52;
+  const int mantissa = series.mantissa_bits();
   output.dropped_bits = mantissa - static_cast<int>(kept.integer(0, mantissa));
   return output;
 }
@@ -172,6 +172,19 @@ Output Output::within(const Box& cells) const {
   result.series.points = own.size();
   for (int axis = 0; axis < 3; ++axis) result.series.origin[axis] += own.low[axis] * series.spacing;
   return result;
+}
+
+Destination Output::store(std::size_t field, const Box& box, const Index& axes, std::byte* target) const {
+  const auto with = [&]<class Stored>(Stored nan) -> Destination {
+    return Store<Stored>{box,
+                         cut,
+                         axes,
+                         series.fields[field].components,
+                         dropped_bits,
+                         series.format == Format::png ? nan : 0,
+                         reinterpret_cast<Stored*>(target)};
+  };
+  return series.value_bytes == sizeof(float) ? with(std::nanf("")) : with(std::nan(""));
 }
 
 Output output_of(const std::string& name, const Grid& grid, const Cut& cut) {
@@ -191,7 +204,8 @@ std::vector<Output> read_outputs(const Value& table, Case& setup) {
                                         implied_frames);
   }
   std::vector<Output> outputs;
-  for (const std::string& name : table.names()) {
+  constexpr std::size_t most_streams = 256;  // Each has threads and buffers of its own.
+  for (const std::string& name : table.names(most_streams)) {
     if (!table[name].is_table()) {
       table[name].fail("belongs to a stream; put it under [output.fields], or a name of your own");
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/engine/clock.hpp"
-#include "sim/engine/cut.hpp"
+#include "sim/engine/delivery.hpp"
 
 namespace slipstream::engine {
 
@@ -27,6 +27,8 @@ struct Output {
 
   /// Its points in a box of cells, as a stream of their own. There may be none.
   Output within(const Box& cells) const;
+  /// Puts some points of a field at a device's address. `axes` are those of the layout that is read.
+  Destination store(std::size_t field, const Box& box, const Index& axes, std::byte* target) const;
   Box points() const { return {{}, series.points}; }
   /// How many parts a frame has, if each has `layers` along the series' slowest axis.
   int parts(int layers) const { return gpu::pieces(series.layers(), layers); }

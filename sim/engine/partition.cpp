@@ -1,16 +1,9 @@
 #include "sim/engine/partition.hpp"
 
-#include <cmath>
-
 #include "gpu/peer.hpp"
-#include "sim/engine/memory_plan.hpp"
 
 namespace slipstream::engine {
 namespace {
-
-gpu::Buffer allocate_state(const Case& setup, gpu::Device& device, const Box& slab) {
-  return {device, gpu::Memory::device, plane_bytes(setup, slab.extent(2) + 2 * setup.traits().halo)};
-}
 
 std::size_t cue_bytes(const Case& setup) {
   return setup.traits().cue_bytes * (setup.pace.batch + 1);
@@ -22,19 +15,17 @@ Partition::Partition(const Case& setup, gpu::Device& device, const Box& slab, bo
                      const Filling& filling)
     : setup_(&setup),
       slab_(slab),
-      interior_(slab),
       alone_(alone),
       main_(device),
       edges_(device, gpu::Priority::high),
       main_timeline_(main_, setup.traced),
       edge_timeline_(edges_, setup.traced && !alone),
-      states_{allocate_state(setup, device, slab), allocate_state(setup, device, slab)},
       arrays_(setup, main_, slab),
       cues_(device, gpu::Memory::device, cue_bytes(setup)),
       cue_ring_(device, gpu::Memory::pinned, cue_bytes(setup) * batches_in_flight),
       solver_(setup.model->make_solver(device, slab)),
       logbook_(setup, main_),
-      far_(setup, device),
+      seams_(setup, device, arrays_, slab),
       ready_(device),
       edges_done_(device) {
   for (int index = 0; index < batches_in_flight; ++index) batch_done_.emplace_back(device);
@@ -42,7 +33,6 @@ Partition::Partition(const Case& setup, gpu::Device& device, const Box& slab, bo
 }
 
 void Partition::initialise(const Filling& filling) {
-  for (const gpu::Buffer& state : states_) main_.zero(state.span());
   main_.synchronize();  // Nothing is in flight if the solver refuses the case, and the buffers are freed.
   if (setup_->start.is_resumed()) return;
   constexpr std::int64_t cells_a_part = std::int64_t{1} << 22;
@@ -56,57 +46,27 @@ void Partition::initialise(const Filling& filling) {
     main_.synchronize();
     if (filling) filling(static_cast<double>(planes.high[2]) / setup_->slab_of(setup_->team->rank()).high[2]);
   }
+  arrays_.fill_other_copies();
 }
 
 State Partition::state(std::int64_t step) const {
   const ModelTraits& traits = setup_->traits();
   const auto in_batch = static_cast<int>(step - batch_.first);
-  const bool wraps = alone_ && traits.periodic[setup_->layout.axes[2]];
-  return {.memory = states_[step % 2].span(),
-          .first_plane = slab_.low[2] - traits.halo,
-          .strides = setup_->layout.strides(traits.components),
-          .period = wraps ? slab_.extent(2) : 0,
-          .step = step,
-          .cue = cues_.span().part((in_batch + 1) * traits.cue_bytes, traits.cue_bytes),
-          .watch = logbook_.watch(in_batch)};
-}
-
-HaloLink::Pair Partition::halo_at(int plane) const {
-  const std::size_t offset = plane_bytes(*setup_, plane - state(batch_.first).first_plane);
-  const std::size_t bytes = plane_bytes(*setup_, setup_->traits().halo);
-  return {states_[0].span().part(offset, bytes), states_[1].span().part(offset, bytes)};
-}
-
-HaloLink::Pair Partition::claim_edge(Side side) {
-  const int halo = setup_->traits().halo;
-  if (side == low) {
-    interior_.low[2] = std::min(slab_.low[2] + halo, interior_.high[2]);
-    return halo_at(slab_.low[2]);
-  }
-  interior_.high[2] = std::max(slab_.high[2] - halo, interior_.low[2]);
-  return halo_at(slab_.high[2] - halo);
-}
-
-HaloLink::Pair Partition::ghost(Side side) const {
-  return halo_at(side == low ? slab_.low[2] - setup_->traits().halo : slab_.high[2]);
-}
-
-void Partition::link(Side side, Partition& neighbour, bool direct) {
-  outgoing_.emplace_back(device(), claim_edge(side), neighbour.ghost(side == low ? high : low), direct);
-  neighbour.incoming_.push_back(&outgoing_.back());
-}
-
-void Partition::link_far(Side side) {
-  far_.add(side, claim_edge(side), ghost(side));
+  State result = arrays_.state(step);
+  if (alone_ && traits.periodic[setup_->layout.axes[2]]) result.period = slab_.extent(2);
+  result.cue = cues_.span().part((in_batch + 1) * traits.cue_bytes, traits.cue_bytes);
+  result.watch = logbook_.watch(in_batch);
+  return result;
 }
 
 void Partition::queue(const Batch& batch, gpu::Copier to_host, const std::function<void()>& meet) {
   batch_ = batch;
   if (setup_->traits().cue_bytes > 0) send_cues();
+  const int stages = batch.number == 0 ? seams_.stages() : static_cast<int>(setup_->traits().stages.size());
   const auto queue_steps = [&] {
     int tallies = 0;
     for (std::int64_t now = batch.first; now <= batch.last; ++now) {
-      step(now, to_host, meet);
+      for (int stage = 0; stage < stages; ++stage) run_stage(now, stage, to_host, meet);
       if (!batch.is_tallied(now)) continue;
       main_timeline_.entry(
           "monitor", now, [&] { solver_->tally(main_, state(now), logbook_.begin_tally(main_, tallies++)); });
@@ -114,7 +74,12 @@ void Partition::queue(const Batch& batch, gpu::Copier to_host, const std::functi
   };
   (alone_ && setup_->pace.graphs && batch.number > 0 && batch.first > 1) ? replay(queue_steps)
                                                                          : queue_steps();
-  if (batch.compares) main_timeline_.entry("residual", batch.last, [&] { compare(); });
+  if (batch.compares) {
+    main_timeline_.entry("residual", batch.last, [&] {
+      solver_->compare(main_, state(batch.last), arrays_.reference(), !batch.has_extra_row,
+                       logbook_.changes(slab_));
+    });
+  }
   if (batch.averages) {
     main_timeline_.entry("average", batch.last, [&] {
       for (const Averaged& averaged : setup_->average->fields)
@@ -125,33 +90,13 @@ void Partition::queue(const Batch& batch, gpu::Copier to_host, const std::functi
   main_.record(batch_done_[batch.slot()], batch.number);
 }
 
-void Partition::compare() {
-  State reference = arrays_.reference();
-  if (batch_.has_extra_row) {
-    // No step follows, so the other copy of the state is free to stand in for the reference.
-    const gpu::Span spare = states_[(batch_.last + 1) % 2].span().part(0, reference.memory.size());
-    main_.copy(spare, std::exchange(reference.memory, spare));
-  }
-  solver_->compare(main_, state(batch_.last), reference, logbook_.changes(slab_));
-}
-
 void Partition::pack(const Output& output, std::size_t field, const Box& points, gpu::Span target) {
-  const io::Series& series = output.series;
   const Source& source = output.sources[field];
   if (source.kind == Source::array)
-    return arrays_.transfer(Arrays::save, series.fields[field], state(batch_.last),
+    return arrays_.transfer(Arrays::save, output.series.fields[field], batch_.last,
                             output.cut.cells_of(points), target);
-  const auto store = [&]<class Stored>(Stored nan) -> Destination {
-    return Store<Stored>{points,
-                         output.cut,
-                         setup_->layout.axes,
-                         series.fields[field].components,
-                         output.dropped_bits,
-                         series.format == io::Format::png ? nan : 0,
-                         target.on<Stored>(device())};
-  };
   const Destination destination =
-      series.value_bytes == sizeof(float) ? store(std::nanf("")) : store(std::nan(""));
+      output.store(field, points, setup_->layout.axes, target.on<std::byte>(device()));
   source.kind == Source::model ? solver_->pack(main_, state(batch_.last), source.number, destination)
                                : arrays_.pack(source, batch_.samples, destination);
 }
@@ -166,34 +111,33 @@ void Partition::send_cues() {
   main_.copy(cues_.span().part(0, slot.size()), slot, gpu::Copier::kernel);
 }
 
-void Partition::step(std::int64_t step, gpu::Copier to_host, const std::function<void()>& meet) {
+void Partition::run_stage(std::int64_t step, int stage, gpu::Copier to_host,
+                          const std::function<void()>& meet) {
   const auto advance = [&](gpu::Stream& stream, int first, int end) {
-    if (batch_.number > 0 && first < end)
-      solver_->step(stream, slab_.with_range(2, first, end), state(step - 1), state(step));
+    if (batch_.number == 0 || first == end) return;
+    State out = state(step);
+    out.stage = stage;
+    if (&stream == &main_) out.progress = logbook_.posted_progress();
+    solver_->step(stream, slab_.with_range(2, first, end), state(step - 1), out);
   };
+  const Box& interior = seams_.interior();
   const auto advance_interior = [&] {
-    main_timeline_.entry("step", step, [&] { advance(main_, interior_.low[2], interior_.high[2]); });
+    main_timeline_.entry("step", step, [&] { advance(main_, interior.low[2], interior.high[2]); });
   };
-  if (outgoing_.empty() && far_.empty()) return advance_interior();
+  if (seams_.empty()) return advance_interior();
 
   // A neighbour takes our halo as leave to overwrite our older ghost planes, so all that reads them must be
   // done.
   main_.record(ready_, step);
   edges_.wait(ready_, step);
   edge_timeline_.entry("edges", step, [&] {
-    advance(edges_, slab_.low[2], interior_.low[2]);
-    advance(edges_, interior_.high[2], slab_.high[2]);
+    advance(edges_, slab_.low[2], interior.low[2]);
+    advance(edges_, interior.high[2], slab_.high[2]);
   });
-  edge_timeline_.entry("send halos", step, [&] {
-    far_.send(edges_, step, to_host);
-    for (HaloLink& link : outgoing_) link.send(edges_, step, to_host);
-  });
+  edge_timeline_.entry("send halos", step, [&] { seams_.send(edges_, step, stage, to_host); });
   if (setup_->halo_trial.overlaps) advance_interior();
   meet();
-  edge_timeline_.entry("receive halos", step, [&] {
-    for (HaloLink* link : incoming_) link->receive(edges_, step);
-    far_.receive(edges_, step);
-  });
+  edge_timeline_.entry("receive halos", step, [&] { seams_.receive(edges_, step, stage); });
   edges_.record(edges_done_, step);
   main_.wait(edges_done_, step);
   if (!setup_->halo_trial.overlaps) advance_interior();
@@ -233,21 +177,21 @@ int make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& 
   }
   if (alone) return 0;
   int through_host = 0;
-  const auto link = [&](Partition& from, Partition::Side side, Partition& to) {
+  const auto link = [&](Partition& from, Seams::Side side, Partition& to) {
     const bool direct = !setup.halos_through_host && gpu::peer_copies_work(from.device(), to.device());
     through_host += direct ? 0 : 1;
-    from.link(side, to, direct);
+    from.seams().link(side, to.seams(), !direct);
   };
   const bool periodic = setup.traits().periodic[setup.layout.axes[2]];
-  if (ends_are_far && (periodic || !team.leads())) partitions.front().link_far(Partition::low);
+  if (ends_are_far && (periodic || !team.leads())) partitions.front().seams().link_far(Seams::low);
   if (ends_are_far && (periodic || team.rank() + 1 < team.size()))
-    partitions.back().link_far(Partition::high);
+    partitions.back().seams().link_far(Seams::high);
   const int seams = periodic && !ends_are_far ? count : count - 1;
   for (int seam = 0; seam < seams; ++seam) {
     Partition& below = partitions[seam];
     Partition& above = partitions[(seam + 1) % count];
-    link(below, Partition::high, above);
-    link(above, Partition::low, below);
+    link(below, Seams::high, above);
+    link(above, Seams::low, below);
   }
   return through_host;
 }

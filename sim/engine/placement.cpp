@@ -57,12 +57,22 @@ std::vector<int> automatic_devices(const Case& setup, int most) {
   std::vector<int> ordinals(gpu::cuda::find_gpus().gpus.size());
   if (setup.team->any(!ordinals.empty()) && ordinals.empty())
     throw config::InputError("this rank finds no GPU, though others do: " + gpu::cuda::find_gpus().why_none);
-  if (ordinals.empty()) return {gpu::Device::host};
+  if (ordinals.empty() || !setup.traits().runs_on_gpu) return {gpu::Device::host};
   std::iota(ordinals.begin(), ordinals.end(), 0);
   ordinals = own_share(ordinals, *setup.team);
   const std::int64_t useful = setup.grid.box().cells() / setup.team->size() / cells_to_keep_busy;
   ordinals.resize(std::clamp<std::int64_t>(useful, 1, std::min<std::int64_t>(std::ssize(ordinals), most)));
   return ordinals;
+}
+
+void require_kernels(const ModelTraits& traits, bool on_gpu) {
+  if (on_gpu && !traits.runs_on_gpu)
+    throw config::InputError(
+        "this model has no kernels for a GPU; use --devices cpu, or compile it with nvcc");
+  if (on_gpu || traits.runs_on_cpu) return;
+  const std::string why = gpu::cuda::find_gpus().why_none;
+  throw config::InputError("this model has kernels only for a GPU" +
+                           (why.empty() ? "; leave --devices cpu out" : ", and " + why));
 }
 
 }  // namespace
@@ -75,13 +85,15 @@ std::vector<int> share_out(const std::vector<int>& ordinals, int index, int coun
 gpu::Devices open_devices(const Case& setup, const Placement& placement) {
   io::Team& team = *setup.team;
   const int planes = setup.layout.size[2];
-  const int most = planes / team.size() / setup.traits().halo;
+  const int halo = setup.traits().halo;
+  const int most = planes / team.size() / halo;
   std::vector<int> ordinals{gpu::Device::host};
   if (boost::iequals(placement.devices, "auto")) {
     ordinals = automatic_devices(setup, placement.partitions.value_or(std::max(most, 1)));
   } else if (!boost::iequals(placement.devices, "cpu")) {
     ordinals = own_share(listed_gpus(placement.devices), team);
   }
+  require_kernels(setup.traits(), ordinals.front() != gpu::Device::host);
 
   const int partitions = placement.partitions.value_or(static_cast<int>(ordinals.size()));
   if (partitions < std::ssize(ordinals)) {
@@ -90,11 +102,13 @@ gpu::Devices open_devices(const Case& setup, const Placement& placement) {
   }
   if (partitions > most) {
     resolution_key(setup.document.root()["grid"])
-        .fail(fmt::format("gives {} planes along {}, too few for {} partitions; use {} partitions{} at most, "
-                          "or a finer grid",
-                          planes, axis_names[setup.layout.axes[2]], partitions * team.size(),
-                          most > 0 ? most : planes / setup.traits().halo,
-                          team.size() > 1 && most > 0 ? " a rank" : ""));
+        .fail(fmt::format(
+            "gives {} planes along {}, too few for {} partitions{}; use {}a finer grid", planes,
+            axis_names[setup.layout.axes[2]], partitions * team.size(),
+            halo > 1 ? fmt::format(", since none may be thinner than the halo of {}", halo) : "",
+            planes < halo ? ""
+                          : fmt::format("{} partitions{} at most, or ", most > 0 ? most : planes / halo,
+                                        team.size() > 1 && most > 0 ? " a rank" : "")));
   }
   gpu::Devices devices;
   for (int index = 0; index < partitions; ++index) {

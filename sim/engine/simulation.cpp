@@ -13,7 +13,11 @@ Simulation::Simulation(const Case& setup, gpu::Devices devices, const Filling& f
   setup.team->meet();  // Ranks that share a node must all have seen its memory free.
   links_through_host_ = make_partitions(setup, devices_, partitions_, filling);
   if (setup.start.is_resumed()) restore(setup, partitions_, filling);
-  for (const RingPlan& ring : memory_.rings) streams_.emplace_back(setup, ring, partitions_);
+  std::vector<FrameSource*> sources;
+  for (Partition& partition : partitions_) sources.push_back(&partition);
+  for (const RingPlan& ring : memory_.rings)
+    streams_.emplace_back(ring, sources,
+                          FrameStream::Settings{setup.layout.axes[2], setup.io.synchronous, setup.traced});
 }
 
 Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
@@ -60,6 +64,12 @@ std::int64_t Simulation::completed_step() const {
   std::int64_t step = setup_->traits().clock.steps;
   for (const Partition& partition : partitions_) step = std::min(step, partition.logbook().completed_step());
   return step;
+}
+
+double Simulation::steps_done() const {
+  auto steps = static_cast<double>(setup_->traits().clock.steps);
+  for (const Partition& partition : partitions_) steps = std::min(steps, partition.logbook().steps_done());
+  return steps;
 }
 
 std::int64_t Simulation::frames_waiting() const {

@@ -7,6 +7,7 @@
 #include "sim/engine/frame_stream.hpp"
 #include "sim/engine/memory_plan.hpp"
 #include "sim/engine/outcome.hpp"
+#include "sim/engine/partition.hpp"
 
 namespace slipstream::engine {
 
@@ -22,6 +23,8 @@ class Simulation {
 
   /// A step that every device says it has done, or -1. Any thread may ask at any time.
   std::int64_t completed_step() const;
+  /// The same, but with the share of a step that a long kernel has reported.
+  double steps_done() const;
   /// Frames that have been computed and are not yet written. Any thread may ask at any time.
   std::int64_t frames_waiting() const;
   /// After the run, if the case is traced.

@@ -22,19 +22,24 @@ bool is_hidden(const Point& probe, const Point& cell, const Voxels& voxels) {
 
 }  // namespace
 
-std::vector<Probe> read_probes(const config::Value& table, const Grid& grid) {
+Point read_point_in_box(const config::Value& value, const Grid& grid) {
   const Bounds box = bounds_of(grid);
+  const Point point = engine::read_point(value, grid);
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (std::abs(point[axis] - box.middle()[axis]) > box.size()[axis] / 2 + 1e-3 * grid.spacing) {
+      value.fail(fmt::format("lies outside the box; give it a {} from {:.6g} to {:.6g}",
+                             engine::axis_names[axis], grid.origin[axis],
+                             grid.origin[axis] + box.size()[axis]));
+    }
+  }
+  return point;
+}
+
+std::vector<Probe> read_probes(const config::Value& table, const Grid& grid) {
   std::vector<Probe> probes;
   for (const std::string& name : table.names()) {
     engine::require_column_name(table, name);
-    const Probe& probe = probes.emplace_back(Probe{name, table[name], engine::read_point(table[name], grid)});
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      if (std::abs(probe.position[axis] - box.middle()[axis]) > box.size()[axis] / 2 + 1e-3 * grid.spacing) {
-        probe.source.fail(fmt::format("lies outside the box; give it a {} from {:.6g} to {:.6g}",
-                                      engine::axis_names[axis], grid.origin[axis],
-                                      grid.origin[axis] + box.size()[axis]));
-      }
-    }
+    probes.push_back({name, table[name], read_point_in_box(table[name], grid)});
   }
   return probes;
 }

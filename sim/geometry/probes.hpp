@@ -11,7 +11,8 @@ struct Probe {
   Point position{};
 };
 
-/// Throws InputError for a probe outside the box.
+/// These two throw InputError for a point outside the box.
+Point read_point_in_box(const config::Value& value, const Grid& grid);
 std::vector<Probe> read_probes(const config::Value& table, const Grid& grid);
 
 struct Stencil {

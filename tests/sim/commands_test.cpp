@@ -95,13 +95,13 @@ TEST_F(Commands, TheUsersOwnCaseFileIsNotOverwritten) {
   EXPECT_THAT(list_files("."), ElementsAre("case.toml"));
 }
 
-TEST_F(Commands, ACaseSavedOnWindowsGivesTheSameResult) {
-  std::string text = "\xEF\xBB\xBF# Größe\r\n";
-  for (const char letter : read_file("box.toml")) text += letter == '\n' ? "\r\n" : std::string(1, letter);
-  write_file("my cases/größe.toml", text);
-  ASSERT_EQ(run().status, 0);
-  ASSERT_EQ(slipstream({"run", "my cases/größe.toml"}).status, 0);
-  EXPECT_EQ(read_file("out/größe/monitor.csv"), read_file("out/box/monitor.csv"));
+TEST_F(Commands, EachHasHelpWithAnExample) {
+  EXPECT_THAT(slipstream({"--version"}).out, testing::MatchesRegex("slipstream [0-9]+[.][0-9]+[.][0-9]+\n"));
+  for (const std::string command : {"run", "sweep", "scale", "check", "bench", "devices", "example"}) {
+    const Reply reply = slipstream({command, "--help"});
+    EXPECT_EQ(reply.status, 0);
+    EXPECT_THAT(reply.out, HasSubstr("Example: slipstream " + command));
+  }
 }
 
 TEST_F(Commands, DivergenceIsStatus3) {

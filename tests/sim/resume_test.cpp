@@ -253,7 +253,7 @@ TEST_F(Resume, FinishesTheRunsOfASweepThatNeedIt) {
 
 /// These checkpoints have format version 1. They must never be made again.
 TEST_F(Resume, GoesOnFromFormatVersion1) {
-  for (const std::string name : {"flow", "heat"}) {
+  for (const std::string name : {"flow", "heat", "three_ranks"}) {
     const io::Path kept = io::Path(TEST_DATA) / "version_1" / name;
     std::filesystem::copy(kept, name, std::filesystem::copy_options::recursive);
     std::filesystem::copy(kept / "case.toml", "case.toml", std::filesystem::copy_options::overwrite_existing);
@@ -268,10 +268,7 @@ TEST_F(Resume, GoesOnFromFormatVersion1) {
     const io::Series series = read_case(read_file("case.toml")).outputs[0].series;
     for (const io::Field& field : series.fields) {
       const auto read = [&](const std::string& folder) {
-        std::vector<float> values(gpu::Box{{}, series.points}.cells() * field.components);
-        io::read_block(folder + "/fields/fields_000000040.hdf", series, field, {}, series.points,
-                       std::as_writable_bytes(std::span(values)).data());
-        return values;
+        return read_field(folder + "/fields/fields_000000040.hdf", series.points, field);
       };
       EXPECT_THAT(read(name), testing::Pointwise(testing::FloatNear(1e-4), read("whole"))) << field.name;
     }

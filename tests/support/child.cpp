@@ -19,16 +19,27 @@ std::string Child::launcher() {
   return MPI_LAUNCHER;
 }
 
+std::vector<std::string> Child::launch_words(int ranks) {
+  // Open MPI has to be told that it may run as root, with more ranks than cores, and without binding them.
+  return {"env",
+          "OMPI_ALLOW_RUN_AS_ROOT=1",
+          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+          "OMPI_MCA_rmaps_base_oversubscribe=1",
+          "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+          "OMPI_MCA_pml=ob1",
+          "OMPI_MCA_btl=self,vader",
+          launcher(),
+          "--bind-to",
+          "none",
+          "-n",
+          std::to_string(ranks)};
+}
+
 Child::Child(std::vector<std::string> arguments, int ranks) : is_launcher_(ranks > 0) {
   arguments.insert(arguments.begin(), Child::program());
   if (is_launcher_) {
-    // Open MPI has to be told that it may run as root, with more ranks than cores, and without binding them.
-    arguments.insert(
-        arguments.begin(),
-        {"env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-         "OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
-         "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", launcher(), "--bind-to", "none", "-n",
-         std::to_string(ranks)});
+    const std::vector<std::string> words = launch_words(ranks);
+    arguments.insert(arguments.begin(), words.begin(), words.end());
   }
   std::vector<char*> pointers(arguments.size() + 1);
   std::ranges::transform(arguments, pointers.begin(), [](std::string& word) { return word.data(); });

@@ -23,6 +23,8 @@ class Child {
   static std::string program();
   /// Empty in a build without MPI.
   static std::string launcher();
+  /// What goes before a program, to start so many of it.
+  static std::vector<std::string> launch_words(int ranks);
 
   Child& send(int signal);
   /// The exit status, or minus the signal that killed it.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "io/checkpoint.hpp"
+
 namespace slipstream::tests {
 namespace {
 
@@ -35,6 +37,13 @@ Files read_folder(const io::Path& folder) {
 
 nlohmann::json read_json(const io::Path& path) {
   return nlohmann::json::parse(read_file(path));
+}
+
+std::vector<float> read_field(const io::Path& frame, const io::Triple& points, const io::Field& field) {
+  std::vector<float> values(io::count_of(points) * field.components);
+  io::read_block(frame, {.name = {}, .points = points}, field, {}, points,
+                 std::as_writable_bytes(std::span(values)).data());
+  return values;
 }
 
 testing::AssertionResult same_results(const io::Path& unbroken, const io::Path& resumed,

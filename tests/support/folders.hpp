@@ -4,6 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "io/sink.hpp"
 #include "tests/support/program.hpp"
 
 namespace slipstream::tests {
@@ -14,6 +15,9 @@ using Files = std::map<std::string, std::string>;
 Files read_folder(const io::Path& folder);
 
 nlohmann::json read_json(const io::Path& path);
+
+/// A field of a frame on the disk, in single precision.
+std::vector<float> read_field(const io::Path& frame, const io::Triple& points, const io::Field& field);
 
 /// Whether two runs have left the same bytes in their frames, indexes and monitors, and the same means.
 /// Frames and rows at the `extra` steps are left out of the second, and must be there.

@@ -1,5 +1,7 @@
 #include "tests/support/program.hpp"
 
+#include <sys/wait.h>
+
 #include <algorithm>
 #include <fstream>
 #include <sstream>
@@ -13,6 +15,16 @@ Reply slipstream(const std::vector<std::string>& arguments) {
   std::ostringstream log;
   const int status = cli::dispatch(arguments, {out, log});
   return {status, out.str(), log.str()};
+}
+
+Reply shell(const std::string& command) {
+  std::FILE* pipe = popen(("exec 2>&1 </dev/null; " + command).c_str(), "r");
+  if (pipe == nullptr) throw std::system_error(errno, std::generic_category(), command);
+  Reply reply;
+  for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) reply.out += static_cast<char>(letter);
+  const int status = pclose(pipe);
+  reply.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  return reply;
 }
 
 std::string read_file(const io::Path& path) {

@@ -14,6 +14,8 @@ struct Reply {
 };
 
 Reply slipstream(const std::vector<std::string>& arguments);
+/// Runs a line of sh. All that it prints is in `out`.
+Reply shell(const std::string& command);
 
 std::string read_file(const io::Path& path);
 /// Makes the folders that it needs.

@@ -106,6 +106,7 @@ struct Compare {
 
   Gauge<Real> gauge;
   gpu::View<Real> reference;
+  bool renews = true;
 
   SLIPSTREAM_PORTABLE Tally operator()(const Index& cell) const {
     if (gauge.is_solid(cell)) return {};
@@ -119,7 +120,7 @@ struct Compare {
     }
     // The stores come last, or each load would have to wait for the one before.
     for (int axis = 0; axis < 3; ++axis) {
-      if (exists(axis)) reference(cell, axis) = now[axis];
+      if (renews && exists(axis)) reference(cell, axis) = now[axis];
     }
     return {gauge.units.velocity * std::sqrt(squared)};
   }

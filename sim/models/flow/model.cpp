@@ -24,8 +24,9 @@ class FlowModel final : public engine::Model {
     const double shear = 20 * scaling_.speed / (shortest * input.grid.spacing);
     const std::optional<int> curl_axis = input.grid.dimensions == 2 ? std::optional(2) : std::nullopt;
     traits_ = {
-        .components = moment_count(input.grid.dimensions),
-        .value_bytes = engine::read_precision(input.root["run"]["precision"].or_default("single")),
+        .arrays = {{.components = moment_count(input.grid.dimensions),
+                    .value_bytes =
+                        engine::read_precision(input.root["run"]["precision"].or_default("single"))}},
         .clock = scaling_.clock,
         .fields = {{.name = "velocity", .components = 3, .units = "m/s", .usual = speeds},
                    {.name = "pressure", .units = "Pa", .from_rest = io::Range{level - head, level + head}},
@@ -48,7 +49,7 @@ class FlowModel final : public engine::Model {
         .replayable = true,
         .turning_steps = scaling_.first_draws()};
     if (std::ranges::any_of(problem_.faces, [](const Boundary& face) { return face.signal.has_value(); }))
-      traits_.cue_bytes = face_count * traits_.value_bytes;
+      traits_.cue_bytes = face_count * traits_.arrays[0].value_bytes;
     for (std::size_t face = 0; face < problem_.faces.size(); ++face)
       traits_.periodic[face / 2] = problem_.faces[face].is_periodic();
   }
@@ -74,12 +75,13 @@ class FlowModel final : public engine::Model {
   std::size_t solver_bytes(const Box& slab) const override {
     std::size_t bytes = problem_.bodies.empty() ? 0 : slab.with_range(2, 0, slab.extent(2) + 2).cells();
     for (int face = 0; face < face_count; ++face)
-      bytes += push_count(problem_, slab, face) * traits_.value_bytes;
+      bytes += push_count(problem_, slab, face) * traits_.arrays[0].value_bytes;
     return bytes + (domain_ ? LinkTables::bytes(problem_, *domain_, slab) : 0);
   }
 
   std::unique_ptr<engine::Solver> make_solver(gpu::Device& device, const Box& slab) const override {
-    return flow::make_solver(problem_, scaling_, domain_.value(), traits_.value_bytes, device, slab);
+    return flow::make_solver(problem_, scaling_, domain_.value(), traits_.arrays[0].value_bytes, device,
+                             slab);
   }
 
   engine::Reading read(std::span<const std::byte> tallies) const override {

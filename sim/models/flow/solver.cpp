@@ -93,9 +93,10 @@ class FlowSolver final : public engine::Solver {
                                  target.from(places.probe(0)).template on<ProbeValues>(stream.device())});
   }
 
-  void compare(gpu::Stream& stream, const State& state, const State& reference, gpu::Span target) override {
-    gpu::reduce_planes(stream, slab_, Compare<Real>{gauge(stream, state), reference.view<Real>(stream)},
-                       target);
+  void compare(gpu::Stream& stream, const State& state, const State& reference, bool renews,
+               gpu::Span target) override {
+    gpu::reduce_planes(stream, slab_,
+                       Compare<Real>{gauge(stream, state), reference.view<Real>(stream), renews}, target);
   }
 
  private:

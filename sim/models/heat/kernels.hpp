@@ -81,17 +81,7 @@ struct ReadField {
 };
 
 /// Of the state, which lacks the zero.
-struct Tally {
-  double least = std::numeric_limits<double>::infinity();
-  double most = -std::numeric_limits<double>::infinity();
-  double sum = 0;
-
-  SLIPSTREAM_PORTABLE void add(const Tally& other) {
-    if (other.least < least) least = other.least;
-    if (other.most > most) most = other.most;
-    sum += other.sum;
-  }
-};
+using Tally = gpu::Spread;
 
 template <class Real>
 struct Measure {
@@ -115,12 +105,13 @@ struct Compare {
 
   gpu::View<const Real> state;
   gpu::View<Real> reference;
+  bool renews = true;
 
   SLIPSTREAM_PORTABLE Tally operator()(const Index& cell) const {
-    Real& kept = reference(cell, 0);
-    const double before = kept;
-    kept = state(cell, 0);
-    return {std::abs(kept - before)};
+    const double before = reference(cell, 0);
+    const Real now = state(cell, 0);
+    if (renews) reference(cell, 0) = now;
+    return {std::abs(now - before)};
   }
 };
 

@@ -11,7 +11,7 @@ class HeatModel final : public engine::Model {
   HeatModel(const engine::ModelInput& input, engine::Warnings& warnings) : problem_(input, warnings) {
     const std::size_t value_bytes =
         engine::read_precision(input.root["run"]["precision"].or_default("double"));
-    traits_ = {.value_bytes = value_bytes,
+    traits_ = {.arrays = {{.value_bytes = value_bytes}},
                .clock = problem_.clock,
                .fields = {{"temperature", 1, "K"}, {"heat_flux", 3, "W/m^2"}, {"solid", 1, "1"}},
                .default_fields = {"temperature"},
@@ -52,17 +52,18 @@ class HeatModel final : public engine::Model {
   std::size_t solver_bytes(const Box& slab) const override {
     const bool varies = problem_.has_varying_source();
     std::size_t bytes = varies || !problem_.bodies.empty() ? slab.cells() * sizeof(Kind) : 0;
-    if (varies) bytes += slab.cells() * traits_.value_bytes;
+    if (varies) bytes += slab.cells() * traits_.arrays[0].value_bytes;
     for (int face = 0; face < face_count; ++face) {
       if (problem_.faces[problem_.layout.grid_face(face)].exchanges())
-        bytes += 2 * traits_.value_bytes * engine::face_cells(problem_.layout.size, slab, face).cells();
+        bytes +=
+            2 * traits_.arrays[0].value_bytes * engine::face_cells(problem_.layout.size, slab, face).cells();
     }
     return bytes +
            (domain_ ? domain_->descriptions.size() * (sizeof(Description) + sizeof(Weights<double>)) : 0);
   }
 
   std::unique_ptr<engine::Solver> make_solver(gpu::Device& device, const Box& slab) const override {
-    return heat::make_solver(problem_, domain_.value(), traits_.value_bytes, device, slab);
+    return heat::make_solver(problem_, domain_.value(), traits_.arrays[0].value_bytes, device, slab);
   }
 
   engine::Reading read(std::span<const std::byte> tallies) const override {

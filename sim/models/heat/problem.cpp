@@ -60,11 +60,7 @@ void choose_clock(Problem& problem, engine::Warnings& warnings) {
   const bool has_surfaces = problem.filling().is_nothing();
   const double share = is_mixed || has_surfaces ? 1.0 / 2 : 2.0 / 3;
   const Value time = problem.root["time"];
-  problem.clock = engine::read_clock(time, share * problem.stable_step, warnings);
-  if (problem.clock.time_step > problem.stable_step * (1 + 1e-9)) {
-    time["step"].fail(fmt::format("is unstable above {:.3g} s on this grid; shorten it, or leave it out",
-                                  problem.stable_step));
-  }
+  problem.clock = engine::read_stable_clock(time, problem.stable_step, share, warnings);
   if (time["end"].exists() && problem.clock.steps < 20) {
     warnings.push_back(time["end"].message(fmt::format(
         "takes only {} steps, in which heat barely crosses a cell; use smaller cells", problem.clock.steps)));

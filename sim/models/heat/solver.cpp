@@ -74,9 +74,11 @@ class HeatSolver final : public engine::Solver {
                                  target.from(places.probe(0)).on<double>(stream.device())});
   }
 
-  void compare(gpu::Stream& stream, const State& state, const State& reference, gpu::Span target) override {
+  void compare(gpu::Stream& stream, const State& state, const State& reference, bool renews,
+               gpu::Span target) override {
     gpu::reduce_planes(stream, slab_,
-                       Compare<Real>{state.view<const Real>(stream), reference.view<Real>(stream)}, target);
+                       Compare<Real>{state.view<const Real>(stream), reference.view<Real>(stream), renews},
+                       target);
   }
 
  private:

@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(wave LANGUAGES CXX)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# With nvcc the program runs on GPUs and on the CPU; without it, on the CPU.
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  set_source_files_properties(wave.cpp PROPERTIES LANGUAGE CUDA)
+endif()
+
+find_package(slipstream REQUIRED)
+
+add_executable(wave wave.cpp)
+target_link_libraries(wave PRIVATE slipstream::slipstream)

@@ -1,0 +1,92 @@
+#include "sim/library/declaration.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/engine/faces.hpp"
+
+namespace slipstream::detail {
+
+void require(bool holds, const std::string& rule) {
+  if (!holds) throw std::invalid_argument("the program uses Slipstream wrongly: " + rule);
+}
+
+Declaration::Declaration(const engine::ModelInput& input, const std::string& name,
+                         const std::function<void(Model&)>& describe, engine::Warnings& notes)
+    : ModelInput(input), table(root[name]), warnings(&notes) {
+  if (const config::Value precision = root["run"]["precision"]; precision.exists())
+    precision.fail("has no effect, since this model's arrays have their own types; remove it");
+  // This keeps every offset within a plane inside an int.
+  if (std::int64_t{layout.size[0]} * layout.size[1] > std::numeric_limits<int>::max())
+    engine::resolution_key(root["grid"]).fail("gives a plane more than 2^31 cells; make z the longest axis");
+  if (!root["boundary"].exists()) root["boundary"]["default"]["type"].or_default("zero");
+  const std::vector<engine::Face> faces = engine::read_faces(root["boundary"], grid, {{"zero", {}}});
+  for (int axis = 0; axis < grid.dimensions; ++axis) periodic[axis] = faces[2 * axis].is_periodic();
+
+  Model model(*this);
+  describe(model);
+  require(!stages.empty(), "a model needs a stage");
+  config::Names initial;
+  for (int number = 0; number < std::ssize(variables); ++number) {
+    Variable& variable = variables[number];
+    const auto writers = std::ranges::count_if(
+        stages, [&](const Stage& stage) { return std::ranges::count(stage.writes, number) != 0; });
+    const bool is_constant = variable.storage == Storage::constant;
+    require(is_constant == (writers == 0),
+            fmt::format("\"{}\" must be either constant or written by a stage", variable.name));
+    require(writers <= 1 || variable.storage == Storage::in_place,
+            fmt::format("several stages write \"{}\", so it must be in place", variable.name));
+    if (!is_constant) initial.push_back(variable.name);
+    settle(variable);
+  }
+  root["initial"].allow(initial);
+  table.allow(keys);
+  if (!clock) clock = engine::read_clock(root["time"], 1, notes);
+  // A signal that is not finite at some time is refused now, and not in the middle of the run.
+  for (const config::Expression& signal : signals)
+    config::sample_in_time(signal, clock->stamp(clock->steps).time);
+}
+
+config::Value Declaration::key(const std::string& name) {
+  if (std::ranges::count(keys, name) == 0) keys.push_back(name);
+  return table[name];
+}
+
+config::Value Declaration::required_key(const std::string& name) {
+  config::Value value = key(name);
+  if (value.exists()) return value;
+  // Which keys are unknown is clear only once the model has read them all.
+  for (const std::string& other : table.names()) {
+    if (std::ranges::count(keys, other) == 0 && config::is_close(other, name))
+      table[other].fail(fmt::format("is there, but {} is missing; did you mean \"{}\"?", value.key(), name));
+  }
+  value.fail("is missing; add it");
+}
+
+void Declaration::settle(Variable& variable) {
+  const bool is_constant = variable.storage == Storage::constant;
+  const config::Value value = is_constant ? key(variable.name) : root["initial"][variable.name];
+  if (variable.fill && !value.exists()) return;
+  variable.expression.emplace(is_constant ? required_key(variable.name) : value.or_default(0.0));
+}
+
+void Declaration::evaluate(const Variable& variable, const gpu::Box& cells,
+                           const std::function<void(const gpu::Index&, double)>& take) const {
+  gpu::cpu::for_each_share(cells, [&](const gpu::Box& share) {
+    std::optional<config::Evaluator> expression;
+    if (variable.expression) expression.emplace(*variable.expression, seed);
+    gpu::for_each_cell(share, [&](const gpu::Index& cell) {
+      take(cell, expression ? (*expression)(grid.centre(cell), grid.number(cell))
+                            : variable.fill({cell[0], cell[1], cell[2]}));
+    });
+  });
+}
+
+std::vector<int> Declaration::changing() const {
+  std::vector<int> numbers;
+  for (int number = 0; number < std::ssize(variables); ++number) {
+    if (variables[number].storage != Storage::constant) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+}  // namespace slipstream::detail

@@ -1,0 +1,65 @@
+// What a per-cell functor is given.
+#pragma once
+
+#include "slipstream/detail/slab.hpp"
+
+namespace slipstream {
+
+class Cell {
+ public:
+  SLIPSTREAM_HOST_DEVICE Cell(const detail::Slab& slab, Index index, std::int64_t place, detail::Near near)
+      : slab_(slab), index_(index), place_(place), near_(near) {}
+
+  /// In the whole grid.
+  SLIPSTREAM_HOST_DEVICE Index index() const { return index_; }
+  SLIPSTREAM_HOST_DEVICE Point centre() const {
+    return {slab_.x.first_centre + index_.x * slab_.spacing, slab_.y.first_centre + index_.y * slab_.spacing,
+            slab_.z.first_centre + index_.z * slab_.spacing};
+  }
+
+  /// These three are of the state that the step starts from, or that is being measured.
+  SLIPSTREAM_HOST_DEVICE std::int64_t step() const {
+    return static_cast<std::int64_t>(slab_.cue[detail::step]);
+  }
+  SLIPSTREAM_HOST_DEVICE double time() const { return slab_.cue[detail::time]; }
+  SLIPSTREAM_HOST_DEVICE double value(Signal signal) const {
+    return slab_.cue[detail::first_signal + signal.number];
+  }
+
+  /// The latest value of this cell, or of one up to the halo's width away. Beyond a face that is not periodic
+  /// it is 0.
+  template <class Value>
+  SLIPSTREAM_HOST_DEVICE Value in(Array<Value> array, int dx = 0, int dy = 0, int dz = 0) const {
+    if (near_ != detail::Near::none) {
+      slab_.require_within_reach(dx, dy, dz);
+      if (!slab_.x.fold(index_.x, dx)) return 0;
+    }
+    if (near_ == detail::Near::any && !(slab_.y.fold(index_.y, dy) && slab_.z.fold(index_.z, dz))) return 0;
+    const std::int64_t offset = dx + std::int64_t{dy} * slab_.x.cells + std::int64_t{dz} * slab_.plane;
+    return *global(static_cast<const Value*>(slab_.in[array.number]) + place_ + offset);
+  }
+
+  /// Where this cell's new value goes. Until then it holds the value of the step before `in`; of an in-place
+  /// array, `in` itself.
+  template <class Value>
+  SLIPSTREAM_HOST_DEVICE Value& out(Array<Value> array) const {
+    if (near_ != detail::Near::none) slab_.require_writable(array);
+    return *global(static_cast<Value*>(slab_.out[array.number]) + place_);
+  }
+
+ private:
+  template <class Value>
+  SLIPSTREAM_HOST_DEVICE static Value* global(Value* address) {
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(address));
+#endif
+    return address;
+  }
+
+  const detail::Slab& slab_;
+  Index index_;
+  std::int64_t place_;
+  detail::Near near_;
+};
+
+}  // namespace slipstream

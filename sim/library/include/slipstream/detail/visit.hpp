@@ -1,0 +1,157 @@
+// Runs a functor over a slab's box, on the CPU and, where nvcc compiles this, on a GPU.
+//
+// A functor is inlined several times, since only cells near a face need checks. Which copy a cell gets
+// depends only on its place in the whole grid, so the split changes no bit, however the compiler rounds each.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <type_traits>
+
+#include "slipstream/cell.hpp"
+#include "slipstream/launch.hpp"
+
+namespace slipstream::detail {
+
+/// Either half may be empty. The CPU's is called on several shares of a box at once.
+struct CellKernel {
+  std::function<void(const Slab&)> on_cpu;
+  std::function<void(const Slab&, CUstream_st*)> on_gpu;
+};
+
+/// These three say what becomes of a functor's result.
+struct Discard {
+  template <class Functor>
+  SLIPSTREAM_HOST_DEVICE static void apply(const Functor& functor, const Cell& cell, const Slab& /*slab*/,
+                                           std::int64_t /*place*/) {
+    functor(cell);
+  }
+};
+
+struct Keep {
+  template <class Functor>
+  SLIPSTREAM_HOST_DEVICE static void apply(const Functor& functor, const Cell& cell, const Slab& slab,
+                                           std::int64_t place) {
+    slab.results[place - slab.first_result] = static_cast<double>(functor(cell));
+  }
+};
+
+struct Count {
+  template <class Functor>
+  SLIPSTREAM_HOST_DEVICE static void apply(const Functor& functor, const Cell& cell, const Slab& slab,
+                                           std::int64_t /*place*/) {
+    if (!functor(cell)) return;
+#ifdef __CUDA_ARCH__
+    atomicAdd(slab.amended, 1ULL);
+#else
+    __atomic_fetch_add(slab.amended, 1, __ATOMIC_RELAXED);
+#endif
+  }
+};
+
+template <class Use, Near Faces, class Functor>
+[[gnu::flatten, gnu::noinline]] void visit_row(const Functor& shared_functor, const Slab& slab, Index cell,
+                                               int end) {
+  const Functor functor = shared_functor;  // The compiler then knows that no store changes it.
+  for (std::int64_t place = slab.place(cell); cell.x < end; ++cell.x, ++place)
+    Use::apply(functor, Cell(slab, cell, place, Faces), slab, place);
+}
+
+template <class Use, class Functor>
+void visit_on_cpu(const Functor& functor, const Slab& slab) {
+  const Box& box = slab.box;
+  const int margin = std::max(slab.x.reach, 1);  // So that some cells are always checked.
+  const int first = std::clamp(margin, box.low.x, box.high.x);
+  const int end = std::clamp(slab.x.cells - margin, first, box.high.x);
+  for (int z = box.low.z; z < box.high.z; ++z) {
+    for (int y = box.low.y; y < box.high.y; ++y) {
+      const bool is_inner = slab.y.is_inner(y, y + 1) && slab.z.is_inner(z, z + 1);
+      visit_row<Use, Near::any>(functor, slab, {box.low.x, y, z}, is_inner ? first : end);
+      if (is_inner) visit_row<Use, Near::none>(functor, slab, {first, y, z}, end);
+      visit_row<Use, Near::any>(functor, slab, {end, y, z}, box.high.x);
+    }
+  }
+}
+
+#ifdef __CUDACC__
+
+/// A block's cells. A thread marches along z, and finds most of its neighbours in the cache.
+struct Tile {
+  static constexpr int width = 32;
+  static constexpr int height = 8;
+  static constexpr int depth = 8;
+};
+
+template <class Use, class Functor>
+__global__ void __launch_bounds__(Tile::width* Tile::height)
+    visit_tiles(const __grid_constant__ Slab slab, unsigned tiles_x, unsigned tiles_y,
+                const __grid_constant__ Functor functor) {
+  const unsigned row = blockIdx.x / tiles_x;
+  Index cell{slab.box.low.x + static_cast<int>(blockIdx.x % tiles_x * Tile::width + threadIdx.x),
+             slab.box.low.y + static_cast<int>(row % tiles_y * Tile::height + threadIdx.y),
+             slab.box.low.z + static_cast<int>(row / tiles_y * Tile::depth)};
+  if (cell.x >= slab.box.high.x || cell.y >= slab.box.high.y) return;
+  const int end = min(cell.z + Tile::depth, slab.box.high.z);
+  const int warp = cell.x & -Tile::width;
+  const bool inner_x = slab.x.is_inner(warp, warp + Tile::width);
+  const bool inner_y = slab.y.is_inner(cell.y, cell.y + 1);
+#pragma unroll 1
+  for (std::int64_t place = slab.place(cell); cell.z < end; ++cell.z, place += slab.plane) {
+    if (!inner_y || !slab.z.is_inner(cell.z, cell.z + 1)) {
+      Use::apply(functor, Cell(slab, cell, place, Near::any), slab, place);
+    } else if (!inner_x) {
+      Use::apply(functor, Cell(slab, cell, place, Near::x), slab, place);
+    } else {
+      Use::apply(functor, Cell(slab, cell, place, Near::none), slab, place);
+    }
+  }
+}
+
+/// The program has a CUDA runtime of its own, whose errors the library cannot see.
+inline void check_launch() {
+  if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
+    throw std::runtime_error(std::string("cannot launch a kernel of the model: ") +
+                             cudaGetErrorString(status));
+}
+
+template <class Use, class Functor>
+void visit_on_gpu(const Functor& functor, const Slab& slab, CUstream_st* stream) {
+  const auto tiles = [](int cells, int tile) { return static_cast<unsigned>((cells + tile - 1) / tile); };
+  const Index size = slab.box.size();
+  const unsigned tiles_x = tiles(size.x, Tile::width);
+  const unsigned tiles_y = tiles(size.y, Tile::height);
+  visit_tiles<Use>
+      <<<tiles_x * tiles_y * tiles(size.z, Tile::depth), dim3(Tile::width, Tile::height), 0, stream>>>(
+          slab, tiles_x, tiles_y, functor);
+  check_launch();
+}
+
+#endif
+
+template <class Use, class Functor>
+CellKernel compile(const Functor& functor) {
+  CellKernel kernel{[functor](const Slab& slab) { visit_on_cpu<Use>(functor, slab); }, {}};
+#ifdef __CUDACC__
+  kernel.on_gpu = [functor](const Slab& slab, CUstream_st* stream) {
+    visit_on_gpu<Use>(functor, slab, stream);
+  };
+#endif
+  return kernel;
+}
+
+/// Adds the check that only the program's own CUDA runtime can make.
+template <class Launcher>
+std::function<void(const Launch&)> checked(const Launcher& launcher) {
+#ifdef __CUDACC__
+  if constexpr (!std::is_null_pointer_v<Launcher>) {
+    return [launcher](const Launch& launch) {
+      launcher(launch);
+      check_launch();
+    };
+  } else
+#endif
+    return launcher;
+}
+
+}  // namespace slipstream::detail

@@ -1,0 +1,13 @@
+// Compiles the library's functors for CUDA.
+#include "gpu/cuda/launch.cuh"
+#include "sim/library/kernels.hpp"
+
+namespace slipstream::gpu::cuda {
+
+template void launch(Stream&, const Box&, const library::ApplyGuards&);
+template void launch(Stream&, const Box&, const library::ReadProbeCells&);
+template void reduce_planes(Stream&, const Box&, const library::Measure&, Spread*);
+template void reduce_planes(Stream&, const Box&, const library::Compare&, Largest*);
+SLIPSTREAM_COMPILE_READER(library::ReadComponents)
+
+}  // namespace slipstream::gpu::cuda

@@ -1,0 +1,2 @@
+// Compiles the tests' models for CUDA.
+#include "tests/library/models.cpp"

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Stands in for the programs that the manual's commands name, so that each takes a moment.
+# The first argument is that name, and $PROGRAM is the installed slipstream.
+set -euo pipefail
+name=$1
+shift
+
+case $name in
+  paraview) ls "$1" ;;
+  mpirun | srun)
+    while [[ $1 != slipstream ]]; do shift; done
+    exec "$@"
+    ;;
+  slipstream)
+    words=()
+    for word in "$@"; do
+      [[ $word != parameters.N=* ]] || word=parameters.N=10
+      words+=("$word")
+    done
+    case $1 in
+      run | sweep)
+        [[ $* == *--resume* ]] || words+=(--overwrite)
+        words+=(--set time.steps=2)
+        ;;
+      scale) words+=(--steps 2 --repeats 1 --overwrite) ;;
+      bench) words=(bench box256 "${words[@]:1}" --shrink 8) ;;
+    esac
+    exec "$PROGRAM" "${words[@]}"
+    ;;
+esac

@@ -1,0 +1,71 @@
+// No source includes against the direction of docs/architecture.md.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <regex>
+
+#include "tests/support/program.hpp"
+
+namespace slipstream::tests {
+namespace {
+
+struct Ban {
+  const char* files;
+  const char* headers;
+};
+
+const char* const cuda = "cuda_|cub/|nvtx|gpu/cuda/(runtime|launch)";
+const char* const formats = "hdf5|H5|vtk|mpi\\.h";
+
+/// Both are patterns for the start of a path.
+const std::vector<Ban> bans{
+    {"config/", "(gpu|io|sim|slipstream)/"},
+    {"gpu/", "(config|io|sim|slipstream)/"},
+    {"io/", "(config|gpu|sim|slipstream)/"},
+    {"", "tests/"},
+    {"config/|io/|gpu/(?!cuda/|timeline)|sim/.*pp$", cuda},
+    {"config/|gpu/|sim/", formats},
+    {"sim/", "io/(hdf5|array_file|frames)"},
+    {"sim/engine/", "sim/(?!engine/)"},
+    {"sim/geometry/", "sim/(?!engine/|geometry/)"},
+    {"sim/models/", "sim/(?!engine/|geometry/|models/)"},
+    {"sim/models/flow/", "sim/models/(?!flow/)"},
+    {"sim/models/heat/", "sim/models/(?!heat/)"},
+    {"sim/bench/", "sim/cli/"},
+    {"sim/(?!library/)", "sim/library/|slipstream/"},
+    {"sim/library/include/", "(?!slipstream/|[a-z_]+$)"},
+};
+
+bool is_banned(const std::string& file, const std::string& header) {
+  const auto starts_with = [](const std::string& text, const char* pattern) {
+    static std::map<std::string, std::regex> compiled;
+    return std::regex_search(text, compiled.try_emplace(pattern, pattern).first->second,
+                             std::regex_constants::match_continuous);
+  };
+  return std::ranges::any_of(
+      bans, [&](const Ban& ban) { return starts_with(file, ban.files) && starts_with(header, ban.headers); });
+}
+
+TEST(Includes, FollowTheDirectionOfTheDesign) {
+  ASSERT_TRUE(is_banned("sim/engine/loop.cpp", "sim/models/flow/model.hpp"));
+  ASSERT_TRUE(is_banned("sim/library/include/slipstream/model.hpp", "fmt/format.h"));
+  const std::regex directive(R"(#include [<"](.*)[>"].*)");
+  int includes = 0;
+  for (const std::string folder : {"config/", "gpu/", "io/", "sim/"}) {
+    for (const std::string& name : list_files(SOURCES "/" + folder)) {
+      std::ifstream file(io::Path(SOURCES) / folder / name);
+      std::smatch found;
+      for (std::string line; std::getline(file, line);) {
+        if (!std::regex_match(line, found, directive)) continue;
+        ++includes;
+        EXPECT_FALSE(is_banned(folder + name, found[1])) << folder << name << " includes " << found[1];
+      }
+    }
+  }
+  EXPECT_GT(includes, 500);
+}
+
+}  // namespace
+}  // namespace slipstream::tests
