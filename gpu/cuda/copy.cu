@@ -1,29 +1,36 @@
 // The kernel that copies into mapped host memory.
-#include "gpu/box.hpp"
 #include "gpu/cuda/runtime.hpp"
 
 namespace slipstream::gpu::cuda {
 namespace {
 
-using Word32 = std::uint32_t;
-
-__global__ void copy_words(Word32* __restrict__ to, const Word32* __restrict__ from, std::size_t words,
+template <class Word>
+__global__ void copy_words(Word* __restrict__ to, const Word* __restrict__ from, std::size_t words,
                            std::size_t row, std::size_t pitch) {
   const std::size_t threads = std::size_t{gridDim.x} * blockDim.x;
+#pragma unroll 4
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < words; i += threads)
     to[i < row ? i : i / row * pitch + i % row] = from[i];
+}
+
+template <class Word>
+void copy_in(cudaStream_t stream, const backend::Copy& copy) {
+  // Stores that wait for the link slow other kernels down, so there are only enough in flight to keep it
+  // busy.
+  constexpr unsigned blocks = 64 / sizeof(Word);
+  constexpr unsigned threads = 128;
+  const std::size_t row = copy.row_bytes / sizeof(Word);
+  copy_words<<<blocks, threads, 0, stream>>>(reinterpret_cast<Word*>(copy.to),
+                                             reinterpret_cast<const Word*>(copy.from), row * copy.rows, row,
+                                             copy.to_pitch / sizeof(Word));
 }
 
 }  // namespace
 
 void launch_copy(cudaStream_t stream, const backend::Copy& copy) {
-  // A few blocks fill the link to the host, and leave the other multiprocessors to the interior.
-  constexpr unsigned blocks = 32;
-  constexpr unsigned threads = 512;
-  const std::size_t row = copy.row_bytes / sizeof(Word32);
-  copy_words<<<blocks, threads, 0, stream>>>(reinterpret_cast<Word32*>(copy.to),
-                                             reinterpret_cast<const Word32*>(copy.from), row * copy.rows, row,
-                                             copy.to_pitch / sizeof(Word32));
+  const std::size_t places = reinterpret_cast<std::size_t>(copy.to) |
+                             reinterpret_cast<std::size_t>(copy.from) | copy.row_bytes | copy.to_pitch;
+  places % sizeof(uint4) == 0 ? copy_in<uint4>(stream, copy) : copy_in<std::uint32_t>(stream, copy);
 }
 
 }  // namespace slipstream::gpu::cuda

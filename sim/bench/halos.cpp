@@ -4,8 +4,6 @@
 
 #include <thread>
 
-#include "sim/bench/step_times.hpp"
-
 namespace slipstream::bench {
 
 SeamFigures measure_seams(int side, std::int64_t steps, const engine::Placement& placement) {
@@ -23,7 +21,7 @@ SeamFigures measure_seams(int side, std::int64_t steps, const engine::Placement&
   result.through_host = split().outcome.stepping_seconds;
   variant.overrides.push_back(fmt::format("output.fields.every_steps={}", steps / 2));
   variant.adjust = [](engine::Case& setup) { setup.traced = true; };
-  result.worst_step = worst_step_beside_copies(split().tracks);
+  result.worst = frame_cost(split().tracks);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/bench/measure.hpp"
+#include "sim/bench/step_times.hpp"
 
 namespace slipstream::bench {
 
@@ -12,7 +13,7 @@ struct SeamFigures {
   Measurement whole;
   double direct = 0;
   double through_host = 0;
-  double worst_step = 0;  ///< Through the host, during a frame's copy, over the median.
+  FrameCost worst{};  ///< Through the host.
 };
 
 /// A periodic cube whose one partition is its own neighbour, on the way that halos take between ranks.

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "sim/engine/ledger.hpp"
+
 namespace slipstream::bench {
 
 StepTimes split_time(const std::vector<io::Track>& tracks) {
@@ -27,30 +29,36 @@ StepTimes split_time(const std::vector<io::Track>& tracks) {
   return {times.interior / count, times.edges / count, times.halo_wait / count};
 }
 
-double worst_step_beside_copies(const std::vector<io::Track>& tracks) {
-  std::map<std::int64_t, double> ends;  // Partitions that share a device drift apart, so this is their mean.
-  std::map<std::int64_t, int> counts;
+FrameCost frame_cost(const std::vector<io::Track>& tracks) {
+  // Partitions that share a device drift apart, so these are means over them, by step.
+  std::map<std::int64_t, engine::RunningMean> step_ends;
+  std::map<std::int64_t, engine::RunningMean> pack_ends;
   std::vector<io::Track::Slice> copies;
   for (const io::Track& track : tracks) {
     for (const io::Track::Slice& slice : track.slices) {
       const std::string_view name = slice.name;
       if (name == "copy") copies.push_back(slice);
-      if (name == "step") ends[slice.step] += (slice.end - ends[slice.step]) / ++counts[slice.step];
+      if (name == "step") step_ends[slice.step].add(slice.end);
+      if (name == "pack") pack_ends[slice.step].add(slice.end);
     }
   }
   std::vector<double> lengths;
-  double worst = 0;
-  for (const auto& ending : ends) {
-    if (ending.first < 2) continue;  // The first step loads the kernels.
-    const double start = ends.at(ending.first - 1);
-    lengths.push_back(ending.second - start);
-    const auto overlaps = [&](const io::Track::Slice& copy) {
-      return copy.start < ending.second && copy.end > start;
-    };
-    if (std::ranges::any_of(copies, overlaps)) worst = std::max(worst, lengths.back());
+  FrameCost worst;
+  for (const auto& ending : step_ends) {
+    const std::int64_t before = ending.first - 1;
+    if (before < 1) continue;  // The first step loads the kernels.
+    const double start = (pack_ends.contains(before) ? pack_ends : step_ends).at(before).mean;
+    const double end = ending.second.mean;
+    lengths.push_back(end - start);
+    if (std::ranges::none_of(
+            copies, [&](const io::Track::Slice& copy) { return copy.start < end && copy.end > start; }))
+      continue;
+    worst.step = std::max(worst.step, end - start);
+    worst.with_packing = std::max(worst.with_packing, end - step_ends.at(before).mean);
   }
   std::ranges::sort(lengths);
-  return worst / lengths.at(lengths.size() / 2);
+  const double median = lengths.at(lengths.size() / 2);
+  return {worst.step / median, worst.with_packing / median};
 }
 
 }  // namespace slipstream::bench

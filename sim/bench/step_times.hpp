@@ -14,7 +14,12 @@ struct StepTimes {
 
 StepTimes split_time(const std::vector<io::Track>& tracks);
 
-/// The longest step that overlaps a frame's copy to the host, over the median step.
-double worst_step_beside_copies(const std::vector<io::Track>& tracks);
+/// The slowest step during a frame's copy, over the median step.
+struct FrameCost {
+  double step = 0;
+  double with_packing = 0;  ///< If the kernels that pack the frame count as part of the next step.
+};
+
+FrameCost frame_cost(const std::vector<io::Track>& tracks);
 
 }  // namespace slipstream::bench

@@ -145,13 +145,15 @@ class Suite {
     text_ << fmt::format(
                  "  {} partitions on that one device keep {:.1f}% of that, and {:.1f}% with halos through "
                  "the host\n"
-                 "  the slowest step during a frame's copy then takes {:.2f} times the median",
+                 "  the slowest step during a frame's copy then takes {:.2f} times the median, or {:.2f} "
+                 "with the frame's packing",
                  bench::SeamFigures::partitions, 100 * whole / run.direct, 100 * whole / run.through_host,
-                 run.worst_step)
+                 run.worst.step, run.worst.with_packing)
           << std::endl;
     json.update({{"share_kept", whole / run.direct},
                  {"share_kept_through_host", whole / run.through_host},
-                 {"worst_step_over_median", run.worst_step}});
+                 {"worst_step_over_median", run.worst.step},
+                 {"with_packing_over_median", run.worst.with_packing}});
     return json;
   }
 

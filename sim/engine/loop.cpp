@@ -80,7 +80,9 @@ void Loop::plan_batch() {
   planner_.advance(end);
 
   const Batch& batch = planner_.batch();
-  const bool is_engine_taken = std::ranges::any_of(streams_, &FrameStream::may_hold_copy_engine);
+  // The first batch has CUDA load the copying kernel, which would otherwise wait for a frame's copy to end.
+  const bool is_engine_taken =
+      batch.number == 0 || std::ranges::any_of(streams_, &FrameStream::may_hold_copy_engine);
   halo_copier_ = is_engine_taken ? gpu::Copier::kernel : gpu::Copier::engine;
   frames_.clear();
   // The run before has written the frames of the step that this one starts from, unless it ends there.
