@@ -1,5 +1,6 @@
 # The tests link these objects with the rest. Users get them as one shared library, which hides all that it uses.
-add_library(slipstream_api OBJECT builder.cpp declaration.cpp solver.cpp user_model.cpp writer.cpp writer_plan.cpp)
+add_library(slipstream_api OBJECT
+  builder.cpp declaration.cpp run.cpp solver.cpp user_model.cpp writer.cpp writer_plan.cpp)
 target_include_directories(slipstream_api PUBLIC include)
 target_link_libraries(slipstream_api PUBLIC slipstream_sim PRIVATE fmt::fmt)
 if(SLIPSTREAM_CUDA)

@@ -6,18 +6,11 @@
 
 namespace slipstream::detail {
 
-void require(bool holds, const std::string& rule) {
-  if (!holds) throw std::invalid_argument("the program uses Slipstream wrongly: " + rule);
-}
-
 Declaration::Declaration(const engine::ModelInput& input, const std::string& name,
                          const std::function<void(Model&)>& describe, engine::Warnings& notes)
     : ModelInput(input), table(root[name]), warnings(&notes) {
   if (const config::Value precision = root["run"]["precision"]; precision.exists())
     precision.fail("has no effect, since this model's arrays have their own types; remove it");
-  // This keeps every offset within a plane inside an int.
-  if (std::int64_t{layout.size[0]} * layout.size[1] > std::numeric_limits<int>::max())
-    engine::resolution_key(root["grid"]).fail("gives a plane more than 2^31 cells; make z the longest axis");
   if (!root["boundary"].exists()) root["boundary"]["default"]["type"].or_default("zero");
   const std::vector<engine::Face> faces = engine::read_faces(root["boundary"], grid, {{"zero", {}}});
   for (int axis = 0; axis < grid.dimensions; ++axis) periodic[axis] = faces[2 * axis].is_periodic();
@@ -25,6 +18,10 @@ Declaration::Declaration(const engine::ModelInput& input, const std::string& nam
   Model model(*this);
   describe(model);
   require(!stages.empty(), "a model needs a stage");
+  // This keeps the offset to any neighbour inside an int.
+  if (std::int64_t{layout.size[0]} * layout.size[1] * (halo + 2) > std::numeric_limits<int>::max())
+    engine::resolution_key(root["grid"])
+        .fail("gives planes that are too large for this model; make the last axis the longest");
   config::Names initial;
   for (int number = 0; number < std::ssize(variables); ++number) {
     Variable& variable = variables[number];

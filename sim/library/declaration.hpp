@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/engine/model.hpp"
+#include "sim/library/misuse.hpp"
 #include "slipstream/model.hpp"
 
 namespace slipstream::detail {
@@ -82,8 +83,5 @@ struct Declaration : engine::ModelInput {
   std::vector<Stop> stops;
   std::vector<Field> fields;
 };
-
-/// Throws std::invalid_argument unless it `holds`.
-void require(bool holds, const std::string& rule);
 
 }  // namespace slipstream::detail

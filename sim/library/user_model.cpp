@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "sim/cli/commands.hpp"
 #include "sim/geometry/probes.hpp"
 #include "sim/library/solver.hpp"
 
-namespace slipstream {
-namespace library {
+namespace slipstream::library {
 namespace {
 
 using detail::Declaration;
@@ -193,13 +191,4 @@ engine::ModelType model_type(const std::string& name, const std::function<void(M
   return {name, {name, "initial", "boundary", "probes"}, read, engine::Order::plain};
 }
 
-}  // namespace library
-
-int run(int count, char** arguments, const std::string& name, const std::function<void(Model&)>& describe) {
-  cli::Models models = built_in_models();
-  std::erase_if(models, [&](const engine::ModelType& type) { return type.name == name; });
-  models.insert(models.begin(), library::model_type(name, describe));
-  return cli::run_program(count, arguments, models);
-}
-
-}  // namespace slipstream
+}  // namespace slipstream::library

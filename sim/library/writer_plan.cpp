@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpu/cuda/device.hpp"
-#include "sim/library/declaration.hpp"
+#include "sim/library/misuse.hpp"
 
 namespace slipstream::library {
 

@@ -35,7 +35,7 @@ class Cell {
       if (!slab_.x.fold(index_.x, dx)) return 0;
     }
     if (near_ == detail::Near::any && !(slab_.y.fold(index_.y, dy) && slab_.z.fold(index_.z, dz))) return 0;
-    const std::int64_t offset = dx + std::int64_t{dy} * slab_.x.cells + std::int64_t{dz} * slab_.plane;
+    const int offset = dx + dy * slab_.x.cells + dz * slab_.plane;
     return *global(static_cast<const Value*>(slab_.in[array.number]) + place_ + offset);
   }
 

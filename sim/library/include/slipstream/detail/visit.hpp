@@ -83,8 +83,11 @@ struct Tile {
   static constexpr int depth = 8;
 };
 
-template <class Use, class Functor>
-__global__ void __launch_bounds__(Tile::width* Tile::height)
+template <class Use, class Functor, int Registers>
+__global__ void
+#ifdef __maxnreg__  // From CUDA 12.4 on.
+__maxnreg__(Registers)
+#endif
     visit_tiles(const __grid_constant__ Slab slab, unsigned tiles_x, unsigned tiles_y,
                 const __grid_constant__ Functor functor) {
   const unsigned row = blockIdx.x / tiles_x;
@@ -115,15 +118,31 @@ inline void check_launch() {
                              cudaGetErrorString(status));
 }
 
+/// Left alone, the compiler takes so many registers that a stencil runs at half its speed. This gives the
+/// kernel with the fewest that the functor can do with.
+template <class Use, class Functor>
+auto leanest_kernel() {
+  const auto local_bytes = [](auto kernel) {
+    cudaFuncAttributes attributes{};
+    cudaFuncGetAttributes(&attributes, kernel);
+    return attributes.localSizeBytes;
+  };
+  const auto roomy = visit_tiles<Use, Functor, 255>;
+  for (const auto kernel : {visit_tiles<Use, Functor, 32>, visit_tiles<Use, Functor, 64>}) {
+    if (local_bytes(kernel) <= local_bytes(roomy) + 32) return kernel;
+  }
+  return roomy;
+}
+
 template <class Use, class Functor>
 void visit_on_gpu(const Functor& functor, const Slab& slab, CUstream_st* stream) {
   const auto tiles = [](int cells, int tile) { return static_cast<unsigned>((cells + tile - 1) / tile); };
   const Index size = slab.box.size();
   const unsigned tiles_x = tiles(size.x, Tile::width);
   const unsigned tiles_y = tiles(size.y, Tile::height);
-  visit_tiles<Use>
-      <<<tiles_x * tiles_y * tiles(size.z, Tile::depth), dim3(Tile::width, Tile::height), 0, stream>>>(
-          slab, tiles_x, tiles_y, functor);
+  static const auto kernel = leanest_kernel<Use, Functor>();
+  kernel<<<tiles_x * tiles_y * tiles(size.z, Tile::depth), dim3(Tile::width, Tile::height), 0, stream>>>(
+      slab, tiles_x, tiles_y, functor);
   check_launch();
 }
 
