@@ -6,7 +6,7 @@ root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 program=$root/build/slipstream
 conda_folder=$root/.conda
 packages=(
-  g++ cmake ninja-build pkg-config libboost-thread-dev libcli11-dev libembree-dev libfmt-dev libgmock-dev
+  g++ cmake dpkg-dev file ninja-build pkg-config libboost-thread-dev libcli11-dev libembree-dev libfmt-dev libgmock-dev
   libgtest-dev libhdf5-dev libhwloc-dev libisal-dev libmuparser-dev libtomlplusplus-dev libvtk9-dev mpi-default-bin
   mpi-default-dev nlohmann-json3-dev
 )
@@ -16,6 +16,7 @@ usage() {
 ./run.sh                     install what is missing, build, and run the demo
 ./run.sh test [ctest flags]  the same set-up, then every test
 ./run.sh build               set up and build only; the program is build/slipstream
+./run.sh package             the same, then build/slipstream_VERSION_ARCH.deb
 ./run.sh CASE.toml [flags]   set up, build, then `slipstream run CASE.toml [flags]`
 ./run.sh COMMAND [flags]     the same for any other command: run, sweep, scale, check, bench, devices, example
 END
@@ -74,10 +75,10 @@ install_missing() {
   fi
 }
 
+# Takes a target, and whether to configure the tests.
 # Prints to the standard error only, so that `./run.sh example cavity > cavity.toml` works.
 build() {
-  local log tests=OFF
-  [[ $1 != all ]] || tests=ON
+  local log tests=${2:-OFF}
   install_missing
   if ! log=$(cmake -S "$root" --preset default -DSLIPSTREAM_TESTS=$tests 2>&1); then
     echo "$log"
@@ -94,9 +95,10 @@ case ${1-} in
     "$program" example shear_layers >"$root/build/demo.toml"
     exec "$program" run "$root/build/demo.toml" --out out/demo --overwrite
     ;;
-  build) build slipstream ;;
+  build) build all ;;
+  package) build package ;;
   test)
-    build all
+    build all ON
     cd "$root"
     exec ctest --preset default --parallel 2 "${@:2}"
     ;;

@@ -47,7 +47,8 @@ class Manual : public InEmptyFolder {
                  fmt::format("#!/bin/sh\nexec bash '{}/tests/package/brief.sh' {} \"$@\"\n", SOURCES, name));
     }
     ASSERT_EQ(run(fmt::format(R"(chmod +x build/*
-cp '{}'/docs/tutorials/tunnel/* . && cp part.stl car.stl && sed -i 's/^spacing = [0-9.]*/spacing = 0.02/' tunnel.toml
+cp '{}'/docs/tutorials/tunnel/* . && cp part.stl car.stl && sed -E "/vertex/s/([0-9]+)/\1e-2/g" part.stl > sphere.stl
+sed -i 's/^spacing = [0-9.]*/spacing = 0.02/' tunnel.toml
 for name in $(slipstream example | cut -d ' ' -f 1); do slipstream example $name > $name.toml; done)",
                               manual.string()))
                   .status,
@@ -64,12 +65,11 @@ for name in $(slipstream example | cut -d ' ' -f 1); do slipstream example $name
 TEST_F(Manual, CommandsWork) {
   const std::regex ours(R"((build/)?slipstream .*|(paraview|mpirun|srun) .*)");
   for (const auto& [page, text] : blocks_in("sh")) {
+    if (text.starts_with("cmake")) continue;  // Other tests build and run the tutorials.
     std::vector<std::string> lines;
     boost::split(lines, boost::replace_all_copy(text, "\\\n", " "), boost::is_any_of("\n"));
     for (const std::string& line : lines) {
-      if (!std::regex_match(line, ours) || line.find("/pendulums/") != std::string::npos ||
-          line.find("/wave/") != std::string::npos)
-        continue;
+      if (!std::regex_match(line, ours)) continue;
       if (line.find("--resume") != std::string::npos) std::filesystem::remove_all("out");
       const Reply reply = run(line);
       EXPECT_EQ(reply.status, 0) << page << ": " << line << '\n' << reply.out;
@@ -82,7 +82,6 @@ TEST_F(Manual, CasesRunAndSoDoTheirPartsInAFlow) {
       "slipstream run case.toml --set model=flow --set flow.viscosity=0.01 --set flow.speed=1 --set "
       "boundary.default.type=wall ";
   for (const auto& [page, text] : blocks_in("toml")) {
-    if (text.find("[wave]") != std::string::npos) continue;
     write_file("case.toml", text);
     const bool is_flat = text.find("\", 0]") != std::string::npos;
     const Reply reply =
@@ -119,7 +118,7 @@ TEST_F(Manual, CodeIsQuotedFromWhatIsCompiled) {
 }
 
 TEST_F(Manual, LinksLeadSomewhere) {
-  const std::regex link(R"(\]\((?!https?:)([^)#]*)#?([^)]*)\))");
+  const std::regex link(R"(\]\((?!https?:)([^)# ]*)(?:#([^) ]*))?\))");
   for (const std::string& page : pages()) {
     const std::string text = read_file(manual / page);
     for (auto found = std::sregex_iterator(text.begin(), text.end(), link); found != std::sregex_iterator();

@@ -98,7 +98,8 @@ TEST_F(Tutorials, TheWaveRefusesASlabThinnerThanItsHalo) {
 
 TEST_F(Tutorials, TheWaveResumesFromACheckpoint) {
   expect_success(wave(std::string(small) + "--out whole --set time.steps=110"));
-  expect_success(wave(std::string(small) + "--out parts --set time.steps=67 --partitions 2"));
+  expect_success(
+      wave(std::string(small) + "--out parts --set time.steps=67 --set checkpoint.keep=1 --partitions 2"));
   expect_success(wave(std::string(small) + "--out parts --set time.steps=110 --partitions 3 --resume"));
   EXPECT_EQ(read_json("parts/summary.json")["resumed_from"], 67);
   EXPECT_TRUE(same_results("whole", "parts", {67}));
