@@ -16,14 +16,15 @@ struct Step {
 
   SLIPSTREAM_HOST_DEVICE void operator()(const Cell& cell) const {
     constexpr float weights[] = {-205.F / 72, 8.F / 5, -1.F / 5, 8.F / 315, -1.F / 560};
+    const float now = cell.in(p);
     const float before = cell.out(p);  // A swapped array's other copy still holds the step before.
-    const float courant = cell.in(speed)*step_over_spacing;
-    float sum = 3 * weights[0] * cell.in(p);
+    const float courant = step_over_spacing * cell.in(speed);
+    float sum = 3 * weights[0] * now;
     for (int k = 1; k <= 4; ++k) {
       sum += weights[k] * (cell.in(p, k, 0, 0) + cell.in(p, -k, 0, 0) + cell.in(p, 0, k, 0) +
                            cell.in(p, 0, -k, 0) + cell.in(p, 0, 0, k) + cell.in(p, 0, 0, -k));
     }
-    float next = 2 * cell.in(p)-before + courant * courant * sum;
+    float next = 2 * now - before + courant * courant * sum;
     if (cell.index() == source) next += static_cast<float>(source_factor * cell.value(signal));
     cell.out(p) = next;
   }
