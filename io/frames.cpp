@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/encoder.hpp"
+#include "io/image.hpp"
 
 namespace slipstream::io {
 namespace {
@@ -12,22 +13,8 @@ using hdf5::Handle;
 
 constexpr std::int64_t frame_format_version = 1;
 
-/// ParaView 5.11 crashes on a flat extent, so an axis with one point is shown with two.
-Triple shown_points(const Series& series) {
-  Triple points{};
-  for (int axis = 0; axis < 3; ++axis) points[axis] = std::max(series.points[axis], 2);
-  return points;
-}
-
 void describe_image(const Handle& image, const Series& series) {
-  const Triple shown = shown_points(series);
-  std::array<double, 3> origin = series.origin;
-  std::vector spacing(3, series.spacing);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (series.points[axis] > 1) continue;
-    origin[axis] -= series.thickness / 2;  // The two copies lie on the cell's faces.
-    spacing[axis] = series.thickness;
-  }
+  const auto [shown, origin, spacing] = Image(series);
   using Integers = std::vector<std::int64_t>;
   hdf5::set_attribute(image, "Type", "ImageData");
   hdf5::set_attribute(image, "Version", Integers{1, 0});
@@ -40,7 +27,7 @@ void describe_image(const Handle& image, const Series& series) {
 /// Shows the stored field to VTK without a second copy: as a link, or as a virtual dataset that repeats it.
 void show(const Handle& point_data, const Series& series, const Field& field) {
   const std::string source = "/fields/" + field.name;
-  const Triple shown = shown_points(series);
+  const Triple shown = Image(series).points;
   if (shown == series.points) {
     check(H5Lcreate_hard(point_data.id(), source.c_str(), point_data.id(), field.name.c_str(), H5P_DEFAULT,
                          H5P_DEFAULT));

@@ -1,4 +1,5 @@
-// Finds mesh files that have been cut short. VTK reads those as a smaller mesh without a word, or crashes.
+// Checks the length of a mesh file before VTK reads it. One that has been cut short, VTK reads as a smaller
+// mesh without a word, or it crashes.
 #pragma once
 
 #include "io/files.hpp"

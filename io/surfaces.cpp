@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "io/encoder.hpp"
+#include "io/image.hpp"
 
 namespace slipstream::io {
 namespace {
@@ -24,17 +25,11 @@ namespace {
 class Volume {
  public:
   explicit Volume(const Series& series) : series_(series) {
-    std::array<double, 3> origin = series.origin;
-    std::array<double, 3> spacing{};
-    for (int axis = 0; axis < 3; ++axis) {
-      const bool is_flat = series.points[axis] == 1;
-      shown_[axis] = is_flat ? 2 : series.points[axis];
-      spacing[axis] = is_flat ? series.thickness : series.spacing;
-      if (is_flat) origin[axis] -= series.thickness / 2;
-    }
-    image_->SetDimensions(shown_.data());
-    image_->SetOrigin(origin.data());
-    image_->SetSpacing(spacing.data());
+    const Image shown(series);
+    shown_ = shown.points;
+    image_->SetDimensions(shown.points.data());
+    image_->SetOrigin(shown.origin.data());
+    image_->SetSpacing(shown.spacing.data());
   }
 
   /// The values must outlive the volume.

@@ -1,5 +1,5 @@
 // Takes the CUDA back end's place in a build without nvcc.
-#include "gpu/cuda/device.hpp"
+#include "gpu/cuda/foreign.hpp"
 
 namespace slipstream::gpu::cuda {
 

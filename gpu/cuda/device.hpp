@@ -34,15 +34,4 @@ std::unique_ptr<Device> open_device(int ordinal);
 /// Makes the stream's GPU current for this thread, and returns the handle to launch on.
 CUstream_st* activate(Stream& stream);
 
-// The rest is for working beside a program that uses CUDA itself.
-
-/// This thread's, or Device::host if there is no GPU.
-int current_ordinal();
-/// Does nothing for Device::host, and ignores a failure.
-void restore_ordinal(int ordinal) noexcept;
-/// Whether a kernel on that GPU can read the address.
-bool can_read(int ordinal, const void* address);
-/// Work that is queued next on `later` waits for all that is on `earlier`. Both are of the current GPU.
-void order(CUstream_st* earlier, CUstream_st* later);
-
 }  // namespace slipstream::gpu::cuda

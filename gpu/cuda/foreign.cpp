@@ -1,4 +1,5 @@
-// Works beside a program that has streams and memory of its own.
+#include "gpu/cuda/foreign.hpp"
+
 #include "gpu/cuda/runtime.hpp"
 
 namespace slipstream::gpu::cuda {

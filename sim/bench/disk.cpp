@@ -8,6 +8,7 @@
 #include <random>
 
 #include "config/examples.hpp"
+#include "sim/bench/relay.hpp"
 #include "sim/engine/checkpoints.hpp"
 #include "sim/engine/simulation.hpp"
 #include "sim/engine/stopwatch.hpp"
@@ -107,20 +108,15 @@ double time_plain_file(const io::Path& path, double bytes) {
 }
 
 /// Passes frames on, and notes the resident memory after each.
-struct MemoryWatch final : io::Sink {
-  explicit MemoryWatch(io::Sink& sink) : next(sink) {}
+struct MemoryWatch final : Relay {
+  using Relay::Relay;
 
-  void write(const io::Row& row) override { next.write(row); }
-  void flush() override { next.flush(); }
-  void settle() override { next.settle(); }
-  void write(const io::FramePart& part) override {
-    next.write(part);
+  void inspect(const io::FramePart& part) override {
     double pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;
     resident.at(part.stamp.step) = pages * getpagesize();
   }
 
-  io::Sink& next;
   std::vector<double> resident = std::vector<double>(1000);
 };
 
@@ -175,7 +171,7 @@ std::array<double, 2> measure_resident_memory(int side, const engine::Placement&
   setup.prepare();
   vortex.clear();
   io::Results results(vortex.folder(), setup.results_plan());
-  MemoryWatch watch(results);
+  MemoryWatch watch(&results);
   const engine::Outcome outcome =
       engine::Simulation(setup, engine::open_devices(setup, placement)).run(watch, std::atomic<bool>());
   if (!outcome.message.empty()) throw std::runtime_error(outcome.message);

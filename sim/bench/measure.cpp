@@ -12,31 +12,19 @@
 #include "gpu/cuda/device.hpp"
 #include "gpu/tallies.hpp"
 #include "io/results.hpp"
+#include "sim/bench/relay.hpp"
 #include "sim/models/models.hpp"
 
 namespace slipstream::bench {
 namespace {
 
 /// Compares the last frame with the exact solution, and passes everything on to `next`, if there is one.
-class Checker final : public io::Sink {
+class Checker final : public Relay {
  public:
   Checker(const Benchmark& benchmark, const engine::Case& setup, io::Sink* next)
-      : benchmark_(benchmark), setup_(setup), next_(next) {}
+      : Relay(next), benchmark_(benchmark), setup_(setup) {}
 
-  void write(const io::Row& row) override {
-    if (next_ != nullptr) next_->write(row);
-  }
-
-  void flush() override {
-    if (next_ != nullptr) next_->flush();
-  }
-
-  void settle() override {
-    if (next_ != nullptr) next_->settle();
-  }
-
-  void write(const io::FramePart& part) override {
-    if (next_ != nullptr) next_->write(part);
+  void inspect(const io::FramePart& part) override {
     if (part.stamp.step != setup_.traits().clock.steps) return;
     const engine::Grid& grid = setup_.grid;
     const engine::Box block{part.low, part.high};
@@ -65,7 +53,6 @@ class Checker final : public io::Sink {
 
   const Benchmark& benchmark_;
   const engine::Case& setup_;
-  io::Sink* next_;
   int points_right_ = 0;
   double worst_ = 0;
   boost::crc_32_type checksum_;

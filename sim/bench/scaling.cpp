@@ -1,32 +1,21 @@
 #include "sim/bench/scaling.hpp"
 
 #include "io/compress.hpp"
+#include "sim/bench/relay.hpp"
 #include "sim/engine/simulation.hpp"
 
 namespace slipstream::bench {
 namespace {
 
-/// Writes frames and rows as a run does, and takes a checkpoint for its checksum only.
-class ScalingSink final : public io::Sink {
- public:
-  ScalingSink(const engine::Case& setup, const io::Path& parent)
-      : folder_(parent), results_(io::Folder(folder_.path(), {}), setup.results_plan()) {}
+/// Takes a checkpoint for its checksum only.
+struct Summer final : Relay {
+  using Relay::Relay;
 
-  void write(const io::FramePart& part) override { results_.write(part); }
-  void write(const io::Row& row) override { results_.write(row); }
-  void flush() override { results_.flush(); }
-  void settle() override { results_.settle(); }
   void keep(const io::FramePart& part) override {
-    for (const auto& values : part.values) checksum_ = io::checksum(values, checksum_);
+    for (const auto& values : part.values) checksum = io::checksum(values, checksum);
   }
 
-  std::uint32_t checksum() const { return checksum_; }
-  std::uintmax_t bytes() const { return results_.bytes_written(); }
-
- private:
-  io::TemporaryFolder folder_;
-  io::Results results_;
-  std::uint32_t checksum_ = 0;
+  std::uint32_t checksum = 0;
 };
 
 }  // namespace
@@ -46,7 +35,9 @@ std::optional<ScalingPoint> measure_point(engine::Case& setup, const engine::Pla
     setup.checkpoints.are_wanted = run < 0;
     setup.traced = run == repeats;
     engine::Simulation simulation(setup, engine::open_devices(setup, placement));
-    ScalingSink sink(setup, parent);
+    const io::TemporaryFolder folder(parent);
+    io::Results results(io::Folder(folder.path(), {}), setup.results_plan());
+    Summer sink(&results);
     const engine::Outcome outcome = simulation.run(sink, stop);
     if (outcome.status == engine::Status::failed) throw std::runtime_error(outcome.message);
     if (!outcome.message.empty()) throw SpoiltRun(outcome.message);
@@ -55,9 +46,9 @@ std::optional<ScalingPoint> measure_point(engine::Case& setup, const engine::Pla
       point.count = static_cast<int>(simulation.devices().size());
       point.shares_devices = std::ssize(engine::describe(simulation.devices())) < point.count;
       point.steps = outcome.reached.step;
-      point.checksum = sink.checksum();
+      point.checksum = sink.checksum;
       point.frames = outcome.frames_written;
-      point.bytes = sink.bytes();
+      point.bytes = results.bytes_written();
     } else if (setup.traced) {
       point.times = split_time(simulation.trace());
       point.stall_seconds = outcome.stall_seconds;

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <ostream>
 
@@ -11,6 +11,7 @@
 #include "io/files.hpp"
 #include "sim/bench/disk.hpp"
 #include "sim/bench/halos.hpp"
+#include "sim/bench/output.hpp"
 #include "sim/bench/waits.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/engine/memory_plan.hpp"
@@ -26,29 +27,39 @@ class Suite {
   Suite(const BenchOptions& options, std::ostream& text)
       : options_(options), text_(text), on_gpu_(bench::runs_on_gpu(options.placement)) {}
 
+  /// In the order in which all are run.
+  static const auto& table() {
+    static const std::vector<std::pair<std::string, Json (Suite::*)() const>> entries{
+        {"box256", &Suite::time_box},     {"box512", &Suite::time_large_box},
+        {"cavity", &Suite::time_cavity},  {"plane", &Suite::time_plane},
+        {"tunnel", &Suite::time_tunnel},  {"output", &Suite::time_output},
+        {"disk", &Suite::time_disk},      {"heat", &Suite::time_heat},
+        {"watch", &Suite::time_watching}, {"small", &Suite::time_small_case},
+        {"seams", &Suite::time_seams},    {"overlap", &Suite::time_overlap},
+    };
+    return entries;
+  }
+
   Json run(const std::string& name) const {
-    const std::int64_t steps = on_gpu_ ? 2000 : 60;
-    if (name == "box256") return time_step(name, bench::periodic_box(3, side(256), steps));
-    if (name == "box512") return time_step(name, large_box());
-    if (name == "cavity") return time_step(name, bench::cavity({side(500), side(300), side(250)}, steps));
-    if (name == "plane") return time_step(name, bench::periodic_box(2, side(4096), steps));
-    if (name == "tunnel") return time_tunnel();
-    if (name == "heat") return time_heat(steps);
-    if (name == "watch") return time_watching();
-    if (name == "disk") return time_disk();
-    if (name == "small") return time_small_case();
-    if (name == "seams") return time_seams();
-    if (name == "overlap") return time_overlap();
-    return time_output(steps);
+    const auto entry = std::ranges::find(table(), name, [](const auto& pair) { return pair.first; });
+    return std::invoke(entry->second, this);
   }
 
  private:
   int side(int cells) const { return cells / options_.shrink; }
+  std::int64_t usual_steps() const { return on_gpu_ ? 2000 : 60; }
 
   bench::Benchmark large_box() const { return bench::periodic_box(3, side(512), on_gpu_ ? 500 : 60); }
 
   Json time_step(const std::string& name, const bench::Benchmark& benchmark) const {
     return show_step(name, bench::measure(benchmark, options_.placement));
+  }
+
+  Json time_box() const { return time_step("box256", bench::periodic_box(3, side(256), usual_steps())); }
+  Json time_large_box() const { return time_step("box512", large_box()); }
+  Json time_plane() const { return time_step("plane", bench::periodic_box(2, side(4096), usual_steps())); }
+  Json time_cavity() const {
+    return time_step("cavity", bench::cavity({side(500), side(300), side(250)}, usual_steps()));
   }
 
   Json show_step(const std::string& name, const Measurement& run) const {
@@ -91,12 +102,13 @@ class Suite {
     return json;
   }
 
-  Json time_heat(std::int64_t steps) const {
+  Json time_heat() const {
     Json json;
     for (const std::string precision : {"single", "double"}) {
-      json[precision] = show_step("heat, " + precision,
-                                  bench::measure(bench::cooling_cube(side(512), steps), options_.placement,
-                                                 {.overrides = {"run.precision=" + precision}}));
+      json[precision] =
+          show_step("heat, " + precision,
+                    bench::measure(bench::cooling_cube(side(512), usual_steps()), options_.placement,
+                                   {.overrides = {"run.precision=" + precision}}));
     }
     return json;
   }
@@ -173,30 +185,16 @@ class Suite {
             {"delay_cost_without_overlap", bare_cost}};
   }
 
-  /// Finds how many steps take as long as writing a frame, then runs with frames that often in each mode.
-  Json time_output(std::int64_t trial_steps) const {
-    constexpr std::int64_t trial_frames = 6;
-    constexpr std::int64_t frames = 30;
-    constexpr double slack = 1.05;  // No disk holds its mean speed.
-    const auto measure = [&](std::int64_t steps, const std::optional<bench::Frames>& schedule) {
-      return bench::measure(bench::periodic_box(3, side(on_gpu_ ? 256 : 128), steps), options_.placement,
-                            {schedule});
-    };
-    const bench::Frames trial_schedule{gpu::pieces(trial_steps, trial_frames), true, options_.folder};
-    measure(trial_steps, trial_schedule);  // The first frames of a process are slower than the rest.
-    const engine::Outcome trial = measure(trial_steps, trial_schedule).outcome;
-    const double a_step = (trial.stepping_seconds - trial.stall_seconds) / static_cast<double>(trial_steps);
-    const std::int64_t interval =
-        std::max<std::int64_t>(2, std::llround(slack * trial.stall_seconds / trial_frames / a_step));
-
-    const Measurement off = measure(frames * interval, {});
+  Json time_output() const {
+    const auto [interval, off, sync, async] =
+        bench::measure_output(side(on_gpu_ ? 256 : 128), usual_steps(), options_.placement, options_.folder);
     text_ << fmt::format(
                  "output: {} cells on {}, a frame every {} steps\n  mode    stepping    stalled      drain",
                  off.grid, fmt::join(off.devices, ", "), interval)
           << std::endl;
     Json json{{"grid", off.grid},
               {"devices", off.devices},
-              {"steps", frames * interval},
+              {"steps", off.outcome.reached.step},
               {"every_steps", interval}};
     const auto show = [&](const char* mode, const engine::Outcome& outcome, double drain) {
       text_ << fmt::format("  {:<6}{:>8.2f} s {:>8.2f} s {:>8.2f} s", mode, outcome.stepping_seconds,
@@ -208,11 +206,7 @@ class Suite {
       return outcome.stepping_seconds + drain;
     };
     show("off", off.outcome, 0);  // Its drain is only the check of the result.
-    const engine::Outcome sync =
-        measure(frames * interval, bench::Frames{interval, true, options_.folder}).outcome;
     const double sync_total = show("sync", sync, sync.drain_seconds);
-    const engine::Outcome async =
-        measure(frames * interval, bench::Frames{interval, false, options_.folder}).outcome;
     const double speed_up = sync_total / show("async", async, async.drain_seconds);
     const double cost = async.stepping_seconds / off.outcome.stepping_seconds - 1;
     text_ << fmt::format(
@@ -266,9 +260,14 @@ class Suite {
 
 }  // namespace
 
+std::vector<std::string> benchmark_names() {
+  std::vector<std::string> names;
+  for (const auto& entry : Suite::table()) names.push_back(entry.first);
+  return names;
+}
+
 int bench(const BenchOptions& options, const Console& console) {
-  const config::Names all{"box256", "box512", "cavity", "plane", "tunnel", "output",
-                          "disk",   "heat",   "watch",  "small", "seams",  "overlap"};
+  const config::Names all = benchmark_names();
   for (const std::string& name : options.names) {
     if (std::ranges::count(all, name) == 0) {
       throw config::InputError(

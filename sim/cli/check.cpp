@@ -8,8 +8,8 @@
 
 #include "gpu/cpu/host_memory.hpp"
 #include "io/results.hpp"
-#include "sim/cli/opening.hpp"
-#include "sim/cli/shared.hpp"
+#include "sim/cli/destination.hpp"
+#include "sim/cli/loading.hpp"
 #include "sim/engine/memory_plan.hpp"
 
 namespace slipstream::cli {

@@ -66,6 +66,8 @@ struct BenchOptions {
   bool json = false;
 };
 
+std::vector<std::string> benchmark_names();
+
 int run(const RunOptions& options, const Console& console);
 int sweep(const SweepOptions& options, const Console& console);
 int scale(const ScaleOptions& options, const Console& console);

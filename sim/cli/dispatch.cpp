@@ -1,5 +1,6 @@
 // The command line.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -101,8 +102,7 @@ CLI::App* add_scale(CLI::App& app, ScaleOptions& options) {
 CLI::App* add_bench(CLI::App& app, BenchOptions& options) {
   CLI::App* command = app.add_subcommand("bench", "Measure the speed beside this machine's limits");
   command->add_option("name", options.names,
-                      "box256, box512, cavity, plane, tunnel, output, disk, heat, watch, small, seams or "
-                      "overlap; default all");
+                      fmt::format("{}; default all", fmt::join(benchmark_names(), ", ")));
   command->add_flag("--json", options.json, "Print JSON");
   command->add_option("--out", options.folder, "A folder on the disk to test; the frames are removed again")
       ->type_name("DIR")

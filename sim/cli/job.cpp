@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "gpu/cpu/parallel.hpp"
-#include "sim/cli/shared.hpp"
+#include "sim/cli/destination.hpp"
 #include "sim/cli/stop_signals.hpp"
 
 namespace slipstream::cli {

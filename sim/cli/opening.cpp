@@ -7,7 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "config/error.hpp"
-#include "sim/cli/shared.hpp"
+#include "sim/cli/destination.hpp"
+#include "sim/cli/loading.hpp"
 #include "sim/engine/checkpoints.hpp"
 
 namespace slipstream::cli {
@@ -181,14 +182,6 @@ std::string layout_of(const io::Series& series) {
                                    fmt::join(series.origin, ","), series.spacing);
   for (const io::Field& field : series.fields) layout += ' ' + field.name;
   return layout;
-}
-
-std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root) {
-  try {
-    return std::make_unique<io::FolderLock>(root);
-  } catch (const io::FolderBusy& error) {
-    throw config::InputError(error.what());
-  }
 }
 
 }  // namespace slipstream::cli

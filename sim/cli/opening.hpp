@@ -26,7 +26,4 @@ std::variant<Opening, Finished> open_run(const RunOptions& options, std::string_
 /// What the frames of one series must have in common, as a line of text.
 std::string layout_of(const io::Series& series);
 
-/// Throws InputError if another run has it.
-std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root);
-
 }  // namespace slipstream::cli

@@ -4,8 +4,8 @@
 
 #include <ostream>
 
+#include "sim/cli/destination.hpp"
 #include "sim/cli/job.hpp"
-#include "sim/cli/shared.hpp"
 #include "sim/cli/stop_signals.hpp"
 
 namespace slipstream::cli {

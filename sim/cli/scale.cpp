@@ -8,10 +8,11 @@
 #include "gpu/cpu/device.hpp"
 #include "gpu/cuda/device.hpp"
 #include "sim/bench/measure.hpp"
+#include "sim/cli/destination.hpp"
 #include "sim/cli/job.hpp"
+#include "sim/cli/loading.hpp"
 #include "sim/cli/machine.hpp"
 #include "sim/cli/scale_report.hpp"
-#include "sim/cli/shared.hpp"
 #include "sim/cli/stop_signals.hpp"
 
 namespace slipstream::cli {

@@ -8,8 +8,9 @@
 
 #include "config/error.hpp"
 #include "gpu/cpu/parallel.hpp"
+#include "sim/cli/destination.hpp"
 #include "sim/cli/job.hpp"
-#include "sim/cli/shared.hpp"
+#include "sim/cli/loading.hpp"
 #include "sim/cli/stop_signals.hpp"
 #include "sim/cli/sweep_table.hpp"
 

@@ -1,18 +1,16 @@
 // Wall time in seconds.
 #pragma once
 
-#include <chrono>
+#include "gpu/timeline.hpp"
 
 namespace slipstream::engine {
 
 class Stopwatch {
  public:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+  double seconds() const { return gpu::now() - start_; }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double start_ = gpu::now();
 };
 
 }  // namespace slipstream::engine

@@ -16,9 +16,6 @@ namespace {
 using config::Value;
 using engine::read_point;
 
-/// No two components are in a simple ratio, so no line of cells meets a diagonal edge either.
-constexpr Point nudge_direction{0.8147, 0.5469, 0.6557};
-
 void read_sphere(Body& body, const Grid& grid) {
   body.is_ball = true;
   body.shape = make_sphere(read_point(body.table["center"], grid), body.table["radius"].positive());
@@ -99,8 +96,7 @@ void place_mesh(Body& body, io::Mesh mesh, const Grid& grid) {
     for (Point& point : mesh.points) point[2] -= bounds.middle()[2];
   }
   // Above the rounding of single precision, in which meshes are stored and rays are cast.
-  body.nudge =
-      std::clamp(2e-6 * length(bounds.size()), 3e-4 * grid.spacing, 4e-3 * grid.spacing) * nudge_direction;
+  body.nudge = std::clamp(2e-6 * length(bounds.size()), 3e-4 * grid.spacing, 4e-3 * grid.spacing) * askew;
   body.shape = make_mesh_shape(std::move(mesh));
 }
 
@@ -168,7 +164,7 @@ std::vector<Body> read_bodies(const Value& table, const Grid& grid, const config
     Body& body = bodies.emplace_back(Body{name, table[name]});
     const ShapeType& type = read_type(body.table, model_keys);
     body.is_duct = body.table["inside"].or_default("solid").choice({"solid", "fluid"}) == 1;
-    body.nudge = 1e-8 * grid.spacing * nudge_direction;
+    body.nudge = 1e-8 * grid.spacing * askew;
     type.read(body, grid);
 
     const Bounds bounds = body.shape->bounds();

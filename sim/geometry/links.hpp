@@ -1,6 +1,8 @@
 // Where the links from each fluid cell to its neighbours meet a body.
 #pragma once
 
+#include <bit>
+
 #include "sim/geometry/voxels.hpp"
 
 namespace slipstream::geometry {
@@ -20,6 +22,14 @@ struct Links {
   std::vector<Index> directions;
   std::vector<WallCell> cells;  ///< In a frame's order.
   std::vector<Cut> cuts;
+
+  /// Calls `visit(direction, cut)`, where the direction is an index into `directions`.
+  template <class Visit>
+  void for_each_cut(const WallCell& wall, Visit visit) const {
+    std::size_t next = wall.first;
+    for (std::uint32_t rest = wall.cut; rest != 0; rest &= rest - 1)
+      visit(std::countr_zero(rest), cuts[next++]);
+  }
 };
 
 /// Takes up to 32 directions to a cell's 26 neighbours, and ignores those that are zero. A link between two

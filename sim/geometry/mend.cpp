@@ -109,7 +109,7 @@ std::unique_ptr<Shape> shape_of(const io::Mesh& mesh, const Shell& shell) {
 /// Whether none of a shell's edges crosses the closed surface `outer`, and it starts inside that.
 bool lies_within(const io::Mesh& mesh, const Shell& shell, const Shape& outer) {
   const Point start = mesh.points[mesh.triangles[shell.triangles[0]][0]];
-  if (outer.crossings({start, {0.8147, 0.5469, 0.6557}, 0}).size() % 2 == 0) return false;
+  if (outer.crossings({start, askew, 0}).size() % 2 == 0) return false;
   return std::ranges::all_of(shell.triangles, [&](std::size_t triangle) {
     return std::ranges::all_of(std::array{0U, 1U, 2U}, [&](std::size_t side) {
       const auto [from, to] = ends(mesh, 3 * triangle + side);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 namespace slipstream::geometry {
 namespace {
@@ -36,15 +35,14 @@ struct CutCount {
 std::vector<CutCount> count_cuts(std::size_t bodies, const Voxels& voxels, const Links& links) {
   std::vector<CutCount> counts(bodies);
   for (const WallCell& wall : links.cells) {
-    std::size_t next = wall.first;
-    for (std::uint32_t rest = wall.cut; rest != 0; rest &= rest - 1) {
-      CutCount& count = counts[voxels.placed()[links.cuts[next++].placed].number];
-      const auto [x, y, z] = links.directions[std::countr_zero(rest)];
+    links.for_each_cut(wall, [&](int direction, const Cut& cut) {
+      CutCount& count = counts[voxels.placed()[cut.placed].number];
+      const auto [x, y, z] = links.directions[direction];
       ++count.all;
-      if (std::abs(x) + std::abs(y) + std::abs(z) > 1) continue;
+      if (std::abs(x) + std::abs(y) + std::abs(z) > 1) return;
       const std::optional<Index> end = voxels.wrap({wall.cell[0] + x, wall.cell[1] + y, wall.cell[2] + z});
       ++(end && !voxels.is_solid(*end) ? count.thin : count.thick);
-    }
+    });
   }
   return counts;
 }

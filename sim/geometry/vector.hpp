@@ -71,6 +71,10 @@ struct Bounds {
   }
 };
 
+/// No two components are in a simple ratio, so a line this way meets no regular edge, not even a diagonal
+/// one.
+inline constexpr Point askew{0.8147, 0.5469, 0.6557};
+
 /// A 2D grid is one cell thick.
 inline Bounds bounds_of(const Grid& grid) {
   const Point half = grid.spacing / 2 * Point{1, 1, 1};

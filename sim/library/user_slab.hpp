@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "gpu/cuda/device.hpp"
+#include "gpu/cuda/foreign.hpp"
 #include "sim/engine/frame_source.hpp"
 #include "sim/library/kernels.hpp"
 #include "sim/library/misuse.hpp"

@@ -1,9 +1,8 @@
 // slipstream::Writer: the engine's frame stream, with the user's arrays in place of partitions.
 #include <fmt/format.h>
 
-#include "gpu/cuda/device.hpp"
-#include "sim/cli/opening.hpp"
-#include "sim/cli/shared.hpp"
+#include "gpu/cuda/foreign.hpp"
+#include "sim/cli/destination.hpp"
 #include "sim/engine/frame_stream.hpp"
 #include "sim/library/user_slab.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gpu/cuda/device.hpp"
+#include "gpu/cuda/foreign.hpp"
 #include "sim/library/misuse.hpp"
 
 namespace slipstream::library {

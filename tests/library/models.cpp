@@ -39,7 +39,8 @@ void describe_staggered(Model& model) {
 
   model.stage({u, v, w}, [=] SLIPSTREAM_HOST_DEVICE(const Cell& cell) {
     const auto push = [&](int dx, int dy, int dz) {
-      return static_cast<float>(2 * ratio * (cell.in(p)-cell.in(p, dx, dy, dz)) /
+      const float here = cell.in(p);
+      return static_cast<float>(2 * ratio * (here - cell.in(p, dx, dy, dz)) /
                                 (cell.in(density) + cell.in(density, dx, dy, dz)));
     };
     cell.out(u) += push(1, 0, 0);

@@ -60,8 +60,7 @@ void evaluate_initial_state(const Problem& problem, const Scaling& scaling, cons
       cells[box.place(stored)] = {excess, problem.layout.to_storage(u)};
     });
     require_stable(problem, scaling, problem.initial_velocity.source, fastest);
-    // Differences of pressure turn into speed as Bernoulli says. Half of that is a lenient guess.
-    const double driven = std::sqrt(2 * most_mass * units.pressure / problem.density) / 2;
+    const double driven = driven_speed(problem, most_mass * units.pressure);
     if (driven > lattice_speed::stable * units.velocity) {
       problem.initial_pressure.source().fail(
           fmt::format("varies too much for a stable step; {}", shorter_step(problem, 2 * driven)));
@@ -70,8 +69,8 @@ void evaluate_initial_state(const Problem& problem, const Scaling& scaling, cons
 }
 
 std::size_t push_count(const Problem& problem, const Box& slab, int face) {
-  const std::size_t number = problem.layout.grid_face(face);
-  if (number >= problem.faces.size() || !problem.faces[number].velocity) return 0;
+  const Boundary* boundary = problem.stored_face(face);
+  if (boundary == nullptr || !boundary->velocity) return 0;
   return face_cells(problem.layout.size, slab, face).cells() * links_a_face(problem.grid.dimensions);
 }
 
@@ -80,7 +79,7 @@ std::vector<double> evaluate_pushes(const Problem& problem, const Scaling& scali
   const engine::Layout& layout = problem.layout;
   const int dimensions = problem.grid.dimensions;
   const int axis = layout.axes[face / 2];
-  const Boundary& boundary = problem.faces[layout.grid_face(face)];
+  const Boundary& boundary = *problem.stored_face(face);
   VectorEvaluator velocity(boundary.velocity.value(), problem.seed);
   std::vector<double> pushes;
   double fastest = 0;
@@ -117,8 +116,8 @@ std::vector<double> evaluate_pushes(const Problem& problem, const Scaling& scali
 unsigned walls_beside(const Problem& problem, const Index& cell) {
   Walls<double> walls{.size = problem.layout.size};
   for (int face = 0; face < face_count; ++face) {
-    const std::size_t number = problem.layout.grid_face(face);
-    if (number < problem.faces.size() && problem.faces[number].bounces()) walls.faces |= 1U << face;
+    const Boundary* boundary = problem.stored_face(face);
+    if (boundary != nullptr && boundary->bounces()) walls.faces |= 1U << face;
   }
   return walls.beside(0, cell[0]) | walls.beside(1, cell[1]) | walls.beside(2, cell[2]);
 }
@@ -131,16 +130,16 @@ std::vector<double> relaxation_table(const Problem& problem, const Scaling& scal
   const int cells = problem.layout.size[axis];
   std::vector<double> table(cells + Relaxation<double>::padding, axis == 0 ? scaling.relaxation_time : 0);
   for (const int face : {2 * axis, 2 * axis + 1}) {
-    const std::size_t number = problem.layout.grid_face(face);
-    if (number >= problem.faces.size()) continue;
+    const Boundary* boundary = problem.stored_face(face);
+    if (boundary == nullptr) continue;
     const auto ramp = [&](double thickness, double height) {
       for (int depth = 0; depth + 0.5 < thickness && depth < cells; ++depth)
         table[face % 2 == 0 ? depth : cells - 1 - depth] +=
             height * std::pow(1 - (depth + 0.5) / thickness, 2);
     };
-    ramp(problem.faces[number].sponge / problem.grid.spacing, most);
+    ramp(boundary->sponge / problem.grid.spacing, most);
     // A flow that has to take a given velocity as it leaves does so in a thin layer, which must be resolved.
-    if (scaling.draws_from[number].value_or(step + 1) <= step)
+    if (scaling.draws_from[problem.layout.grid_face(face)].value_or(step + 1) <= step)
       ramp(suction_layer, std::max(0.0, most + 0.5 - scaling.relaxation_time));
   }
   return table;

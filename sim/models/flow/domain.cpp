@@ -1,7 +1,5 @@
 #include "sim/models/flow/domain.hpp"
 
-#include <bit>
-
 namespace slipstream::flow {
 namespace {
 
@@ -25,10 +23,8 @@ Domain::Domain(const Problem& problem, const Scaling& scaling)
       open_areas(problem.bodies.size()) {
   const engine::Grid& grid = problem.grid;
   for (const geometry::WallCell& wall : links.cells) {
-    std::size_t next = wall.first;
-    for (std::uint32_t rest = wall.cut; rest != 0; rest &= rest - 1) {
-      const geometry::Cut& cut = links.cuts[next++];
-      const Index& step = links.directions[std::countr_zero(rest)];
+    links.for_each_cut(wall, [&](int direction, const geometry::Cut& cut) {
+      const Index& step = links.directions[direction];
       const Point along{1.0 * step[0], 1.0 * step[1], 1.0 * step[2]};
       const double pressure =
           scaling.units.zero_pressure +
@@ -37,7 +33,7 @@ Domain::Domain(const Problem& problem, const Scaling& scaling)
       const int body = voxels.placed()[cut.placed].number;
       open_areas[body] = open_areas[body] + 6 * weight(grid.dimensions, step) * along;
       static_loads[body].add(Load::of(exchanged * along, arm(problem, wall.cell, step, cut)));
-    }
+    });
   }
 }
 

@@ -21,6 +21,11 @@ struct Problem : engine::ModelInput {
   Problem(const engine::ModelInput& input, engine::Warnings& warnings);
 
   geometry::Space space() const;
+  /// For a face that is numbered on the storage axes. Null across the thickness of a 2D grid.
+  const Boundary* stored_face(int face) const {
+    const std::size_t number = layout.grid_face(face);
+    return number < faces.size() ? &faces[number] : nullptr;
+  }
   /// Zero in the middle of the box.
   double hydrostatic_pressure(const Point& position) const;
   /// The part of the initial pressure that goes into the lattice. A constant is that of the middle of the

@@ -26,16 +26,22 @@ double peak_signal(const Boundary& boundary, double end) {
   return std::max({1.0, most, -least});
 }
 
+/// Visits the velocity that is given on a face, at a sample of its cells.
+template <class Visit>
+void for_each_velocity(const Problem& problem, int face, Visit visit) {
+  const engine::Grid& grid = problem.grid;
+  VectorEvaluator velocity(problem.faces[face].velocity.value(), problem.seed);
+  for_each_sample(problem, face_cells(grid.cells, grid.box(), face),
+                  [&](const Index& cell) { visit(velocity(grid.side(cell, face), grid.number(cell))); });
+}
+
 /// The steps that are looked at do not depend on the end, so neither does the flow up to any time.
 std::optional<std::int64_t> find_first_draw(const Problem& problem, int face, const Scaling& scaling) {
-  const engine::Grid& grid = problem.grid;
   const Boundary& inlet = problem.faces[face];
-  VectorEvaluator velocity(inlet.velocity.value(), problem.seed);
   double least = 0;
   double most = 0;
-  for_each_sample(problem, face_cells(grid.cells, grid.box(), face), [&](const Index& cell) {
-    const double outward =
-        velocity(grid.side(cell, face), grid.number(cell))[face / 2] * (face % 2 == 0 ? -1 : 1);
+  for_each_velocity(problem, face, [&](const Point& u) {
+    const double outward = u[face / 2] * (face % 2 == 0 ? -1 : 1);
     least = std::min(least, outward);
     most = std::max(most, outward);
   });
@@ -52,13 +58,10 @@ std::optional<std::int64_t> find_first_draw(const Problem& problem, int face, co
 
 /// Throws InputError for a wall that moves through itself.
 double fastest_on_face(const Problem& problem, int face) {
-  const engine::Grid& grid = problem.grid;
   const Boundary& boundary = problem.faces[face];
-  VectorEvaluator velocity(boundary.velocity.value(), problem.seed);
   double speed = 0;
   double across = 0;
-  for_each_sample(problem, face_cells(grid.cells, grid.box(), face), [&](const Index& cell) {
-    const Point u = velocity(grid.side(cell, face), grid.number(cell));
+  for_each_velocity(problem, face, [&](const Point& u) {
     speed = std::max(speed, length(u));
     across = std::max(across, std::abs(u[face / 2]));
   });
@@ -90,14 +93,12 @@ Fastest with_faces(const Problem& problem, Fastest fastest, double end) {
   return fastest;
 }
 
-/// Differences of pressure turn into speed as Bernoulli says. Half of that is a lenient guess.
 void require_mild_outlets(const Problem& problem, const Scaling& scaling) {
   for (const Boundary& boundary : problem.faces) {
     if (boundary.kind != Boundary::outlet) continue;
     const double pressure =
         boundary.pressure * peak_signal(boundary, scaling.clock.stamp(scaling.clock.steps).time);
-    const double driven =
-        std::sqrt(2 * std::abs(pressure - scaling.units.zero_pressure) / problem.density) / 2;
+    const double driven = driven_speed(problem, pressure - scaling.units.zero_pressure);
     if (driven <= lattice_speed::stable * scaling.units.velocity) continue;
     boundary.table["pressure"].fail(
         fmt::format("is too far from initial.pressure for a stable step; bring them closer, or {}",
@@ -118,6 +119,10 @@ double middle_pressure(const Problem& problem) {
 }
 
 }  // namespace
+
+double driven_speed(const Problem& problem, double pressure_difference) {
+  return std::sqrt(2 * std::abs(pressure_difference) / problem.density) / 2;
+}
 
 std::string shorter_step(const Problem& problem, double speed) {
   const config::Value step = problem.root["time"]["step"];

@@ -42,6 +42,9 @@ Scaling choose_scaling(const Problem& problem, engine::Warnings& warnings);
 void require_stable(const Problem& problem, const Scaling& scaling, const config::Value& source,
                     double speed);
 
+/// Differences of pressure turn into speed as Bernoulli says. This is half of that, as a lenient guess.
+double driven_speed(const Problem& problem, double pressure_difference);
+
 /// How to get a step that suits `speed`.
 std::string shorter_step(const Problem& problem, double speed);
 

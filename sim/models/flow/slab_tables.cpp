@@ -33,11 +33,8 @@ LinkTables::LinkTables(const Problem& problem, const Domain& domain, const Box& 
     const Index cell = layout.to_storage(wall->cell);
     cells.push_back({cell, wall->cut, static_cast<std::uint32_t>(fractions.size())});
     const unsigned bounced = walls_beside(problem, cell);
-    std::size_t next = wall->first;
-    for (std::uint32_t rest = wall->cut; rest != 0; rest &= rest - 1) {
-      const int direction = std::countr_zero(rest);
+    domain.links.for_each_cut(*wall, [&](int direction, const geometry::Cut& cut) {
       const int opposite = neighbours - 1 - direction;
-      const geometry::Cut& cut = domain.links.cuts[next++];
       // A near surface is interpolated with the next cell out. In a gap one cell wide there is none.
       const bool is_gap =
           (wall->cut >> opposite & 1) != 0 || (entry_faces(neighbour(opposite)) & bounced) != 0;
@@ -48,7 +45,7 @@ LinkTables::LinkTables(const Problem& problem, const Domain& domain, const Box& 
           domain.arm(problem, wall->cell, domain.links.directions[direction], cut);
       if (own.empty() || own.back().cell != number || own.back().arm != arm) own.push_back({number, 0, arm});
       own.back().links |= 1U << direction;
-    }
+    });
   }
 
   for (int z = slab.low[2]; z <= slab.high[2]; ++z) {

@@ -128,7 +128,7 @@ class FlowSolver final : public engine::Solver {
   }
 
   Real face_value(int face, double factor) const {
-    const Boundary& boundary = problem_.faces[problem_.layout.grid_face(face)];
+    const Boundary& boundary = *problem_.stored_face(face);
     const Units& units = scaling_.units;
     return static_cast<Real>(boundary.kind == Boundary::outlet
                                  ? (factor * boundary.pressure - units.zero_pressure) / units.pressure
@@ -144,9 +144,8 @@ class FlowSolver final : public engine::Solver {
     walls.size = problem_.layout.size;
     walls.first_plane = slab_.low[2];
     for (int face = 0; face < face_count; ++face) {
-      const std::size_t number = problem_.layout.grid_face(face);
-      if (number >= problem_.faces.size()) continue;
-      const Boundary& boundary = problem_.faces[number];
+      if (problem_.stored_face(face) == nullptr) continue;
+      const Boundary& boundary = *problem_.stored_face(face);
       if (boundary.bounces()) walls.faces |= 1U << face;
       if (boundary.kind == Boundary::slip) walls.mirrors |= 1U << face;
       if (boundary.kind == Boundary::outlet) walls.outlets |= 1U << face;

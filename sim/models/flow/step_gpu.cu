@@ -33,9 +33,9 @@ void march_periodic(gpu::Stream& stream, const Step<3, float>& step) {
   // A wide tile has less rim. But it fills a multiprocessor, which is then idle while the first plane comes.
   const bool is_deep = step.end_plane - step.first_plane >= 32;
   const bool fits = sizeof(Exchange<Wide, 3, float>) <= gpu::cuda::most_shared_bytes(stream.device());
-  is_deep&& fits&& step.walls.size[0] % Wide::width == 0
-      ? march<Wide, Features::periodic>(stream, step, 43)
-      : march<TileShape<3, 64, 3, 3>, Features::periodic>(stream, step, 32);
+  const bool is_wide = is_deep && fits && step.walls.size[0] % Wide::width == 0;
+  is_wide ? march<Wide, Features::periodic>(stream, step, 43)
+          : march<TileShape<3, 64, 3, 3>, Features::periodic>(stream, step, 32);
 }
 
 }  // namespace
@@ -49,7 +49,8 @@ void step_on_gpu(gpu::Stream& stream, const Step<Dimensions, Real>& step) {
               : march<Shape, Features::walls>(stream, step, depth);
   };
   if constexpr (Dimensions == 2) {
-    march_with_faces(TileShape < 2, 128, 1, single ? 8 : 6 > {}, 64);
+    constexpr int blocks = single ? 8 : 6;
+    march_with_faces(TileShape<2, 128, 1, blocks>{}, 64);
   } else if constexpr (!single) {
     march_with_faces(TileShape<3, 32, 3, 3>{}, 32);
   } else if (needs_all) {

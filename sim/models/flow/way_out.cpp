@@ -32,9 +32,8 @@ std::map<std::size_t, Budget> draw_up_budgets(const Problem& problem, const Scal
   geometry::Regions regions(domain.voxels, domain.links);
   std::map<std::size_t, Budget> budgets;
   for (int face = 0; face < face_count; ++face) {
-    const std::size_t number = layout.grid_face(face);
-    if (number >= problem.faces.size()) continue;
-    const Boundary& boundary = problem.faces[number];
+    if (problem.stored_face(face) == nullptr) continue;
+    const Boundary& boundary = *problem.stored_face(face);
     const bool is_inlet = boundary.kind == Boundary::inlet;
     if (!is_inlet && boundary.kind != Boundary::outlet) continue;
     const std::vector<double> pushes =

@@ -1,22 +1,8 @@
-#include "sim/cli/shared.hpp"
+#include "sim/cli/destination.hpp"
 
 #include "config/error.hpp"
 
 namespace slipstream::cli {
-
-engine::Case load_case(const CaseOptions& options) {
-  return load_case(options, config::Document::read(options.case_file));
-}
-
-config::Document open_document(const CaseOptions& options, std::string_view text) {
-  config::Document document(text, options.case_file);
-  for (const std::string& assignment : options.overrides) document.set(assignment);
-  return document;
-}
-
-engine::Case load_case(const CaseOptions& options, std::string_view text) {
-  return engine::read_case(open_document(options, text), options.models);
-}
 
 io::Folder choose_folder(const io::Path& root, const io::Folder::Contents& contents) {
   io::Folder folder(root, contents);
@@ -40,6 +26,14 @@ io::Folder choose_run_folder(const RunOptions& options, const io::Folder::Conten
         " holds results; add --overwrite to replace them or --resume to go on, or choose another --out");
   }
   return folder;
+}
+
+std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root) {
+  try {
+    return std::make_unique<io::FolderLock>(root);
+  } catch (const io::FolderBusy& error) {
+    throw config::InputError(error.what());
+  }
 }
 
 std::vector<std::string> body_names(const engine::Case& setup) {

@@ -1,0 +1,36 @@
+// A sink that passes frames and rows on, for a benchmark to look at them on their way.
+#pragma once
+
+#include "io/sink.hpp"
+
+namespace slipstream::bench {
+
+class Relay : public io::Sink {
+ public:
+  /// With no `next`, they go nowhere.
+  explicit Relay(io::Sink* next) : next_(next) {}
+
+  void write(const io::FramePart& part) final {
+    if (next_ != nullptr) next_->write(part);
+    inspect(part);
+  }
+
+  void write(const io::Row& row) final {
+    if (next_ != nullptr) next_->write(row);
+  }
+
+  void flush() final {
+    if (next_ != nullptr) next_->flush();
+  }
+
+  void settle() final {
+    if (next_ != nullptr) next_->settle();
+  }
+
+ private:
+  virtual void inspect(const io::FramePart& /*part*/) {}
+
+  io::Sink* next_;
+};
+
+}  // namespace slipstream::bench
