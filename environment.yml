@@ -17,6 +17,7 @@ dependencies:
   - isa-l
   - libboost-devel
   - libhwloc
+  - libxml2-devel  # The pkg-config file of hwloc requires it.
   - muparser
   - nlohmann_json
   - tomlplusplus
