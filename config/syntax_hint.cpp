@@ -13,8 +13,11 @@ std::string syntax_hint(std::string_view text, std::size_t number, std::string_v
   while (number-- > 0) std::getline(lines, line);
   constexpr std::size_t longest = 500;  // std::regex recurses on each letter.
   line = line.substr(0, std::min(line.find('#'), longest));
-  constexpr std::array<std::array<const char*, 2>, 7> slips{{
+  constexpr std::array<std::array<const char*, 2>, 9> slips{{
       {"“|”|‘|’", "use straight quotes"},
+      {R"((−|–)[\d.])", "type the minus sign as a plain -"},
+      {R"(^[^="']*[^\s!-~][^="']*(=|\]\s*$))",
+       "put a name with letters beyond ASCII in quotes, and use plain spaces"},
       {R"(=\s*"[^"]*\\)", "put a path with backslashes in single quotes"},
       {R"(=\s*[-+]?\d+,\d)", "write a point in place of a decimal comma"},
       {R"([=,[]\s*[-+]?(\.\d|\d+\.(\D|$)))",

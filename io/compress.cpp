@@ -30,7 +30,7 @@ int allowed_cores() {
 }  // namespace
 
 Workers& compressors() {
-  static Workers pool(allowed_cores(), true);
+  static Workers& pool = *new Workers(allowed_cores(), true);  // A Writer may need it during `exit`.
   return pool;
 }
 

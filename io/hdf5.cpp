@@ -1,9 +1,21 @@
 #include "io/hdf5.hpp"
 
+#include <atomic>
+#include <cstdlib>
+
 #include "io/workers.hpp"
 
 namespace slipstream::io::hdf5 {
 namespace {
+
+std::atomic<bool> has_failed = false;
+
+/// HDF5 1.10's own clean-up at exit crashes on a file that could not be closed, as on a full disk. Otherwise
+/// it must run, since a program that links the library may have left files of its own open.
+void clean_up() {
+  if (!has_failed) H5close();
+}
+[[maybe_unused]] const bool cleans_up = H5dont_atexit() >= 0 && std::atexit(clean_up) == 0;
 
 /// The innermost entry of the error stack; for a failed system call, only the system's own words in it.
 [[noreturn]] void throw_recorded_cause() {
@@ -32,15 +44,14 @@ void write_attribute(const Handle& object, const char* name, hid_t type, const S
 }  // namespace
 
 std::optional<std::string> on_writer(const std::function<void()>& work) {
-  static Workers writer(1);
+  static Workers& writer = *new Workers(1);  // A Writer may need it during `exit`.
   std::optional<std::string> cause;
   const auto job = [&] {
-    H5dont_atexit();  // HDF5 1.10's own clean-up crashes on a file that could not be closed, as on a full
-                      // disk.
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     try {
       work();
     } catch (const Error& error) {
+      has_failed = true;
       cause = error.what();
     }
   };

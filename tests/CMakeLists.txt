@@ -18,7 +18,7 @@ target_link_libraries(test_support PUBLIC slipstream_sim GTest::gmock_main fmt::
 add_executable(slipstream_tests
   config/document_test.cpp
   gpu/numa_test.cpp gpu/parallel_test.cpp gpu/stream_test.cpp
-  library/user_models_test.cpp library/writer_test.cpp
+  library/user_cases_test.cpp library/user_models_test.cpp library/writer_test.cpp
   sim/averages_test.cpp sim/bad_input_test.cpp sim/bodies_test.cpp sim/check_test.cpp sim/commands_test.cpp
   sim/engine_test.cpp sim/faces_test.cpp sim/fields_test.cpp sim/flow_invariants_test.cpp sim/flow_test.cpp
   sim/frames_test.cpp sim/graphs_test.cpp sim/guards_test.cpp sim/heat_bodies_test.cpp sim/heat_test.cpp
@@ -57,9 +57,12 @@ if(NOT SLIPSTREAM_SANITIZE)
     -P ${CMAKE_CURRENT_SOURCE_DIR}/package/set_up.cmake)
   set_tests_properties(Package.InstallsAndBuildsTheTutorials PROPERTIES FIXTURES_SETUP package TIMEOUT 600)
 
-  add_executable(package_tests package/includes_test.cpp package/manual_test.cpp package/tutorials_test.cpp)
-  target_compile_definitions(package_tests PRIVATE PACKAGE="${package}" SOURCES="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(package_tests PRIVATE test_support)
-  add_dependencies(package_tests slipstream slipstream_library)
+  add_executable(global_writer library/global_writer.cpp)
+  target_link_libraries(global_writer PRIVATE slipstream_library HDF5::HDF5)
+  add_executable(package_tests package/exit_test.cpp package/includes_test.cpp package/manual_test.cpp package/tutorials_test.cpp)
+  target_compile_definitions(package_tests PRIVATE PACKAGE="${package}" SOURCES="${PROJECT_SOURCE_DIR}"
+    GLOBAL_WRITER="$<TARGET_FILE:global_writer>")
+  target_link_libraries(package_tests PRIVATE test_support HDF5::HDF5)
+  add_dependencies(package_tests slipstream global_writer)
   gtest_discover_tests(package_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 FIXTURES_REQUIRED package)
 endif()

@@ -66,7 +66,7 @@ int thread_count() {
 
 void parallel_for(int count, const std::function<void(int)>& task) {
   if (count == 1) return task(0);
-  static boost::asio::thread_pool pool(thread_count() - 1);
+  static auto& pool = *new boost::asio::thread_pool(thread_count() - 1);  // It may be needed during `exit`.
   const auto loop = std::make_shared<Loop>(count, task);
   for (int helper = 1; helper < std::min(count, thread_count()); ++helper) {
     boost::asio::post(pool, [loop] { loop->help(); });

@@ -9,13 +9,15 @@ io::Folder choose_folder(const io::Path& root, const io::Folder::Contents& conte
   if (const std::vector<io::Path> files = folder.files_in_the_way(); !files.empty()) {
     throw config::InputError(
         files.front().string() +
-        " is in the way, and Slipstream did not write it; move it, or choose another --out");
+        " is in the way, and Slipstream did not write it; move it, or choose another output folder");
   }
   return folder;
 }
 
 io::Path output_root(const CaseOptions& options) {
-  return options.folder.empty() ? "out" / options.case_file.stem() : options.folder;
+  if (!options.folder.empty()) return options.folder;
+  const io::Path stem = options.case_file.stem();
+  return "out" / (stem == "." || stem == ".." ? options.case_file.filename() : stem);
 }
 
 io::Folder choose_run_folder(const RunOptions& options, const io::Folder::Contents& contents) {

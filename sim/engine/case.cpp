@@ -15,8 +15,7 @@ using config::Value;
 
 const ModelType& read_model_type(const Value& root, const std::vector<ModelType>& models) {
   const auto allow_tables = [&](std::span<const ModelType> types) {
-    config::Names keys{"model", "parameters", "grid", "time",    "monitor",   "output",
-                       "guard", "io",         "run",  "average", "checkpoint"};
+    config::Names keys(common_keys.begin(), common_keys.end());
     for (const ModelType& type : types) keys.insert(keys.end(), type.tables.begin(), type.tables.end());
     root.allow(keys);
   };

@@ -43,12 +43,14 @@ config::Value resolution_key(const config::Value& table) {
 
 Grid read_grid(const config::Value& table, Warnings& warnings) {
   table.allow({"size", "cells", "spacing", "origin"});
-  Lengths size;
-  for (const config::Value& length : table["size"].entries()) size.push_back(length.positive());
-  if (size.size() != 2 && size.size() != 3) {
-    table["size"].fail(
-        fmt::format("must have 2 entries for a 2D case or 3 for a 3D one, not {}", size.size()));
+  const std::vector<config::Value> lengths = table["size"].entries();
+  if (lengths.size() != 2 && lengths.size() != 3) {
+    table["size"].fail(fmt::format("must have 2 entries for a 2D case or 3 for a 3D one, not {}{}",
+                                   lengths.size(),
+                                   lengths.size() > 3 ? "; write decimals with a point" : ""));
   }
+  Lengths size;
+  for (const config::Value& length : lengths) size.push_back(length.positive());
   Grid grid{.dimensions = static_cast<int>(size.size())};
 
   const config::Value resolution = resolution_key(table);

@@ -16,6 +16,7 @@ struct RunningMean {
   double squares = 0;
 
   void add(double value) {
+    if (!std::isfinite(value)) return;  // A checkpoint's ledger could not hold it.
     const double change = value - mean;
     mean += change / static_cast<double>(++rows);
     squares += change * (value - mean);

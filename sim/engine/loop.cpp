@@ -194,6 +194,9 @@ void Loop::conclude(Outcome& outcome) const {
     outcome.status = Status::unconverged;
     outcome.warnings.push_back("the run reached its end before it was steady: " +
                                why_unsteady(monitor_.residual(), *setup_.steady));
+  } else if (setup_.traits().has_stop_rule) {
+    outcome.status = Status::unconverged;
+    outcome.warnings.emplace_back("the run reached its end before the model's rule for stopping was met");
   }
   if (!monitor_.warning().empty() && outcome.status != Status::diverged)
     outcome.warnings.push_back(monitor_.warning());

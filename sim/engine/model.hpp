@@ -159,6 +159,10 @@ struct ModelInput {
   std::uint64_t seed = 0;
 };
 
+/// The top level of a case, whatever its model.
+inline constexpr std::array common_keys{"model", "parameters", "grid", "time",    "monitor",   "output",
+                                        "guard", "io",         "run",  "average", "checkpoint"};
+
 struct ModelType {
   std::string name;
   config::Names tables;  ///< The top-level keys that it reads.

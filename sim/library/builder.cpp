@@ -59,6 +59,14 @@ bool Model::is_periodic(int axis) const {
   return declaration_->periodic.at(axis);
 }
 
+bool Model::has(const std::string& key) {
+  return declaration_->key(key).exists();
+}
+
+int Model::choice(const std::string& key, const std::vector<std::string>& words) {
+  return declaration_->required_key(key).choice(words);
+}
+
 double Model::number(const std::string& key) {
   return declaration_->required_key(key).number();
 }
@@ -83,7 +91,10 @@ Index Model::cell(const std::string& key) {
 }
 
 std::filesystem::path Model::path(const std::string& key) {
-  return declaration_->required_key(key).path();
+  std::filesystem::path file = declaration_->required_key(key).path();
+  if (!std::filesystem::exists(file))
+    refuse(key, fmt::format("names {}, which does not exist", file.string()));
+  return file;
 }
 
 Signal Model::signal(const std::string& key) {
@@ -135,10 +146,16 @@ void Model::halo(int width) {
 
 double Model::time_step(double stable) {
   const config::Value time = declaration_->root["time"];
-  require(!declaration_->clock, "`time_step` may be called once");
+  require(!declaration_->clock, "`time_step(stable)` may be called once, and before `time_step()`");
   if (!(stable > 0 && std::isfinite(stable)))
     declaration_->table.fail(fmt::format("gives {} s for the longest stable step; check its values", stable));
   declaration_->clock = engine::read_stable_clock(time, stable, 0.9, *declaration_->warnings);
+  return declaration_->clock->time_step;
+}
+
+double Model::time_step() {
+  if (!declaration_->clock)
+    declaration_->clock = engine::read_clock(declaration_->root["time"], 1, *declaration_->warnings);
   return declaration_->clock->time_step;
 }
 

@@ -35,12 +35,17 @@ Declaration::Declaration(const engine::ModelInput& input, const std::string& nam
     if (!is_constant) initial.push_back(variable.name);
     settle(variable);
   }
+  for (const Field& field : fields) {
+    for (const std::string lead : {"mean_", "rms_"})
+      require(std::ranges::count(fields, lead + field.name, &Field::name) == 0,
+              fmt::format("the name \"{}{}\" is taken by a time average", lead, field.name));
+  }
   root["initial"].allow(initial);
   table.allow(keys);
-  if (!clock) clock = engine::read_clock(root["time"], 1, notes);
+  const double time_step = model.time_step();
   // A signal that is not finite at some time is refused now, and not in the middle of the run.
   for (const config::Expression& signal : signals)
-    config::sample_in_time(signal, clock->stamp(clock->steps).time);
+    config::sample_in_time(signal, time_step * static_cast<double>(clock->steps));
 }
 
 config::Value Declaration::key(const std::string& name) {

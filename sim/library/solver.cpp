@@ -34,6 +34,8 @@ class UserSolver final : public engine::Solver {
     std::erase_if(probe_cells, [&](const ProbeCell& probe) { return !slab.contains(probe.cell); });
     probe_cells_ = tables_.upload(probe_cells);
     probe_count_ = static_cast<int>(probe_cells.size());
+    for (const Declaration::Variable& variable : declaration.variables)
+      names_.push_back(variable.name.c_str());
     for (const config::Expression& signal : declaration.signals) signals_.emplace_back(signal, 0);
     for (int stage = 0; stage < std::ssize(model_.stages); ++stage) {
       if (std::ranges::count(model_.stages[stage].writes, changing_[0]) != 0) guarded_stage_ = stage;
@@ -151,6 +153,7 @@ class UserSolver final : public engine::Solver {
                       .spacing = grid.spacing,
                       .plane = grid.dimensions == 3 ? static_cast<int>(state.strides.plane) : 0,
                       .first = state.first_plane * state.strides.plane,
+                      .names = names_.data(),
                       .cue = state.cue.on<double>(device_)};
     for (std::size_t array = 0; array < state.arrays.size(); ++array)
       slab.in[array] = state.arrays[array].on<void>(device_);
@@ -203,6 +206,7 @@ class UserSolver final : public engine::Solver {
   gpu::Device& device_;
   gpu::Tables tables_;
   gpu::Buffer scratch_;
+  std::vector<const char*> names_;
   std::vector<config::Evaluator> signals_;
   const ProbeCell* probe_cells_ = nullptr;
   int probe_count_ = 0;

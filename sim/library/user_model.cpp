@@ -1,6 +1,7 @@
 #include "sim/library/user_model.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sim/geometry/probes.hpp"
 #include "sim/library/solver.hpp"
@@ -38,7 +39,8 @@ class UserModel final : public engine::Model {
     declare_fields();
     for (const Declaration::Stop& stop : model_.stops)
       detail::require(std::ranges::count(traits_.columns, stop.column) != 0,
-                      fmt::format("there is no column \"{}\" to stop on", stop.column));
+                      fmt::format("there is no column \"{}\" to stop on; use one of: {}", stop.column,
+                                  fmt::join(traits_.columns, ", ")));
   }
 
   const engine::ModelTraits& traits() const override { return traits_; }
@@ -63,7 +65,10 @@ class UserModel final : public engine::Model {
     reading.most = values[1];
     for (const Declaration::Column& column : model_.columns) {
       const auto [least, most, sum] = next_spread();
-      values.push_back(column.how == Reduce::min ? least : column.how == Reduce::max ? most : sum);
+      // Of the three, only the sum keeps a NaN.
+      values.push_back(column.how == Reduce::sum || std::isnan(sum) ? sum
+                       : column.how == Reduce::min                  ? least
+                                                                    : most);
     }
     std::size_t first_cell = 0;
     for (const geometry::Stencil& stencil : stencils_) {
@@ -79,11 +84,12 @@ class UserModel final : public engine::Model {
   }
 
   bool is_done(const io::Row& row) const override {
-    return std::ranges::any_of(model_.stops, [&](const Declaration::Stop& stop) {
-      return stop.is_done(
-          row.values[std::ranges::find(traits_.columns, stop.column) - traits_.columns.begin()],
-          row.stamp.time);
-    });
+    // What a stage works out, such as a residual, is still 0 at step 0.
+    return row.stamp.step > 0 && std::ranges::any_of(model_.stops, [&](const Declaration::Stop& stop) {
+             const double value =
+                 row.values[std::ranges::find(traits_.columns, stop.column) - traits_.columns.begin()];
+             return !std::isnan(value) && stop.is_done(value, row.stamp.time);
+           });
   }
 
   std::string explain_divergence() const override {
@@ -185,10 +191,15 @@ class UserModel final : public engine::Model {
 }  // namespace
 
 engine::ModelType model_type(const std::string& name, const std::function<void(Model&)>& describe) {
+  const config::Names shared{"initial", "boundary", "probes"};
   const auto read = [=](const engine::ModelInput& input, engine::Warnings& warnings) {
+    detail::require(std::ranges::count(shared, name) + std::ranges::count(engine::common_keys, name) == 0,
+                    fmt::format("a model cannot be called \"{}\", which is a key of every case", name));
     return std::make_unique<UserModel>(input, name, describe, warnings);
   };
-  return {name, {name, "initial", "boundary", "probes"}, read, engine::Order::plain};
+  config::Names tables = shared;
+  tables.insert(tables.begin(), name);
+  return {name, tables, read, engine::Order::plain};
 }
 
 }  // namespace slipstream::library

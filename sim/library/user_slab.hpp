@@ -25,8 +25,7 @@ class UserSlab final : public engine::FrameSource {
 
   /// Takes the arrays for the next `pack`, after the work on the user's stream.
   template <class Value>
-  void take(std::int64_t step, std::initializer_list<const Value*> arrays, CUstream_st* user) {
-    detail::require(step > step_, fmt::format("a frame's step must be {} or more, not {}", step_ + 1, step));
+  void take(const std::vector<const Value*>& arrays, CUstream_st* user) {
     detail::require(
         arrays.size() == plan_.first_arrays.back(),
         fmt::format("the fields have {} arrays, not {}", plan_.first_arrays.back(), arrays.size()));
@@ -35,7 +34,6 @@ class UserSlab final : public engine::FrameSource {
           array != nullptr && (!device_->is_gpu() || gpu::cuda::can_read(device_->ordinal(), array)),
           fmt::format("an array is not on {}; Writer::Options::slabs says where they are", device_->label()));
     }
-    step_ = step;
     arrays_.assign(arrays.begin(), arrays.end());
     element_ = std::is_same_v<Value, float> ? Element::float32 : Element::float64;
     if (device_->is_gpu()) gpu::cuda::order(user, gpu::cuda::activate(stream_));
@@ -67,7 +65,6 @@ class UserSlab final : public engine::FrameSource {
   std::unique_ptr<gpu::Device> device_;
   gpu::Stream stream_{*device_};
   gpu::Timeline timeline_{stream_, false};
-  std::int64_t step_ = -1;
   std::vector<const void*> arrays_;
   Element element_{};
 };

@@ -4,6 +4,8 @@
 #include "gpu/cuda/foreign.hpp"
 #include "sim/cli/destination.hpp"
 #include "sim/engine/frame_stream.hpp"
+#include "sim/library/at_exit.hpp"
+#include "sim/library/roll_call.hpp"
 #include "sim/library/user_slab.hpp"
 
 namespace slipstream {
@@ -29,6 +31,7 @@ class Writer::Pipeline final : io::Sink {
  public:
   Pipeline(const io::Path& root, const Options& options)
       : plan_(options),
+        roll_call_(plan_.slabs.size()),
         lock_(cli::lock_folder(root)),
         folder_(cli::choose_folder(root, {.streams = {{options.name}}})) {
     if (!options.overwrite && folder_.holds_a_run())
@@ -44,27 +47,35 @@ class Writer::Pipeline final : io::Sink {
       failure_.set_exception(failure);
       frames_->abandon();
     });
+    at_exit_.emplace([this] { finish_or_complain(); });
   }
 
   ~Pipeline() override {
-    try {
-      finish_writing();
-    } catch (const std::exception& error) {
-      if (!is_reported_) std::fprintf(stderr, "%s is not complete: %s\n", series().c_str(), error.what());
-    }
+    at_exit_.reset();
+    finish_or_complain();
     frames_->close();
   }
 
   template <class Value>
-  void hand_over(const io::Stamp& stamp, std::initializer_list<const Value*> arrays, CUstream_st* stream,
+  void hand_over(const io::Stamp& stamp, const std::vector<const Value*>& arrays, CUstream_st* stream,
                  int slab) {
-    detail::require(slab >= 0 && slab < std::ssize(slabs_), fmt::format("the Writer has no slab {}", slab));
-    detail::require(std::isfinite(stamp.time), "a frame's time must be finite");
     const KeepDevice keep;
     reporting([&] { check(); });
-    slabs_[slab].take(stamp.step, arrays, stream);
-    frames_->send(slab, stamp);
-    slabs_[slab].release(stream);
+    try {
+      detail::require(slab >= 0 && slab < std::ssize(slabs_), fmt::format("the Writer has no slab {}", slab));
+      slabs_[slab].take(arrays, stream);
+      frames_->send(slab, roll_call_.enter(slab, stamp));
+      slabs_[slab].release(stream);
+    } catch (const std::exception& error) {
+      if (slabs_.size() > 1) abandon(error.what());  // The other threads would wait for this one.
+      throw;
+    }
+    reporting([&] { check(); });
+  }
+
+  /// The courier fails with this once it has written the frames that are whole.
+  void abandon(const std::string& reason) {
+    frames_->then([reason] { throw std::runtime_error(reason); }).wait();
   }
 
   void wait_for_disk() {
@@ -86,8 +97,18 @@ class Writer::Pipeline final : io::Sink {
 
   void finish_writing() {
     frames_->then([] {}).wait();
-    check();
     files_->publisher.settle();
+    check();
+  }
+
+  void finish_or_complain() {
+    try {
+      finish_writing();
+      roll_call_.require_whole();
+    } catch (const std::exception& error) {
+      if (!is_reported_.exchange(true))
+        std::fprintf(stderr, "%s is not complete: %s\n", series().c_str(), error.what());
+    }
   }
 
   template <class Work>
@@ -101,6 +122,7 @@ class Writer::Pipeline final : io::Sink {
   }
 
   WriterPlan plan_;
+  library::RollCall roll_call_;
   std::unique_ptr<io::FolderLock> lock_;
   io::Folder folder_;
   std::deque<UserSlab> slabs_;
@@ -109,11 +131,13 @@ class Writer::Pipeline final : io::Sink {
   std::shared_future<void> failed_ = failure_.get_future();
   std::atomic<bool> is_reported_ = false;
   std::optional<engine::FrameStream> frames_;
+  std::optional<library::AtExit> at_exit_;
 };
 
 Writer::Writer(const std::filesystem::path& folder, const Options& options) {
   const KeepDevice keep;
-  pipeline_ = std::make_unique<Pipeline>(folder, options);
+  pipeline_ =
+      std::make_unique<Pipeline>(std::filesystem::absolute(folder), options);  // The program may move on.
 }
 
 Writer::Writer(Writer&& other) noexcept = default;
@@ -129,14 +153,18 @@ Writer::~Writer() {
   pipeline_.reset();
 }
 
-void Writer::write(std::int64_t step, double time, std::initializer_list<const float*> arrays,
+void Writer::write(std::int64_t step, double time, const std::vector<const float*>& arrays,
                    CUstream_st* stream, int slab) {
   pipeline_->hand_over({step, time}, arrays, stream, slab);
 }
 
-void Writer::write(std::int64_t step, double time, std::initializer_list<const double*> arrays,
+void Writer::write(std::int64_t step, double time, const std::vector<const double*>& arrays,
                    CUstream_st* stream, int slab) {
   pipeline_->hand_over({step, time}, arrays, stream, slab);
+}
+
+void Writer::abandon(const std::string& reason) {
+  pipeline_->abandon(reason);
 }
 
 void Writer::flush() {

@@ -13,7 +13,9 @@ WriterPlan::WriterPlan(const Writer::Options& options) : split_axis(options.cell
   const auto [x, y, z] = options.cells;
   require(x > 0 && y > 0 && z > 0, "a Writer's cells must be 1 or more along each axis; z is 1 in 2D");
   require(options.spacing > 0 && std::isfinite(options.spacing), "a Writer's spacing must be above 0");
-  require(options.buffers > 0, "a Writer needs a buffer");
+  require(options.buffers > 0 && options.buffers <= 1024, "a Writer has 1 to 1024 buffers");
+  require(std::isfinite(options.origin.x + options.origin.y + options.origin.z),
+          "a Writer's origin must be finite");
   require(io::is_stream_name(options.name),
           "a Writer's name must be up to 64 letters, digits, _ and -, and not \"checkpoints\"");
   const engine::Grid grid{

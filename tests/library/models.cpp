@@ -48,8 +48,10 @@ void describe_staggered(Model& model) {
     cell.out(w) += push(0, 0, 1);
   });
   model.stage({p, rises}, [=] SLIPSTREAM_HOST_DEVICE(const Cell& cell) {
-    const double outflow =
-        cell.in(u)-cell.in(u, -1, 0, 0) + cell.in(v)-cell.in(v, 0, -1, 0) + cell.in(w)-cell.in(w, 0, 0, -1);
+    const auto rise = [&](Array<float> speed, int dx, int dy, int dz) {
+      return cell.in(speed, 0, 0, 0) - cell.in(speed, -dx, -dy, -dz);
+    };
+    const double outflow = rise(u, 1, 0, 0) + rise(v, 0, 1, 0) + rise(w, 0, 0, 1);
     cell.out(p) += (cell.index() == source ? cell.value(pump) : 0) - ratio * outflow;
     cell.out(rises) = cell.in(rises) + (outflow < 0 ? 1 : 0);
   });

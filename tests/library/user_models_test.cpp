@@ -4,11 +4,10 @@
 #include <future>
 
 #include "sim/cli/commands.hpp"
-#include "sim/library/user_model.hpp"
 #include "tests/library/models.hpp"
+#include "tests/library/own_cases.hpp"
 #include "tests/support/back_ends.hpp"
 #include "tests/support/folders.hpp"
-#include "tests/support/runs.hpp"
 
 namespace slipstream::tests {
 namespace {
@@ -17,11 +16,6 @@ using engine::Status;
 using testing::HasSubstr;
 
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(UserModels);
-
-engine::Case read_own(const std::function<void(Model&)>& describe, const std::string& text,
-                      const Overrides& overrides = {}) {
-  return read_case("model = 'own'\n" + text, overrides, {library::model_type("own", describe)});
-}
 
 const std::string staggered_case = R"toml(
 grid = { size = [37, 9, 14], spacing = 1 }
@@ -160,6 +154,8 @@ TEST_P(UserModels, StopOnTheirOwnValueAtTheSameStepOnAnySplit) {
   EXPECT_GT(first->stamp.step, 100);
   EXPECT_EQ(whole.outcome.reached.step, first->stamp.step + setup.pace.lag);
   EXPECT_TRUE(same_bits(whole, record(setup, devices(5))));
+  const Recording brief = record(read_own(describe_jacobi, jacobi_case, {"own.tolerance=1e-3"}), devices());
+  EXPECT_EQ(brief.outcome.status, Status::unconverged);
 }
 
 TEST_P(UserModels, TakeTheCasesGuardsAndSteadyState) {
@@ -232,71 +228,6 @@ TEST_P(UserModels, ResumeWithAllTheirArraysCountsAndPendingStops) {
   };
   expect_seamless(describe_staggered, staggered_case, 71, 150);
   expect_seamless(describe_jacobi, jacobi_case + "own = { cap = 3.5, tolerance = 1e-3 }", -13, 5000);
-}
-
-std::string refusal(const std::function<void(Model&)>& describe, const Overrides& overrides) {
-  try {
-    const engine::Case setup =
-        read_own(describe, "grid = { size = [9, 8, 7], spacing = 1 }\ntime.steps = 3", overrides);
-    return record(setup, engine::open_devices(setup, {"cpu", {}})).outcome.message;
-  } catch (const std::exception& error) {
-    return error.what();
-  }
-}
-
-TEST(UserCases, AreCheckedLikeAnyOther) {
-  const Overrides good{"own.source=[1, 1, 1]", "own.pump=t"};
-  EXPECT_EQ(refusal(describe_staggered, good), "");
-  EXPECT_THAT(refusal(describe_staggered, {"own.source=[1, 1, 1]", "own.pomp=1"}),
-              HasSubstr("own.pomp is there, but own.pump is missing"));
-  for (const auto& [override, message] : std::map<std::string, std::string>{
-           {"own.densty=2", "unknown key \"own.densty\"; did you mean \"density\"?"},
-           {"initial.presure=2", "did you mean \"pressure\"?"},
-           {"own.source=[1, 1, 8]", "own.source lies outside the box"},
-           {"own.pump=1/t", "own.pump"},
-           {"time.step=0.6", "time.step is unstable above 0.5 s"},
-           {"boundary.default.type=wall", "use one of: zero, periodic"},
-           {"run.precision=double", "run.precision has no effect"}})
-    EXPECT_THAT(refusal(describe_staggered, with(good, {override})), HasSubstr(message));
-  EXPECT_THAT(refusal(describe_jacobi, {"own.tolerance=1", "time.steady=0.1"}),
-              HasSubstr("its own rule for stopping"));
-}
-
-TEST(UserCases, NameWhatTheProgramDoesWrongly) {
-  EXPECT_THAT(refusal(describe_shift, {"own.by=[0, 4, 0]"}), HasSubstr("beyond its halo"));
-  EXPECT_THAT(refusal([](Model& /*model*/) {}, {}), HasSubstr("needs a stage"));
-  const auto with_two = [](const std::function<void(Model&, Array<float>, Array<float>)>& rest) {
-    return refusal(
-        [&](Model& model) {
-          const auto one = model.array<float>("one", "1");
-          rest(model, one, model.array<float>("other", "1"));
-        },
-        {});
-  };
-  const auto idle = [](const Cell& /*cell*/) {};
-  EXPECT_THAT(with_two([&](Model& model, auto one, auto /*other*/) { model.stage({one}, idle); }),
-              HasSubstr("\"other\" must be either constant or written"));
-  EXPECT_THAT(with_two([&](Model& model, auto one, auto other) {
-                model.stage({one, other}, idle);
-                model.stage({one}, idle);
-              }),
-              HasSubstr("must be in place"));
-  EXPECT_THAT(with_two([&](Model& model, auto one, auto other) {
-                model.stage({one}, [=](const Cell& cell) { cell.out(other) = 1; });
-                model.stage({other}, idle);
-              }),
-              HasSubstr("that its stage does not list"));
-  EXPECT_THAT(with_two([](Model& model, auto one, auto other) {
-                model.kernel({one, other}, [](const Launch& /*launch*/) {});
-              }),
-              HasSubstr("only for a GPU"));
-  EXPECT_THAT(with_two([&](Model& model, auto one, auto other) {
-                model.stage({one, other}, idle);
-                model.stop_when("top", {});
-              }),
-              HasSubstr("no column \"top\""));
-  EXPECT_THAT(refusal([](Model& model) { model.array<float>("a,b", "1"); }, {}),
-              HasSubstr("letters, digits"));
 }
 
 }  // namespace

@@ -115,6 +115,36 @@ TEST_P(Writers, ThrowAFailureOfTheDiskAndDoNotHang) {
   EXPECT_THAT([&] { writer.flush(); }, ThrowsMessage<std::exception>(HasSubstr("out/fields")));
 }
 
+TEST_P(Writers, EndAllThreadsWhenOneSlabFailsOrFallsOutOfStep) {
+  const gpu::Devices owner = devices();
+  gpu::Tables tables(*owner[0]);
+  const std::vector<const float*> arrays{tables.upload(std::vector<float>(2))};
+  Writer::Options options{{2, 2, 1}, {{"level"}}};
+  options.slabs = {{1, device()}, {1, device()}};
+  options.overwrite = true;
+  for (const bool gives_up : {true, false}) {
+    const auto throws =
+        ThrowsMessage<std::exception>(HasSubstr(gives_up ? "no memory" : "another has step 1"));
+    Writer writer("out", options);
+    for (const int step : {0, 1}) writer.write(step, step, arrays);
+    auto other = std::async(std::launch::async, [&] {
+      for (int step = 2; step < 9; ++step) writer.write(step, step, arrays);
+    });
+    writer.write(0, 0, arrays, nullptr, 1);
+    if (gives_up) {
+      writer.abandon("no memory");
+    } else {
+      EXPECT_THAT([&] { writer.write(2, 2, arrays, nullptr, 1); }, throws);
+    }
+    EXPECT_THAT([&] { other.get(); }, throws);
+    EXPECT_THAT([&] { writer.flush(); }, throws);
+    EXPECT_EQ(read_json(writer.series())["files"].size(), 1);
+  }
+  testing::internal::CaptureStderr();
+  Writer("out", options).write(7, 0, arrays);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("slab 1 has not handed over step 7"));
+}
+
 TEST_P(Writers, RefuseWhatWouldLoseOrGarbleFrames) {
   const gpu::Devices owner = devices();
   gpu::Tables tables(*owner[0]);
@@ -141,6 +171,7 @@ TEST_P(Writers, RefuseWhatWouldLoseOrGarbleFrames) {
     Writer writer("out", good);
     writer.write(5, 1, {values});
     EXPECT_THAT([&] { writer.write(5, 2, {values}); }, refuses("6 or more"));
+    EXPECT_THAT([&] { writer.write(6, 1, {values}); }, refuses("later than the last"));
     EXPECT_THAT(([&] { writer.write(6, 2, {values, values}); }), refuses("1 arrays, not 2"));
     EXPECT_THAT([&] { writer.write(6, 2, {values}, nullptr, 1); }, refuses("no slab 1"));
     const std::vector<float> on_host(4);

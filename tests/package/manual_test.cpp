@@ -97,7 +97,7 @@ TEST_F(Manual, PythonReadsTheResults) {
   const std::string python = shell("python3 -c 'import h5py'").status == 0 ? "python3" : "pvpython";
   if (shell(python + " -c 'import h5py'").status != 0)
     GTEST_SKIP() << "neither python3 nor pvpython has h5py";
-  ASSERT_EQ(run("slipstream run cavity.toml && slipstream run tunnel.toml").status, 0);
+  ASSERT_EQ(run("slipstream run cavity.toml && slipstream run tunnel.toml --set average.start=0").status, 0);
   for (const auto& [page, text] : blocks_in("python")) {
     write_file("page.py", text);
     const Reply reply = shell(python + " page.py");

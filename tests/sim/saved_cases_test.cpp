@@ -86,12 +86,14 @@ TEST_F(SavedCases, GetTheLineAndTheCauseWhereTheyAreAmbiguous) {
   const std::map<std::string, std::string> messages{
       {"0,01", "a decimal comma"},       {"'0,01'", "comma"},    {"1e-2 m2/s", "without its unit"},
       {"'1e-2 m2/s'", "flow.viscosity"}, {"1/100", "in quotes"}, {".01", "0.5"},
-      {"“0.01”", "straight quotes"}};
+      {"“0.01”", "straight quotes"},     {"−0.01", "a plain -"}};
   for (const auto& [typed, message] : messages) {
     expect_refusal(with_changes({{"1e-2", typed}}), "bad.toml:5: ");
     expect_refusal(with_changes({{"1e-2", typed}}), message);
   }
   expect_refusal(with_changes({{"[1.5, 0.5, 0.5]", "[1,5, 0,5, 0,5]"}}), "must have 3 entries");
+  expect_refusal("[body.Flügel]\n", "in quotes");
+  expect_refusal("model = 'flow'\ngrid.size = [1, 0,4, 0,4]", "decimals with a point");
   expect_refusal(with_changes({{"part.stl", R"(C:\cad\part.stl)"}}), "single quotes");
   expect_refusal("# Gr\xF6\xDF\n" + with_changes({}), "save the file as UTF-8");
 }

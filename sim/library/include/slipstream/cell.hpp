@@ -7,6 +7,7 @@ namespace slipstream {
 
 class Cell {
  public:
+  /// Only Slipstream makes one.
   SLIPSTREAM_HOST_DEVICE Cell(const detail::Slab& slab, Index index, std::int64_t place, detail::Near near)
       : slab_(slab), index_(index), place_(place), near_(near) {}
 
@@ -23,6 +24,9 @@ class Cell {
   }
   SLIPSTREAM_HOST_DEVICE double time() const { return slab_.cue[detail::time]; }
   SLIPSTREAM_HOST_DEVICE double value(Signal signal) const {
+#ifndef __CUDA_ARCH__
+    if (near_ != detail::Near::none) detail::Slab::require_declared(signal.number);
+#endif
     return slab_.cue[detail::first_signal + signal.number];
   }
 
@@ -30,10 +34,10 @@ class Cell {
   /// it is 0.
   template <class Value>
   SLIPSTREAM_HOST_DEVICE Value in(Array<Value> array, int dx = 0, int dy = 0, int dz = 0) const {
-    if (near_ != detail::Near::none) {
-      slab_.require_within_reach(dx, dy, dz);
-      if (!slab_.x.fold(index_.x, dx)) return 0;
-    }
+#ifndef __CUDA_ARCH__
+    if (near_ != detail::Near::none) slab_.require_readable(array, dx, dy, dz);
+#endif
+    if (near_ != detail::Near::none && !slab_.x.fold(index_.x, dx)) return 0;
     if (near_ == detail::Near::any && !(slab_.y.fold(index_.y, dy) && slab_.z.fold(index_.z, dz))) return 0;
     const int offset = dx + dy * slab_.x.cells + dz * slab_.plane;
     return *global(static_cast<const Value*>(slab_.in[array.number]) + place_ + offset);
@@ -43,7 +47,9 @@ class Cell {
   /// array, `in` itself.
   template <class Value>
   SLIPSTREAM_HOST_DEVICE Value& out(Array<Value> array) const {
+#ifndef __CUDA_ARCH__
     if (near_ != detail::Near::none) slab_.require_writable(array);
+#endif
     return *global(static_cast<Value*>(slab_.out[array.number]) + place_);
   }
 

@@ -33,6 +33,7 @@ class Progress {
 /// arrays go on for the halo's width before and after it.
 class Launch {
  public:
+  /// Only Slipstream makes one.
   Launch(const detail::Slab& slab, CUstream_st* stream) : slab_(slab), stream_(stream) {}
 
   /// Queue all work on it, and do not wait for it. Its GPU is the current one. Null on the CPU.
@@ -45,6 +46,7 @@ class Launch {
   /// The address of the box's first cell, among the values that Cell::in and Cell::out would give.
   template <class Value>
   const Value* in(Array<Value> array) const {
+    detail::Slab::require_declared(array.number);
     return static_cast<const Value*>(slab_.in[array.number]) + slab_.place(slab_.box.low);
   }
   template <class Value>
@@ -56,7 +58,10 @@ class Launch {
   /// These three are of the state that the step starts from.
   std::int64_t step() const { return static_cast<std::int64_t>(cue_[detail::step]); }
   double time() const { return cue_[detail::time]; }
-  double value(Signal signal) const { return cue_[detail::first_signal + signal.number]; }
+  double value(Signal signal) const {
+    detail::Slab::require_declared(signal.number);
+    return cue_[detail::first_signal + signal.number];
+  }
 
   Progress progress() const { return progress_; }
 

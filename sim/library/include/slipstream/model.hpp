@@ -26,6 +26,7 @@ enum class Reduce { sum, min, max };
 /// bad: let that pass, and the user gets the message. A misuse throws std::invalid_argument.
 class SLIPSTREAM_API Model {
  public:
+  /// Only Slipstream makes one.
   explicit Model(detail::Declaration& declaration) : declaration_(&declaration) {}
 
   int dimensions() const;
@@ -35,12 +36,16 @@ class SLIPSTREAM_API Model {
   /// Axis 0, 1 or 2 is x, y or z.
   bool is_periodic(int axis) const;
 
+  /// Whether the case gives the key, for those that are optional.
+  bool has(const std::string& key);
   double number(const std::string& key);
   double number(const std::string& key, double otherwise);
+  /// The index of the key's word, in any letter case.
+  int choice(const std::string& key, const std::vector<std::string>& words);
   Point point(const std::string& key);
   /// The cell that holds the key's point.
   Index cell(const std::string& key);
-  /// The key is relative to the case file.
+  /// The key is relative to the case file, and the file must be there.
   std::filesystem::path path(const std::string& key);
   /// The key is an expression of t.
   Signal signal(const std::string& key);
@@ -68,8 +73,11 @@ class SLIPSTREAM_API Model {
   /// How many cells away functors and kernels read. The default is 1.
   void halo(int width);
   /// Returns the step in seconds: `time.step`, which is refused above `stable`; or else nine tenths of that
-  /// at most. A model that does not call this has steps of `time.step`, or of 1 s.
+  /// at most.
   double time_step(double stable);
+  /// For a model with no such limit, the step is `time.step`, or 1 s. After the other form, it is what that
+  /// gave.
+  double time_step();
 
   /// Adds a stage to the step. It calls `functor` for each cell, and then exchanges the halos of what it
   /// `writes`.
@@ -98,7 +106,8 @@ class SLIPSTREAM_API Model {
   void monitor(const std::string& name, Reduce how, const Functor& functor) {
     add_column(name, how, detail::compile<detail::Keep>(functor));
   }
-  /// Ends the run as steady, a fixed number of steps after the first row at which `is_done(value, time)`.
+  /// Ends the run as steady, a fixed number of steps after the first row at which `is_done(value, time)`. It
+  /// is not asked at step 0, nor about a NaN.
   void stop_when(const std::string& column, std::function<bool(double, double)> is_done);
 
   /// Each array is an output field. These two add one that is worked out for each frame, and one of 2 or 3

@@ -45,7 +45,7 @@ struct Box {
 
 /// Names one of a model's arrays, whatever its type.
 struct AnyArray {
-  int number = 0;
+  int number = -1;
 };
 
 /// Names an array of float, double or std::int32_t, with a value for each cell.
@@ -54,7 +54,7 @@ struct Array : AnyArray {};
 
 /// Names a function of time that the case gives.
 struct Signal {
-  int number = 0;
+  int number = -1;
 };
 
 }  // namespace slipstream

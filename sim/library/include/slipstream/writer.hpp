@@ -36,14 +36,14 @@ class SLIPSTREAM_API Writer {
     std::vector<Field> fields{};
     double spacing = 1;
     Point origin{};  ///< The box's low corner.
-    std::vector<Slab>
-        slabs{};  ///< The default is one, on the current GPU; or on the host, if there is no GPU.
+    /// The default is one, on the current GPU; or on the host, if there is no GPU.
+    std::vector<Slab> slabs{};
     /// For arrays with ghost cells or padding: the values from one y to the next, and from one z to the next.
     int row_pitch = 0;
     std::int64_t plane_pitch = 0;
     std::string name = "fields";  ///< The series is FOLDER/NAME.hdf.series.
-    int buffers =
-        2;  ///< Frames that can be on their way. Each takes its size on the GPUs, and again in pinned memory.
+    /// Frames that can be on their way. Each takes its size on the GPUs, and again in pinned memory.
+    int buffers = 2;
     bool double_precision = false;   ///< Of the files.
     std::optional<int> keep_bits{};  ///< Rounds each mantissa to so many bits, and compresses.
     bool overwrite = false;          ///< Without it, a folder that holds results is refused.
@@ -53,17 +53,31 @@ class SLIPSTREAM_API Writer {
   Writer(const std::filesystem::path& folder, const Options& options);
   Writer(Writer&& other) noexcept;
   Writer& operator=(Writer&& other) noexcept;
-  /// Waits for the disk. It cannot throw, so it prints a failure that no call has thrown.
+  /// Waits for the disk, as does `exit` for a Writer that is still alive. It cannot throw, so it prints a
+  /// failure that no call has thrown.
   ~Writer();
 
   /// Hands over one slab of a frame: the address of its first cell in each component of each field. It is
   /// read after the work that is on `stream`, and before what comes next. The call waits only if all buffers
   /// are full; for a slab on the host, until it is copied. Each slab needs one call for each frame, from one
-  /// thread at a time, with rising steps.
+  /// thread at a time, with the same steps. Steps and times must rise. If it throws for one of several slabs,
+  /// the Writer is abandoned.
+  void write(std::int64_t step, double time, const std::vector<const float*>& arrays,
+             CUstream_st* stream = nullptr, int slab = 0);
+  void write(std::int64_t step, double time, const std::vector<const double*>& arrays,
+             CUstream_st* stream = nullptr, int slab = 0);
   void write(std::int64_t step, double time, std::initializer_list<const float*> arrays,
-             CUstream_st* stream = nullptr, int slab = 0);
+             CUstream_st* stream = nullptr, int slab = 0) {
+    write(step, time, std::vector<const float*>(arrays), stream, slab);
+  }
   void write(std::int64_t step, double time, std::initializer_list<const double*> arrays,
-             CUstream_st* stream = nullptr, int slab = 0);
+             CUstream_st* stream = nullptr, int slab = 0) {
+    write(step, time, std::vector<const double*>(arrays), stream, slab);
+  }
+
+  /// For a thread that cannot go on. Whole frames are kept, and each `write` and `flush` throws `reason` from
+  /// now on, also one that is waiting.
+  void abandon(const std::string& reason);
 
   /// Returns when all frames that every slab has handed over are on the disk. Any thread may call it.
   void flush();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 #include "slipstream/types.hpp"
 
@@ -43,6 +44,7 @@ struct Slab {
   std::int64_t first = 0;  ///< The place in the whole grid of each array's first stored value.
   const void* in[most_arrays] = {};
   void* out[most_arrays] = {};
+  const char* const* names = nullptr;  ///< Of the arrays, on the host.
   const double* cue = nullptr;
   double* results = nullptr;      ///< Of a functor that returns a number,
   std::int64_t first_result = 0;  ///< from this one of the stored values on.
@@ -52,20 +54,37 @@ struct Slab {
     return std::int64_t{cell.z} * plane + std::int64_t{cell.y} * x.cells + cell.x - first;
   }
 
-  // Only the host checks these, and a Cell asks only near the faces, where that costs nothing that matters.
-  SLIPSTREAM_HOST_DEVICE void require_within_reach([[maybe_unused]] int dx, [[maybe_unused]] int dy,
-                                                   [[maybe_unused]] int dz) const {
-#ifndef __CUDA_ARCH__
-    const auto exceeds = [&](int offset) { return offset < -x.reach || offset > x.reach; };
-    if (exceeds(dx) || exceeds(dy) || exceeds(dz))
-      throw std::out_of_range("the model reads a cell beyond its halo, or another cell while it amends one");
-#endif
+  // Only the host checks these.
+  void require_readable(AnyArray array, int dx, int dy, int dz) const {
+    require_declared(array.number);
+    const auto exceeds = [&](int reach) {
+      return dx < -reach || dx > reach || dy < -reach || dy > reach || dz < -reach || dz > reach;
+    };
+    if (exceeds(in[array.number] == out[array.number] ? 0 : x.reach)) refuse_read(array, dx, dy, dz);
   }
-  SLIPSTREAM_HOST_DEVICE void require_writable([[maybe_unused]] AnyArray array) const {
-#ifndef __CUDA_ARCH__
-    if (out[array.number] == nullptr)
-      throw std::out_of_range("the model writes an array that its stage does not list");
-#endif
+  void require_writable(AnyArray array) const {
+    require_declared(array.number);
+    if (out[array.number] == nullptr) refuse_write(array);
+  }
+  static void require_declared(int number) {
+    if (number < 0) refuse_unset();
+  }
+
+  [[noreturn, gnu::noinline]] void refuse_read(AnyArray array, int dx, int dy, int dz) const {
+    const char* fault = x.reach == 0 ? "but an amend functor may read only its own cell"
+                        : in[array.number] == out[array.number]
+                            ? "in a stage that writes it in place; make it a swapped array"
+                            : "which is beyond its halo; Model::halo widens that";
+    throw std::out_of_range(std::string("the model reads \"") + names[array.number] + "\" at the offset (" +
+                            std::to_string(dx) + ", " + std::to_string(dy) + ", " + std::to_string(dz) +
+                            "), " + fault);
+  }
+  [[noreturn, gnu::noinline]] void refuse_write(AnyArray array) const {
+    throw std::out_of_range(std::string("the model takes `out` of \"") + names[array.number] +
+                            "\", an array that its stage does not list; a monitor or a field has only `in`");
+  }
+  [[noreturn, gnu::noinline]] static void refuse_unset() {
+    throw std::out_of_range("the model uses an Array or a Signal that was never given a value");
   }
 };
 

@@ -1,7 +1,8 @@
 // Runs a functor over a slab's box, on the CPU and, where nvcc compiles this, on a GPU.
 //
 // A functor is inlined several times, since only cells near a face need checks. Which copy a cell gets
-// depends only on its place in the whole grid, so the split changes no bit, however the compiler rounds each.
+// depends only on the step and its place in the whole grid, so the split changes no bit, however the compiler
+// rounds each.
 #pragma once
 
 #include <algorithm>
@@ -61,12 +62,14 @@ template <class Use, Near Faces, class Functor>
 template <class Use, class Functor>
 void visit_on_cpu(const Functor& functor, const Slab& slab) {
   const Box& box = slab.box;
+  constexpr int checked_steps = 10;
+  const bool checks_all = slab.cue[step] < checked_steps;
   const int margin = std::max(slab.x.reach, 1);  // So that some cells are always checked.
   const int first = std::clamp(margin, box.low.x, box.high.x);
   const int end = std::clamp(slab.x.cells - margin, first, box.high.x);
   for (int z = box.low.z; z < box.high.z; ++z) {
     for (int y = box.low.y; y < box.high.y; ++y) {
-      const bool is_inner = slab.y.is_inner(y, y + 1) && slab.z.is_inner(z, z + 1);
+      const bool is_inner = !checks_all && slab.y.is_inner(y, y + 1) && slab.z.is_inner(z, z + 1);
       visit_row<Use, Near::any>(functor, slab, {box.low.x, y, z}, is_inner ? first : end);
       if (is_inner) visit_row<Use, Near::none>(functor, slab, {first, y, z}, end);
       visit_row<Use, Near::any>(functor, slab, {end, y, z}, box.high.x);
@@ -75,6 +78,13 @@ void visit_on_cpu(const Functor& functor, const Slab& slab) {
 }
 
 #ifdef __CUDACC__
+
+// CUDA 12 compiles for sm_52 unless it is told otherwise.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define SLIPSTREAM_GRID_CONSTANT
+#else
+#define SLIPSTREAM_GRID_CONSTANT __grid_constant__
+#endif
 
 /// A block's cells. A thread marches along z, and finds most of its neighbours in the cache.
 struct Tile {
@@ -88,8 +98,8 @@ __global__ void
 #ifdef __maxnreg__  // From CUDA 12.4 on.
 __maxnreg__(Registers)
 #endif
-    visit_tiles(const __grid_constant__ Slab slab, unsigned tiles_x, unsigned tiles_y,
-                const __grid_constant__ Functor functor) {
+    visit_tiles(const SLIPSTREAM_GRID_CONSTANT Slab slab, unsigned tiles_x, unsigned tiles_y,
+                const SLIPSTREAM_GRID_CONSTANT Functor functor) {
   const unsigned row = blockIdx.x / tiles_x;
   Index cell{slab.box.low.x + static_cast<int>(blockIdx.x % tiles_x * Tile::width + threadIdx.x),
              slab.box.low.y + static_cast<int>(row % tiles_y * Tile::height + threadIdx.y),
@@ -164,6 +174,7 @@ template <class Launcher>
 std::function<void(const Launch&)> checked(const Launcher& launcher) {
 #ifdef __CUDACC__
   if constexpr (!std::is_null_pointer_v<Launcher>) {
+    if (!std::function<void(const Launch&)>(launcher)) return nullptr;
     return [launcher](const Launch& launch) {
       launcher(launch);
       check_launch();
