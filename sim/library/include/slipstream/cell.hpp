@@ -37,10 +37,15 @@ class Cell {
 #ifndef __CUDA_ARCH__
     if (near_ != detail::Near::none) slab_.require_readable(array, dx, dy, dz);
 #endif
-    if (near_ != detail::Near::none && !slab_.x.fold(index_.x, dx)) return 0;
-    if (near_ == detail::Near::any && !(slab_.y.fold(index_.y, dy) && slab_.z.fold(index_.z, dz))) return 0;
+    const auto fold = [&](const detail::Axis& axis, int at, int& by, detail::Near from) {
+      return near_ < from || axis.fold(at, by, near_ == detail::Near::thin);
+    };
+    const bool has_x = fold(slab_.x, index_.x, dx, detail::Near::x);
+    const bool has_y = fold(slab_.y, index_.y, dy, detail::Near::any);
+    const bool has_z = fold(slab_.z, index_.z, dz, detail::Near::any);
     const int offset = dx + dy * slab_.x.cells + dz * slab_.plane;
-    return *global(static_cast<const Value*>(slab_.in[array.number]) + place_ + offset);
+    const Value* own = global(static_cast<const Value*>(slab_.in[array.number]) + place_);
+    return has_x && has_y && has_z ? own[offset] : 0;
   }
 
   /// Where this cell's new value goes. Until then it holds the value of the step before `in`; of an in-place

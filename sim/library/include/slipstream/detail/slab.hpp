@@ -25,11 +25,17 @@ struct Axis {
     return low >= reach && high + reach <= cells;
   }
 
-  /// Alters `offset` so that it leads from cell `at` to a stored value, if there is one.
-  SLIPSTREAM_HOST_DEVICE bool fold(int at, int& offset) const {
-    if (offset == 0 || static_cast<unsigned>(at + offset) < static_cast<unsigned>(cells)) return true;
-    if (period != 0) offset = ((at + offset) % period + period) % period - at;
-    return !is_closed;
+  /// Whether an offset can wrap round more than once.
+  bool is_thin() const { return period != 0 && period < reach; }
+
+  /// Alters `offset` so that it leads from cell `at` to a stored value, if there is one. Unless the axis may
+  /// be thin it has no branch, which would make each load wait for the one before.
+  SLIPSTREAM_HOST_DEVICE bool fold(int at, int& offset, bool may_be_thin) const {
+    if (may_be_thin && period != 0) offset %= period;
+    if (offset == 0) return true;
+    const bool is_beyond = offset < 0 ? at < -offset : at >= cells - offset;
+    offset += !is_beyond ? 0 : offset < 0 ? period : -period;
+    return !(is_beyond && is_closed);
   }
 };
 
@@ -88,8 +94,9 @@ struct Slab {
   }
 };
 
-/// The faces that a cell may be within reach of. It is a constant once a functor is inlined.
-enum class Near { none, x, any };
+/// The faces that a cell may be within reach of. `thin` is `any` in a grid with a thin axis. It is a constant
+/// once a functor is inlined.
+enum class Near { none, x, any, thin };
 
 struct LaunchAccess;
 

@@ -51,6 +51,10 @@ struct Count {
   }
 };
 
+inline bool is_thin(const Slab& slab) {
+  return slab.x.is_thin() || slab.y.is_thin() || slab.z.is_thin();
+}
+
 template <class Use, Near Faces, class Functor>
 [[gnu::flatten, gnu::noinline]] void visit_row(const Functor& shared_functor, const Slab& slab, Index cell,
                                                int end) {
@@ -67,12 +71,14 @@ void visit_on_cpu(const Functor& functor, const Slab& slab) {
   const int margin = std::max(slab.x.reach, 1);  // So that some cells are always checked.
   const int first = std::clamp(margin, box.low.x, box.high.x);
   const int end = std::clamp(slab.x.cells - margin, first, box.high.x);
+  const auto near_faces =
+      is_thin(slab) ? visit_row<Use, Near::thin, Functor> : visit_row<Use, Near::any, Functor>;
   for (int z = box.low.z; z < box.high.z; ++z) {
     for (int y = box.low.y; y < box.high.y; ++y) {
       const bool is_inner = !checks_all && slab.y.is_inner(y, y + 1) && slab.z.is_inner(z, z + 1);
-      visit_row<Use, Near::any>(functor, slab, {box.low.x, y, z}, is_inner ? first : end);
+      near_faces(functor, slab, {box.low.x, y, z}, is_inner ? first : end);
       if (is_inner) visit_row<Use, Near::none>(functor, slab, {first, y, z}, end);
-      visit_row<Use, Near::any>(functor, slab, {end, y, z}, box.high.x);
+      near_faces(functor, slab, {end, y, z}, box.high.x);
     }
   }
 }
@@ -90,10 +96,20 @@ void visit_on_cpu(const Functor& functor, const Slab& slab) {
 struct Tile {
   static constexpr int width = 32;
   static constexpr int height = 8;
-  static constexpr int depth = 8;
+  static constexpr int depth = 16;
 };
 
-template <class Use, class Functor, int Registers>
+template <class Use, Near Faces, class Functor>
+__device__ __forceinline__ void visit_column(const Functor& functor, const Slab& slab, Index cell, int end) {
+#pragma unroll 1
+  for (std::int64_t place = slab.place(cell); cell.z < end; ++cell.z, place += slab.plane) {
+    // Or the compiler keeps each neighbour's offset in registers from one cell to the next.
+    asm volatile("" : "+l"(place), "+r"(cell.x), "+r"(cell.y));
+    Use::apply(functor, Cell(slab, cell, place, Faces), slab, place);
+  }
+}
+
+template <class Use, class Functor, int Registers, Near Faces = Near::any>
 __global__ void
 #ifdef __maxnreg__  // From CUDA 12.4 on.
 __maxnreg__(Registers)
@@ -101,24 +117,25 @@ __maxnreg__(Registers)
     visit_tiles(const SLIPSTREAM_GRID_CONSTANT Slab slab, unsigned tiles_x, unsigned tiles_y,
                 const SLIPSTREAM_GRID_CONSTANT Functor functor) {
   const unsigned row = blockIdx.x / tiles_x;
-  Index cell{slab.box.low.x + static_cast<int>(blockIdx.x % tiles_x * Tile::width + threadIdx.x),
-             slab.box.low.y + static_cast<int>(row % tiles_y * Tile::height + threadIdx.y),
-             slab.box.low.z + static_cast<int>(row / tiles_y * Tile::depth)};
+  const Index cell{slab.box.low.x + static_cast<int>(blockIdx.x % tiles_x * Tile::width + threadIdx.x),
+                   slab.box.low.y + static_cast<int>(row % tiles_y * Tile::height + threadIdx.y),
+                   slab.box.low.z + static_cast<int>(row / tiles_y * Tile::depth)};
   if (cell.x >= slab.box.high.x || cell.y >= slab.box.high.y) return;
   const int end = min(cell.z + Tile::depth, slab.box.high.z);
   const int warp = cell.x & -Tile::width;
-  const bool inner_x = slab.x.is_inner(warp, warp + Tile::width);
-  const bool inner_y = slab.y.is_inner(cell.y, cell.y + 1);
-#pragma unroll 1
-  for (std::int64_t place = slab.place(cell); cell.z < end; ++cell.z, place += slab.plane) {
-    if (!inner_y || !slab.z.is_inner(cell.z, cell.z + 1)) {
-      Use::apply(functor, Cell(slab, cell, place, Near::any), slab, place);
-    } else if (!inner_x) {
-      Use::apply(functor, Cell(slab, cell, place, Near::x), slab, place);
-    } else {
-      Use::apply(functor, Cell(slab, cell, place, Near::none), slab, place);
-    }
+  const bool has_inner = Faces != Near::thin && slab.y.is_inner(cell.y, cell.y + 1);
+  const int first = has_inner ? min(max(cell.z, slab.z.reach), end) : end;
+  const int last = max(min(end, slab.z.cells - slab.z.reach), first);
+  if (slab.x.is_inner(warp, warp + Tile::width)) {
+    visit_column<Use, Near::none>(functor, slab, {cell.x, cell.y, first}, last);
+  } else {
+    visit_column<Use, Near::x>(functor, slab, {cell.x, cell.y, first}, last);
   }
+  if (first == cell.z && last == end) return;
+#pragma unroll 1
+  for (int side = 0; side < 2; ++side)
+    visit_column<Use, Faces>(functor, slab, {cell.x, cell.y, side == 0 ? cell.z : last},
+                             side == 0 ? first : end);
 }
 
 /// The program has a CUDA runtime of its own, whose errors the library cannot see.
@@ -150,7 +167,8 @@ void visit_on_gpu(const Functor& functor, const Slab& slab, CUstream_st* stream)
   const Index size = slab.box.size();
   const unsigned tiles_x = tiles(size.x, Tile::width);
   const unsigned tiles_y = tiles(size.y, Tile::height);
-  static const auto kernel = leanest_kernel<Use, Functor>();
+  static const auto leanest = leanest_kernel<Use, Functor>();
+  const auto kernel = is_thin(slab) ? visit_tiles<Use, Functor, 255, Near::thin> : leanest;
   kernel<<<tiles_x * tiles_y * tiles(size.z, Tile::depth), dim3(Tile::width, Tile::height), 0, stream>>>(
       slab, tiles_x, tiles_y, functor);
   check_launch();
