@@ -80,7 +80,7 @@ install_missing() {
 build() {
   local log tests=${2:-OFF}
   install_missing
-  if ! log=$(cmake -S "$root" --preset default -DSLIPSTREAM_TESTS=$tests 2>&1); then
+  if ! log=$(cmake -S "$root" --preset default -DSLIPSTREAM_TESTS="$tests" 2>&1); then
     echo "$log"
     exit 1
   fi
