@@ -76,8 +76,10 @@ if(SLIPSTREAM_WERROR)
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 if(SLIPSTREAM_SANITIZE)
+  # With a sanitizer, GCC 12 sees uninitialised values inside std::regex. The plain build keeps that warning.
   target_compile_options(slipstream_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${SLIPSTREAM_SANITIZE};-fno-sanitize-recover=all>")
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${SLIPSTREAM_SANITIZE};-fno-sanitize-recover=all>"
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
   target_link_options(slipstream_options INTERFACE -fsanitize=${SLIPSTREAM_SANITIZE})
 endif()
 
