@@ -1,5 +1,8 @@
 #include "sim/engine/arrays.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "sim/engine/kernels.hpp"
 
 namespace slipstream::engine {
@@ -40,7 +43,8 @@ Output checkpoint_output(const Case& setup) {
     if (array.kind == StateArray::leapfrog)
       fields.push_back({name_before(array), array.components, "", is_double});
   }
-  std::ranges::stable_partition(fields, &io::Field::is_double);  // So all are aligned in a slot.
+  // Doubles come first, so that all are aligned in a slot.
+  std::stable_partition(fields.begin(), fields.end(), std::mem_fn(&io::Field::is_double));
   for (int number = 0; number < std::ssize(fields); ++number)
     output.sources.push_back({Source::array, number});
   return output;

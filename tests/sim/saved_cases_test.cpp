@@ -73,7 +73,8 @@ TEST_F(SavedCases, GiveTheCleanResult) {
 TEST_F(SavedCases, GiveItInALocaleWithADecimalComma) {
   if (shell("mkdir locales && localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8").status != 0)
     GTEST_SKIP() << "there is no source of the German locale; install the package locales";
-  const std::string german = "LOCPATH=locales LC_ALL=de_DE.UTF-8 ";
+  // glibc leaks its copy of LOCPATH.
+  const std::string german = "ASAN_OPTIONS=detect_leaks=0 LOCPATH=locales LC_ALL=de_DE.UTF-8 ";
   ASSERT_EQ(shell(german + "locale decimal_point").out, ",\n");
   ASSERT_EQ(run("clean.toml", with_changes({}), "clean").status, 0);
   ASSERT_EQ(

@@ -90,8 +90,8 @@ class SLIPSTREAM_API Model {
   /// several threads.
   template <class Launcher>
   void kernel(const std::vector<AnyArray>& writes, const Launcher& on_gpu,
-              std::function<void(const Launch&)> on_cpu = nullptr) {
-    add_kernel(writes, detail::checked(on_gpu), std::move(on_cpu));
+              const std::function<void(const Launch&)>& on_cpu = nullptr) {
+    add_kernel(writes, detail::checked(on_gpu), on_cpu);
   }
   /// Follows the stage that was added last, before its halos leave. `functor` reads only its own cell, may
   /// change what the stage wrote, and returns whether it did. The monitor's column NAME.amended counts those
