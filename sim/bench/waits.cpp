@@ -62,22 +62,28 @@ void measure_sweep(int side, std::int64_t steps, const engine::Placement& placem
 Watching measure_watching(int side, std::int64_t steps, const engine::Placement& placement,
                           const std::filesystem::path& folder) {
   const Benchmark benchmark = periodic_box(3, side, steps);
-  Watching result{measure(benchmark, placement, {.adjust = [](engine::Case& setup) {
-                            setup.monitor = {};
-                            setup.pace = {64, 256, setup.pace.graphs};
-                          }})};
-  Variant variant{.overrides = {"time.steady=1e-9"}};
-  const auto time = [&] {
+  const Variant bare{.adjust = [](engine::Case& setup) {
+    setup.monitor = {};
+    setup.pace = {64, 256, setup.pace.graphs};
+  }};
+  const Variant defaults{.overrides = {"time.steady=1e-9"}};
+  Variant guarded = defaults;
+  guarded.overrides.emplace_back("guard.limit={ max = 2.6, action = 'clamp' }");
+  const Frames frames{gpu::pieces<std::int64_t>(steps, 5), false, folder};
+
+  Watching result{measure(benchmark, placement, bare)};
+  const auto time = [&](Variant variant, const std::optional<Frames>& written) {
+    variant.frames = written;
     const Measurement run = measure(benchmark, placement, variant);
     require_same(run.checksum == result.bare.checksum);
-    result.stall_seconds = run.outcome.stall_seconds;
+    result.stall_seconds = std::max(result.stall_seconds, run.outcome.stall_seconds);
     return run.outcome.stepping_seconds;
   };
-  result.defaults = time();
-  variant.overrides.emplace_back("guard.limit={ max = 2.6, action = 'clamp' }");
-  result.guarded = time();
-  variant.frames = Frames{gpu::pieces<std::int64_t>(steps, 5), false, folder};
-  result.draining = time();
+  result.defaults = time(defaults, {});
+  result.guarded = time(guarded, {});
+  result.bare_draining = time(bare, frames);
+  result.defaults_draining = time(defaults, frames);
+  result.guarded_draining = time(guarded, frames);
   return result;
 }
 

@@ -10,8 +10,11 @@ struct Watching {
   Measurement bare;     ///< No rows, and a sixteenth of the progress reports.
   double defaults = 0;  ///< Progress, the monitor and the residual.
   double guarded = 0;   ///< Those and a guard.
-  double draining = 0;  ///< All that, while frames go to the disk.
-  double stall_seconds = 0;
+  /// The same three while frames go to the disk.
+  double bare_draining = 0;
+  double defaults_draining = 0;
+  double guarded_draining = 0;
+  double stall_seconds = 0;  ///< The most of any run.
 };
 
 Watching measure_watching(int side, std::int64_t steps, const engine::Placement& placement,

@@ -124,7 +124,9 @@ class Suite {
     };
     show("defaults_cost", "progress, monitor and residual", run.defaults);
     show("guard_cost", "a guard too", run.guarded);
-    show("draining_cost", "frames too", run.draining);
+    show("frames_cost", "frames alone", run.bare_draining);
+    show("defaults_draining_cost", "frames, progress, monitor and residual", run.defaults_draining);
+    show("draining_cost", "frames, those and a guard", run.guarded_draining);
     json["stall_seconds"] = run.stall_seconds;
     return json;
   }

@@ -168,7 +168,8 @@ TEST_F(Commands, BenchReportsEachModeAndLeavesNoFrames) {
     EXPECT_GT(results.at("output").at(mode).at("stepping_seconds"), 0);
   EXPECT_GT(results.at("heat").at("double").at("share_of_limit"), 0);
   EXPECT_GT(results.at("disk").at("compression_ratio"), 1);
-  EXPECT_GT(results.at("watch").at("guard_cost"), -1);
+  for (const char* cost : {"guard_cost", "frames_cost", "defaults_draining_cost", "draining_cost"})
+    EXPECT_GT(results.at("watch").at(cost), -1);
   EXPECT_GT(results.at("small").at("microseconds_per_step").at("side_by_side"), 0);
   EXPECT_GT(results.at("seams").at("worst_step_over_median"), 0);
   EXPECT_GT(results.at("overlap").at("delay_seconds"), 0);
