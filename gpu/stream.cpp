@@ -103,7 +103,7 @@ void Stream::synchronize() {
 void Stream::drain() noexcept {
   try {
     synchronize();
-  } catch (const std::exception&) {
+  } catch (...) {
     // A device's failure is sticky: whoever needs the results has met it already.
   }
 }

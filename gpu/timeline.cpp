@@ -63,7 +63,7 @@ void Timeline::read_oldest() {
 std::vector<Timeline::Entry> Timeline::finish() {
   try {
     while (read_ + (is_open_ ? 1 : 0) < entries_.size()) read_oldest();
-  } catch (const std::exception&) {
+  } catch (...) {
     // The run has met this failure already, and reports it.
   }
   return {entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(read_)};

@@ -29,6 +29,7 @@ class Workers {
   std::vector<std::jthread> threads_;
 };
 
+/// Of anything that can be thrown, since users' models run on our threads.
 std::string message_of(const std::exception_ptr& failure);
 
 /// One thread whose jobs build on each other: after a failure, it runs no more of them.

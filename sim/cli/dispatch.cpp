@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "config/error.hpp"
+#include "io/workers.hpp"
 #include "sim/cli/commands.hpp"
 
 namespace slipstream::cli {
@@ -177,8 +178,8 @@ int reporting(const Console& console, io::Team& team, const Work& work) {
     return report(error.what(), error.is_bad_input);
   } catch (const std::bad_alloc&) {
     return report("the host has run out of memory", false);
-  } catch (const std::exception& error) {
-    return report(error.what(), false);
+  } catch (...) {
+    return report(io::message_of(std::current_exception()).c_str(), false);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "config/error.hpp"
 #include "gpu/cpu/parallel.hpp"
+#include "io/workers.hpp"
 #include "sim/cli/destination.hpp"
 #include "sim/cli/job.hpp"
 #include "sim/cli/loading.hpp"
@@ -102,17 +103,17 @@ class Sweep {
   /// Sets up all that have room before any of them starts: allocating would hold up those that step.
   void admit() {
     while (next_ < runs_.size() && !StopSignals::requested() && !is_out_of_time_) {
-      const auto give_up = [&](const char* status, int exit_status, const std::exception& error) {
+      const auto give_up = [&](const char* status, int exit_status) {
         runs_[next_].status = status;
-        runs_[next_].message = error.what();
+        runs_[next_].message = io::message_of(std::current_exception());
         close(runs_[next_], exit_status);
       };
       try {
         if (!set_up_next()) break;
-      } catch (const config::InputError& error) {
-        give_up("refused", bad_input, error);
-      } catch (const std::exception& error) {
-        give_up("failed", machine_failed, error);
+      } catch (const config::InputError&) {
+        give_up("refused", bad_input);
+      } catch (...) {
+        give_up("failed", machine_failed);
       }
       ++next_;
     }

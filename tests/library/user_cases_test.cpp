@@ -1,9 +1,13 @@
 // What a user's model reads from its case, and the mistakes that can be made in either.
 #include <gmock/gmock.h>
 
+#include <sstream>
+
+#include "sim/cli/commands.hpp"
 #include "sim/engine/placement.hpp"
 #include "tests/library/models.hpp"
 #include "tests/library/own_cases.hpp"
+#include "tests/support/program.hpp"
 
 namespace slipstream::tests {
 namespace {
@@ -96,6 +100,27 @@ TEST(UserCases, FindMistakesThatOnlyInnerCellsMake) {
       HasSubstr("`out` of \"fixed\""));
   EXPECT_THAT(in_the_middle(Storage::swapped, [](const Cell& cell, auto, auto) { cell.in(Array<float>{}); }),
               HasSubstr("never given a value"));
+}
+
+TEST(UserCases, FailWithAMessageWhateverTheyThrow) {
+  const EmptyFolder folder;
+  write_file("case.toml", "model = 'own'\ngrid = { size = [4, 5], spacing = 1 }\ntime.steps = 3");
+  const auto expect = [](const auto& thrown, const char* message) {
+    const auto fail = [=](const auto& /*argument*/) {
+      std::rethrow_exception(std::make_exception_ptr(thrown));
+    };
+    const auto in_step = [=](Model& model) { model.stage({model.array<float>("own", "1")}, fail); };
+    for (const auto& describe : std::vector<std::function<void(Model&)>>{fail, in_step}) {
+      std::ostringstream said;
+      const int status = cli::dispatch({"run", "case.toml", "--devices", "cpu", "--overwrite", "--trace"},
+                                       {said, said}, {"own", {library::model_type("own", describe)}});
+      EXPECT_EQ(status, cli::machine_failed);
+      EXPECT_THAT(said.str(), HasSubstr(message));
+    }
+  };
+  expect(static_cast<const char*>("no table"), "no table");
+  expect(std::string("no mesh"), "no mesh");
+  expect(7, "neither a std::exception nor text");
 }
 
 TEST(UserCases, StopNeitherAtStepZeroNorOnANaN) {
