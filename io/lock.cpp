@@ -20,7 +20,7 @@ FolderLock::FolderLock(const Path& root) : file_(root / ".slipstream.lock") {
     // Any other error means that this file system has no locks.
     if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       close(descriptor_);
-      throw FolderBusy(root.string() + " is in use by another run; wait for it, or choose another --out");
+      throw FolderBusy(root.string() + " is in use by another run");
     }
     // The last holder may have removed the file since it was opened.
     struct stat held {};

@@ -34,7 +34,7 @@ std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root) {
   try {
     return std::make_unique<io::FolderLock>(root);
   } catch (const io::FolderBusy& error) {
-    throw config::InputError(error.what());
+    throw config::InputError(std::string(error.what()) + "; wait for it, or choose another --out");
   }
 }
 

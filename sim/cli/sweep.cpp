@@ -199,8 +199,8 @@ class Sweep {
     const std::lock_guard lock(mutex_);
     double runs = closed_;
     for (const Active& active : active_) {
-      runs += static_cast<double>(active.job->simulation().completed_step() + 1) /
-              static_cast<double>(active.job->setup().traits().clock.steps + 1);
+      const auto steps = static_cast<double>(active.job->setup().traits().clock.steps);
+      runs += std::max(active.job->simulation().steps_done(), 0.0) / std::max(steps, 1.0);
     }
     const double share = std::min(runs / static_cast<double>(runs_.size()), 1.0);
     return {"",

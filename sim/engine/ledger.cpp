@@ -5,7 +5,31 @@
 namespace slipstream::engine {
 
 // These names are the checkpoint's format.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Residual, least, most, mean, drift, span, mean_to_come, compared, value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Residual::Trend, level, drift)
+
+void to_json(nlohmann::json& json, const Residual& residual) {
+  json = {{"least", residual.least},
+          {"most", residual.most},
+          {"mean", residual.trends[0].level},
+          {"drift", residual.trends[0].drift},
+          {"more_trends", std::vector(residual.trends.begin() + 1, residual.trends.end())},
+          {"span", residual.span},
+          {"mean_to_come", residual.to_come},
+          {"compared", residual.compared},
+          {"value", residual.value}};
+}
+
+void from_json(const nlohmann::json& json, Residual& residual) {
+  residual = {.least = json.at("least"),
+              .most = json.at("most"),
+              .trends = json.value("more_trends", std::vector<Residual::Trend>()),
+              .span = json.at("span"),
+              .to_come = json.at("mean_to_come"),
+              .compared = json.at("compared"),
+              .value = json.at("value")};
+  residual.trends.insert(residual.trends.begin(), Residual::Trend{json.at("mean"), json.at("drift")});
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunningMean, rows, mean, squares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger::Sampling, first, period, samples)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, step, settings, axes, residual, steady_step, amended, sampling,

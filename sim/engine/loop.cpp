@@ -10,10 +10,13 @@ namespace {
 
 std::string why_unsteady(const Residual& residual, double tolerance) {
   if (!residual.has_scale()) return "nothing has changed, so there is no scale for the residual";
+  const bool are_rows_rare = 4 * residual.span > static_cast<double>(residual.compared);
+  const char* advice =
+      are_rows_rare ? "let it run longer, or give the monitor more rows" : "let it run longer";
   if (residual.value < tolerance)
-    return "the residual is low, but the mean is still drifting; let it run longer";
-  return fmt::format("the residual is {:.3g}, and time.steady asks for {:g}; let it run longer",
-                     residual.value, tolerance);
+    return fmt::format("the residual is low, but the field is still drifting; {}", advice);
+  return fmt::format("the residual is {:.3g}, and time.steady asks for {:g}; {}", residual.value, tolerance,
+                     advice);
 }
 
 }  // namespace
@@ -165,7 +168,7 @@ Outcome Loop::finish() {
     reached = std::min(reached, partition.logbook().completed_step());
   try {
     while (!unread_.empty() && unread_.front().last <= reached) take_oldest_batch();
-  } catch (const io::TeamFailure&) {
+  } catch (...) {
     crew_.fail(std::current_exception());
   }
   Outcome outcome;

@@ -74,7 +74,8 @@ struct Reading {
   std::vector<double> values;  ///< One for each monitor column.
   double least = 0;            ///< The range of the watched field.
   double most = 0;
-  double mean = 0;        ///< Of that field, from any zero, if it settles without swinging. Otherwise 0.
+  /// In that field's units and from any zero: values such as its mean, whose drift shows a slow mode.
+  std::vector<double> levels{};
   std::string warning{};  ///< If not empty, why the result is less accurate than it should be.
 };
 

@@ -139,12 +139,12 @@ void Monitor::follow_residual(const Batch& batch, std::int64_t step, const Readi
   const bool is_last = step == batch.last;
   residual_.see(reading.least, reading.most);
   if (batch.compares && is_last && residual_.is_below(*setup_->steady)) {
-    residual_.start_from(step, reading.mean);
+    residual_.start_from(step, reading.levels);
   } else if (batch.compares && is_last) {
     // Doubles that are not negative have the order of their bits.
     const auto change = std::bit_cast<double>(
         std::ranges::max(std::span(page_).subspan(layout_.changes_at(), layout_.planes)));
-    residual_.compare(step, change, reading.mean);
+    residual_.compare(step, change, reading.levels);
     if (residual_.is_below(*setup_->steady)) pass({Status::steady, step, ""});
   }
   if (batch.has_extra_row && is_last) return;

@@ -63,6 +63,7 @@ class UserModel final : public engine::Model {
     }
     reading.least = values[0];
     reading.most = values[1];
+    reading.levels = {values[2], values[0], values[1]};
     for (const Declaration::Column& column : model_.columns) {
       const auto [least, most, sum] = next_spread();
       // Of the three, only the sum keeps a NaN.
@@ -93,8 +94,8 @@ class UserModel final : public engine::Model {
   }
 
   std::string explain_divergence() const override {
-    return "a value there is no longer finite, and may not have been for up to 100 steps; try a shorter "
-           "time.step";
+    return "a value there is no longer finite. That may have spread from elsewhere for up to 100 steps, and "
+           "monitor.every_steps = 1 finds its start; try a shorter time.step";
   }
 
  private:

@@ -32,7 +32,7 @@ class Writer::Pipeline final : io::Sink {
   Pipeline(const io::Path& root, const Options& options)
       : plan_(options),
         roll_call_(plan_.slabs.size()),
-        lock_(cli::lock_folder(root)),
+        lock_(root),
         folder_(cli::choose_folder(root, {.streams = {{options.name}}})) {
     if (!options.overwrite && folder_.holds_a_run())
       throw std::runtime_error(
@@ -123,7 +123,7 @@ class Writer::Pipeline final : io::Sink {
 
   WriterPlan plan_;
   library::RollCall roll_call_;
-  std::unique_ptr<io::FolderLock> lock_;
+  io::FolderLock lock_;
   io::Folder folder_;
   std::deque<UserSlab> slabs_;
   std::optional<io::SeriesFiles> files_;

@@ -138,6 +138,30 @@ TEST(UserCases, StopNeitherAtStepZeroNorOnANaN) {
   EXPECT_TRUE(std::isnan(run.last("share")));
 }
 
+TEST(UserCases, AreNotSteadyWhileTheirMeanDrifts) {
+  const auto describe = [](Model& model) {
+    const auto load = model.array<double>("load", "kg");
+    model.stage({load}, [=](const Cell& cell) { cell.out(load) = (1 - 1e-5) * cell.in(load); });
+  };
+  const engine::Case setup = read_own(
+      describe,
+      "grid = { size = [4, 5], spacing = 1 }\ntime = { steps = 900, steady = 0.1 }\ninitial.load = 'x'");
+  EXPECT_THAT(record(setup, engine::open_devices(setup, {"cpu", {}})).outcome.warnings,
+              testing::ElementsAre(HasSubstr("still drifting")));
+}
+
+TEST(UserCases, ReportTheStepsDoneWhenTheirStopRuleThrows) {
+  const auto describe = [](Model& model) {
+    describe_doubling(model);
+    model.stop_when("max_size",
+                    [](double /*value*/, double /*time*/) -> bool { throw std::range_error("rule"); });
+  };
+  const engine::Case setup = read_own(describe, "grid = { size = [4, 5], spacing = 1 }\ntime.steps = 900");
+  const engine::Outcome outcome = record(setup, engine::open_devices(setup, {"cpu", {}})).outcome;
+  EXPECT_EQ(outcome.message, "rule");
+  EXPECT_GE(outcome.reached.step, 100);
+}
+
 TEST(UserCases, GiveOptionalKeysWordsPathsAndTheStep) {
   int scheme = -1;
   double step = 0;

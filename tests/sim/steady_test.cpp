@@ -98,10 +98,45 @@ boundary = { default.type = "insulated", x_min = { type = "convection", coeffici
   EXPECT_NEAR(run.last("box_temperature"), 25, 3e-3 * 87);
 }
 
+TEST_P(Steady, BlocksThatTradeHeatSlowlyGoOnThoughTheirMeanIsStill) {
+  const std::string blocks = R"toml(model = "heat"
+grid = { size = [0.05, 0.005], spacing = 0.005 }
+time = { end = 1e5, steady = 1e-2 }
+heat = { conductivity = 400, density = 8900, heat_capacity = 385 }
+boundary.default.type = "insulated"
+[body.foam]
+shape = "box"
+min = [0.02, -1]
+max = [0.03, 1]
+conductivity = 0.3
+density = 300
+heat_capacity = 1400)toml";
+  for (const std::string start : {"x < 0.025 ? 100 : 20", "max(20, min(100, 260 - 8000 * x))"}) {
+    const Recording run = record(read_case(blocks, {"initial.temperature='" + start + "'"}), devices());
+    EXPECT_EQ(run.outcome.status, engine::Status::steady);
+    EXPECT_NEAR(run.last("max_temperature"), 60, 2e-2 * 80) << start;
+  }
+}
+
+TEST_P(Steady, AFlowThatDecaysSlowlyIsNotSteadyAtItsFirstRows) {
+  const Recording run = record(read_case(R"toml(model = "flow"
+grid = { size = [0.125, 1], cells = [4, 32] }
+time = { end = 1e4, steady = 1e-2 }
+flow = { viscosity = 1e-3, speed = 1 }
+initial.velocity = ["sin(2 * pi * y)", 0]
+monitor.every_steps = 10
+boundary.default.type = "periodic")toml"),
+                               devices());
+  EXPECT_EQ(run.outcome.status, engine::Status::steady);
+  EXPECT_LT(run.last("max_speed"), 1e-2);
+}
+
 TEST_P(Steady, ARunThatEndsFirstSaysSo) {
   const Recording run = record(read_case(warming_bar, {"time.end=0.1"}), devices());
   EXPECT_EQ(run.outcome.status, engine::Status::unconverged);
   EXPECT_THAT(run.outcome.warnings, testing::ElementsAre(testing::HasSubstr("before it was steady")));
+  EXPECT_THAT(record(read_case(warming_bar, {"time.end=3", "monitor.every=5"}), devices()).outcome.warnings,
+              testing::ElementsAre(testing::HasSubstr("more rows")));
 }
 
 TEST_P(Steady, AFieldThatHasNotYetMovedIsNotSteady) {

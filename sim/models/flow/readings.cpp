@@ -57,6 +57,7 @@ engine::Reading read_tallies(const Problem& problem, const Scaling& scaling, con
   for (std::size_t probe = 0; probe < problem.probes.size(); ++probe)
     add_values(read_at<ProbeValues>(tallies, places.probe(probe)));
   reading.most = fastest;
+  reading.levels = {std::sqrt(total.speed_squared / cells)};
   if (fastest > lattice_speed::accurate * units.velocity) {
     reading.warning =
         fmt::format("the flow had reached {:.3g} m/s, too fast for this step to be accurate; {}", fastest,

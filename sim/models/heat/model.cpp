@@ -79,9 +79,13 @@ class HeatModel final : public engine::Model {
     const double least = domain.zero + all.least;
     const double most = domain.zero + all.most;
     const double mean = all.sum / static_cast<double>(cells);
-    engine::Reading reading{{least, most, domain.zero + mean}, least, most, mean};
-    for (std::size_t part = 1; part < problem_.parts.size(); ++part)
-      reading.values.push_back(domain.zero + total(part).most);
+    engine::Reading reading{{least, most, domain.zero + mean}, least, most, {mean, all.least, all.most}};
+    for (std::size_t part = 1; part < problem_.parts.size(); ++part) {
+      const Tally body = total(part);
+      reading.values.push_back(domain.zero + body.most);
+      if (domain.parts.cells[part] > 0)
+        reading.levels.push_back(body.sum / static_cast<double>(domain.parts.cells[part]));
+    }
     for (std::size_t probe = 0; probe < problem_.probes.size(); ++probe)
       reading.values.push_back(gpu::read_at<double>(tallies, places.probe(probe)));
     return reading;
