@@ -106,7 +106,7 @@ TEST(UserCases, FailWithAMessageWhateverTheyThrow) {
   const EmptyFolder folder;
   write_file("case.toml", "model = 'own'\ngrid = { size = [4, 5], spacing = 1 }\ntime.steps = 3");
   const auto expect = [](const auto& thrown, const char* message) {
-    const auto fail = [=](const auto& /*argument*/) {
+    const auto fail = [&](const auto& /*argument*/) {
       std::rethrow_exception(std::make_exception_ptr(thrown));
     };
     const auto in_step = [=](Model& model) { model.stage({model.array<float>("own", "1")}, fail); };
