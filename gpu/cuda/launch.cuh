@@ -36,7 +36,12 @@ void launch(Stream& stream, const Box& box, const Kernel& kernel) {
 inline constexpr int threads_a_plane = 512;
 
 template <class Kernel>
-__global__ void __launch_bounds__(threads_a_plane)
+concept Large = Kernel::is_large;
+
+/// Unrolling, with the registers that two blocks on a multiprocessor leave, keeps more loads in flight. A
+/// large functor has enough, and would be slow to compile.
+template <class Kernel>
+__global__ void __launch_bounds__(threads_a_plane, Large<Kernel> ? 1 : 2)
     tally_planes(Box box, const __grid_constant__ Kernel kernel, typename Kernel::Tally* tallies) {
   using Tally = typename Kernel::Tally;
   using Reduce = cub::BlockReduce<Tally, threads_a_plane>;
@@ -44,15 +49,20 @@ __global__ void __launch_bounds__(threads_a_plane)
 
   const int z = box.low[2] + static_cast<int>(blockIdx.x);
   const int width = box.extent(0);
+  const auto first = static_cast<int>(threadIdx.x);
+  int x = first % width;
+  int y = first / width;
   Tally tally{};
-  // Unrolling keeps more loads in flight. A large functor has enough, and would be slow to compile.
-  constexpr int unrolled = requires {
-    Kernel::is_large;
-  }
-  ? 1 : 4;
+  constexpr int unrolled = Large<Kernel> ? 1 : 4;
 #pragma unroll unrolled
-  for (int i = static_cast<int>(threadIdx.x); i < width * box.extent(1); i += threads_a_plane) {
-    tally.add(kernel(Index{box.low[0] + i % width, box.low[1] + i / width, z}));
+  for (int i = first; i < width * box.extent(1); i += threads_a_plane) {
+    tally.add(kernel(Index{box.low[0] + x, box.low[1] + y, z}));
+    x += threads_a_plane % width;
+    y += threads_a_plane / width;
+    if (x >= width) {
+      x -= width;
+      ++y;
+    }
   }
   tally = Reduce(storage).Reduce(tally, [](Tally left, const Tally& right) {
     left.add(right);
