@@ -33,6 +33,7 @@ TEST_P(Frames, ThroughASlowWriterEqualThoseOfSyncModeInBoundedMemory) {
   std::set<const std::byte*> buffers;
   Recording slow;
   slow.before_part = [&](const io::FramePart& part) {
+    if (part.stamp.step == 0) hold_until(simulation, 3);  // The ring then fills however slow the steps are.
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
     buffers.insert(part.values[0].data());
     EXPECT_LE(simulation.completed_step(), part.stamp.step + 3) << "the devices have run past the ring";
