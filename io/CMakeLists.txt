@@ -1,7 +1,7 @@
 add_library(slipstream_io STATIC
   array_file.cpp checkpoint.cpp compress.cpp csv.cpp encoder.cpp files.cpp folder.cpp frames.cpp hdf5.cpp
   joint_stream.cpp lock.cpp monitor_file.cpp parts.cpp publisher.cpp results.cpp ring.cpp team.cpp trace.cpp workers.cpp
-  chart.cpp mesh.cpp mesh_length.cpp pictures.cpp plain_obj.cpp plot.cpp surfaces.cpp)
+  chart.cpp pictures.cpp plot.cpp surfaces.cpp)
 target_link_libraries(slipstream_io
   PUBLIC slipstream_options Boost::thread
   PRIVATE fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json PkgConfig::libisal ${VTK_LIBRARIES})
@@ -13,3 +13,5 @@ if(SLIPSTREAM_WITH_MPI)
 else()
   target_sources(slipstream_io PRIVATE mpi_absent.cpp)
 endif()
+
+add_subdirectory(mesh)

@@ -22,9 +22,10 @@ add_executable(slipstream_tests
   sim/averages_test.cpp sim/bad_input_test.cpp sim/bodies_test.cpp sim/check_test.cpp sim/commands_test.cpp
   sim/engine_test.cpp sim/faces_test.cpp sim/fields_test.cpp sim/flow_invariants_test.cpp sim/flow_test.cpp
   sim/frames_test.cpp sim/graphs_test.cpp sim/guards_test.cpp sim/heat_bodies_test.cpp sim/heat_test.cpp
-  sim/meshes_test.cpp sim/partitions_test.cpp sim/progress_test.cpp sim/properties_test.cpp
+  sim/partitions_test.cpp sim/progress_test.cpp sim/properties_test.cpp
   sim/ranks_test.cpp sim/resume_test.cpp sim/saved_cases_test.cpp sim/scale_test.cpp
   sim/steady_test.cpp sim/streams_test.cpp sim/sweep_test.cpp sim/trace_test.cpp sim/validation_test.cpp)
+add_subdirectory(meshes)
 target_link_libraries(slipstream_tests PRIVATE slipstream_api)
 if(SLIPSTREAM_CUDA)
   target_sources(slipstream_tests PRIVATE library/models.cu)

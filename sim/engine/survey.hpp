@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "io/mesh.hpp"
+#include "io/mesh/mesh.hpp"
 
 namespace slipstream::engine {
 

@@ -1,7 +1,7 @@
 // Makes a mesh's triangles agree on which side is outside, and counts what is wrong with it.
 #pragma once
 
-#include "io/mesh.hpp"
+#include "io/mesh/mesh.hpp"
 
 namespace slipstream::geometry {
 

@@ -4,7 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <memory>
 
-#include "io/mesh.hpp"
+#include "io/mesh/mesh.hpp"
 #include "sim/geometry/vector.hpp"
 
 namespace slipstream::geometry {

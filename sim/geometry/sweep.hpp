@@ -1,7 +1,7 @@
 // Makes closed meshes from cross-sections.
 #pragma once
 
-#include "io/mesh.hpp"
+#include "io/mesh/mesh.hpp"
 #include "sim/geometry/vector.hpp"
 
 namespace slipstream::geometry {

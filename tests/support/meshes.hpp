@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "io/mesh.hpp"
+#include "io/mesh/mesh.hpp"
 
 namespace slipstream::tests {
 

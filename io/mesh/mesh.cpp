@@ -1,4 +1,4 @@
-#include "io/mesh.hpp"
+#include "io/mesh/mesh.hpp"
 
 #include <fmt/format.h>
 #include <vtkCellArray.h>
@@ -18,8 +18,8 @@
 #include <fstream>
 #include <span>
 
-#include "io/mesh_length.hpp"
-#include "io/plain_obj.hpp"
+#include "io/mesh/mesh_length.hpp"
+#include "io/mesh/plain_obj.hpp"
 
 namespace slipstream::io {
 namespace {

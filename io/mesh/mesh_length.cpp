@@ -1,4 +1,4 @@
-#include "io/mesh_length.hpp"
+#include "io/mesh/mesh_length.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <set>
 #include <sstream>
 
-#include "io/mesh.hpp"
+#include "io/mesh/mesh.hpp"
 
 namespace slipstream::io {
 namespace {

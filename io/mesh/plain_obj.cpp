@@ -1,4 +1,4 @@
-#include "io/plain_obj.hpp"
+#include "io/mesh/plain_obj.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <sstream>
 #include <utility>
 
-#include "io/mesh.hpp"
+#include "io/mesh/mesh.hpp"
 
 namespace slipstream::io {
 
