@@ -1,0 +1,1 @@
+target_sources(slipstream_tests PRIVATE meshes_test.cpp)
