@@ -18,7 +18,7 @@ usage() {
 ./run.sh build               set up and build only; the program is build/slipstream
 ./run.sh package             the same, then build/slipstream_VERSION_ARCH.deb
 ./run.sh CASE.toml [flags]   set up, build, then `slipstream run CASE.toml [flags]`
-./run.sh COMMAND [flags]     the same for any other command: run, sweep, scale, check, bench, devices, example
+./run.sh COMMAND [flags]     the same for any other command: run, sweep, scale, check, bench, devices, doctor, example
 END
 }
 
@@ -32,6 +32,16 @@ missing_packages() {
 }
 
 conda_tool() { type -P micromamba mamba conda | head -n 1 || true; }
+
+is_recent_cmake() { [[ $(printf '3.25\n%s\n' "$1" | sort -V | head -n 1) == 3.25 ]]; }
+
+# True where neither the installed CMake nor apt's can build the project, as on Ubuntu 22.04.
+needs_newer_cmake() {
+  local installed offered
+  installed=$(cmake --version 2>/dev/null | sed -n 's/^cmake version //p')
+  offered=$(LC_ALL=C apt-cache policy cmake 2>/dev/null | sed -n 's/^ *Candidate: \([0-9]\)/\1/p')
+  [[ -n $offered ]] && ! is_recent_cmake "$installed" && ! is_recent_cmake "$offered"
+}
 
 install_with_apt() {
   local as_root=()
@@ -63,6 +73,10 @@ install_missing() {
   local missing
   mapfile -t missing < <(missing_packages)
   if [[ -f $conda_folder/environment.yml ]]; then
+    install_with_conda
+  elif needs_newer_cmake; then
+    [[ -n $(conda_tool) ]] ||
+      { echo "The build needs CMake 3.25, and apt's is older. Install a newer one, or conda, mamba or micromamba." && exit 1; }
     install_with_conda
   elif ((${#missing[@]} == 0)) || install_with_apt "${missing[@]}"; then
     return

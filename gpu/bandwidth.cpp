@@ -6,9 +6,9 @@
 
 namespace slipstream::gpu {
 
-double copy_rate(Device& from, Device& to, std::size_t bytes) {
+double copy_rate(Device& from, Device& to, std::size_t bytes, Memory target_memory) {
   const Buffer source(from, Memory::device, bytes);
-  const Buffer target(to, Memory::device, bytes);
+  const Buffer target(to, target_memory, bytes);
   Stream stream(from);
   stream.zero(source.span());
   stream.copy(target.span(), source.span());  // The host gives out memory when it is first touched.

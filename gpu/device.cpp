@@ -15,6 +15,10 @@ bool Device::enable_peer(const Device& peer) {
   return true;
 }
 
+void Device::disable_peer(const Device& peer) {
+  if (std::erase(peers_, &peer) != 0) disconnect(peer);
+}
+
 bool Device::reaches(const Device& other) const {
   return &other == this || std::find(peers_.begin(), peers_.end(), &other) != peers_.end();
 }

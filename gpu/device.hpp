@@ -16,6 +16,11 @@ struct Misuse : std::logic_error {
   using std::logic_error::logic_error;
 };
 
+/// A device or its driver has reported an error.
+struct DeviceFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 enum class Priority { normal, high };
 
 enum class Timing { off, on };
@@ -79,6 +84,10 @@ class Device {
   virtual int ordinal() const = 0;
   virtual std::string name() const = 0;
   virtual std::size_t free_bytes() const = 0;
+  /// The size of a GPU's memory, or 0 for the host.
+  virtual std::size_t total_bytes() const { return 0; }
+  /// Identifies a GPU, or a MIG slice of one, across processes. It is empty for the host.
+  virtual std::string uuid() const { return {}; }
   /// Its folder in sysfs, or nothing for the host.
   virtual std::string pci_folder() const { return {}; }
 
@@ -88,6 +97,8 @@ class Device {
 
   /// Lets this device's streams copy into `peer`'s memory, if the hardware can. Call it during set-up only.
   bool enable_peer(const Device& peer);
+  /// Undoes `enable_peer` for every handle on this processor. A GPU may have only eight peers at a time.
+  void disable_peer(const Device& peer);
   bool reaches(const Device& other) const;
 
   virtual std::byte* allocate(Memory memory, std::size_t bytes) = 0;
@@ -97,6 +108,7 @@ class Device {
 
  private:
   virtual bool connect(const Device& peer) = 0;
+  virtual void disconnect(const Device& /*peer*/) {}
 
   std::vector<const Device*> peers_;
 };

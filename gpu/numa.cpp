@@ -27,6 +27,8 @@ NearDevice::NearDevice(const std::filesystem::path& device) {
   if (device.empty() || hwloc_linux_read_path_as_cpumask((device / "local_cpus").c_str(), near.get()) != 0 ||
       topology() == nullptr || hwloc_get_cpubind(topology(), allowed.get(), HWLOC_CPUBIND_THREAD) != 0)
     return;
+  is_out_of_reach_ =
+      hwloc_bitmap_iszero(near.get()) == 0 && hwloc_bitmap_intersects(near.get(), allowed.get()) == 0;
   hwloc_bitmap_and(near.get(), near.get(), allowed.get());
   // hwloc refuses a set with no cores.
   if (hwloc_set_cpubind(topology(), near.get(), HWLOC_CPUBIND_THREAD) == 0) before_ = allowed.release();

@@ -17,8 +17,12 @@ class NearDevice {
   NearDevice& operator=(const NearDevice&) = delete;
   ~NearDevice();
 
+  /// Whether the system names cores near the device, and the thread may use none of them.
+  bool is_out_of_reach() const { return is_out_of_reach_; }
+
  private:
   hwloc_bitmap_s* before_ = nullptr;
+  bool is_out_of_reach_ = false;
 };
 
 }  // namespace slipstream::gpu

@@ -1,35 +1,48 @@
 #include "gpu/peer.hpp"
 
-#include <algorithm>
+#include <cstring>
 #include <numeric>
 
-#include "gpu/stream.hpp"
+#include "gpu/timeline.hpp"
 
 namespace slipstream::gpu {
 
-bool peer_copies_work(Device& from, Device& to) {
-  if (&from == &to) return true;
-  if (!from.enable_peer(to)) return false;
+PeerCopies test_peer_copies(Device& from, Device& to) {
+  if (&from == &to) return PeerCopies::work;
+  if (!from.enable_peer(to)) return PeerCopies::unavailable;
+  PatternCopy pattern(from, to, std::size_t{1} << 20);
+  pattern.send();
+  return pattern.verify() ? PeerCopies::work : PeerCopies::corrupt;
+}
 
-  constexpr std::size_t words = std::size_t{1} << 18;
-  constexpr std::size_t bytes = words * sizeof(std::uint32_t);
-  const Buffer sent(from, Memory::pinned, bytes);
-  const Buffer source(from, Memory::device, bytes);
-  const Buffer target(to, Memory::device, bytes);
-  const Buffer received(to, Memory::pinned, bytes);
-  auto* pattern = sent.span().on_host<std::uint32_t>();
-  std::iota(pattern, pattern + words, 0x5eed0001U);
+PatternCopy::PatternCopy(Device& from, Device& to, std::size_t bytes)
+    : sent_(from, Memory::pinned, bytes),
+      source_(from, Memory::device, bytes),
+      target_(to, Memory::device, bytes),
+      received_(to, Memory::pinned, bytes),
+      sender_(from, Priority::high),
+      receiver_(to) {
+  auto* words = sent_.span().on_host<std::uint32_t>();
+  std::iota(words, words + bytes / sizeof *words, 0x5eed0001U);
+  receiver_.zero(target_.span());  // The memory may still hold the pattern of an earlier test.
+  sender_.copy(source_.span(), sent_.span());
+  receiver_.synchronize();
+  sender_.synchronize();
+}
 
-  Stream sender(from);
-  Stream receiver(to);
-  receiver.zero(target.span());  // The memory may still hold the pattern of an earlier test.
-  receiver.synchronize();
-  sender.copy(source.span(), sent.span());
-  sender.copy(target.span(), source.span());
-  sender.synchronize();
-  receiver.copy(received.span(), target.span());
-  receiver.synchronize();
-  return std::equal(pattern, pattern + words, received.span().on_host<std::uint32_t>());
+double PatternCopy::send() {
+  const double start = now();
+  sender_.copy(target_.span(), source_.span());
+  sender_.synchronize();
+  return now() - start;
+}
+
+bool PatternCopy::verify() {
+  receiver_.copy(received_.span(), target_.span());
+  receiver_.zero(target_.span());
+  receiver_.synchronize();
+  return std::memcmp(sent_.span().on_host<std::byte>(), received_.span().on_host<std::byte>(),
+                     sent_.span().size()) == 0;
 }
 
 }  // namespace slipstream::gpu

@@ -1,7 +1,7 @@
 add_library(slipstream_io STATIC
-  array_file.cpp checkpoint.cpp compress.cpp csv.cpp encoder.cpp files.cpp folder.cpp frames.cpp hdf5.cpp
-  joint_stream.cpp lock.cpp monitor_file.cpp parts.cpp publisher.cpp results.cpp ring.cpp team.cpp trace.cpp workers.cpp
-  chart.cpp pictures.cpp plot.cpp surfaces.cpp)
+  array_file.cpp chart.cpp checkpoint.cpp compress.cpp courier.cpp csv.cpp elastic_pool.cpp encoder.cpp files.cpp folder.cpp
+  frames.cpp hdf5.cpp joint_stream.cpp launcher.cpp lock.cpp monitor_file.cpp parts.cpp pictures.cpp plot.cpp
+  publisher.cpp results.cpp ring.cpp series_index.cpp surfaces.cpp team.cpp trace.cpp workers.cpp)
 target_link_libraries(slipstream_io
   PUBLIC slipstream_options Boost::thread
   PRIVATE fmt::fmt HDF5::HDF5 nlohmann_json::nlohmann_json PkgConfig::libisal ${VTK_LIBRARIES})

@@ -72,7 +72,7 @@ void ArrayFile::writing(const std::function<void()>& work) const {
 }
 
 void ArrayFile::create(bool joins) {
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  const Handle access = hdf5::file_access();
   // From this format on, HDF5 keeps checksums of its own structures.
   if (series_.format == Format::checkpoint)
     check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, joins ? H5F_LIBVER_V110 : H5F_LIBVER_V18));
@@ -103,7 +103,7 @@ void ArrayFile::view_parts(const Handle& storage, const Field& field) const {
     const Block& share = series_.shares[rank];
     if (count_of(share.size) == 0) continue;
     const Path part = part_file(draft_->target().filename(), rank, ranks);
-    if (!std::filesystem::exists(draft_->target().parent_path() / part))
+    if (!is_visible(draft_->target().parent_path() / part))
       throw hdf5::Error(part.string() + " is not there; all ranks must share the output folder");
     check(H5Pset_virtual(storage.id(), block_of(field, series_.points, share.low, share.size).id(),
                          part.c_str(), ("/fields/" + field.name).c_str(),

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <cmath>
+
+#include "io/text.hpp"
 
 namespace slipstream::io {
 namespace {
@@ -18,8 +21,11 @@ constexpr double line_height = 18;
 }  // namespace page
 
 std::string svg_text(double x, double y, const std::string& words, std::string_view attributes = "") {
+  std::string text = valid_utf8(words);
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' '; }, ' ');  // XML forbids these.
   return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes,
-                     boost::property_tree::xml_parser::encode_char_entities(words));
+                     boost::property_tree::xml_parser::encode_char_entities(text));
 }
 
 std::string svg_line(double x, double y, double to_x, double to_y, std::string_view attributes) {

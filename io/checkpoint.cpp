@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <numeric>
 
 #include "io/array_file.hpp"
@@ -63,7 +65,7 @@ void describe_checkpoint(const Handle& file, const Stamp& stamp, const std::stri
 
 /// Verifies the share of a file's arrays, or of its parts, that falls to `place`.
 CheckpointContents verify_share(const Path& path, const Team::Place& place) {
-  const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  const Handle file = hdf5::open_to_read(path);
   if (const std::int64_t version = hdf5::read_integer(file, "format_version");
       version > checkpoint_format_version) {
     throw NewerCheckpoint(
@@ -91,6 +93,59 @@ CheckpointContents verify_share(const Path& path, const Team::Place& place) {
   return contents;
 }
 
+/// A box in a dataset, in the dataset's own dimensions.
+struct Bounds {
+  hdf5::Shape start;
+  hdf5::Shape size;
+};
+
+Bounds bounds_of(const Handle& selection) {
+  const auto dimensions = static_cast<std::size_t>(H5Sget_simple_extent_ndims(selection.id()));
+  Bounds bounds{hdf5::Shape(dimensions), hdf5::Shape(dimensions)};
+  check(H5Sget_select_bounds(selection.id(), bounds.start.data(), bounds.size.data()));
+  for (std::size_t axis = 0; axis < dimensions; ++axis) bounds.size[axis] += 1 - bounds.start[axis];
+  return bounds;
+}
+
+/// Reads what `source`, which holds the box `held`, has of the box `wanted` into the array of that box.
+void read_overlap(const std::function<Handle()>& source, const Bounds& held, const Bounds& wanted, hid_t type,
+                  std::byte* target) {
+  hdf5::Shape in_source;
+  hdf5::Shape in_target;
+  hdf5::Shape size;
+  for (std::size_t axis = 0; axis < held.start.size(); ++axis) {
+    const hsize_t low = std::max(held.start[axis], wanted.start[axis]);
+    const hsize_t high = std::min(held.start[axis] + held.size[axis], wanted.start[axis] + wanted.size[axis]);
+    if (low >= high) return;
+    in_source.push_back(low - held.start[axis]);
+    in_target.push_back(low - wanted.start[axis]);
+    size.push_back(high - low);
+  }
+  check(H5Dread(source().id(), type, hdf5::select_block(wanted.size, in_target, size).id(),
+                hdf5::select_block(held.size, in_source, size).id(), H5P_DEFAULT, target));
+}
+
+/// Reads a box of the array `name`. It opens the parts of a virtual dataset itself, because HDF5 returns the
+/// fill value without an error for a part that it cannot open, and HDF5 1.10 always wants to lock a part.
+void read_box(const Path& path, const std::string& name, const Handle& dataset, const Bounds& wanted,
+              hid_t type, std::byte* target) {
+  const auto open_in = [&](const Path& file) {
+    return
+        [&name, file] { return Handle(H5Dopen2(hdf5::open_to_read(file).id(), name.c_str(), H5P_DEFAULT)); };
+  };
+  const Handle storage(H5Dget_create_plist(dataset.id()));
+  if (H5Pget_layout(storage.id()) != H5D_VIRTUAL)
+    return read_overlap(open_in(path), bounds_of(Handle(H5Dget_space(dataset.id()))), wanted, type, target);
+  std::size_t parts = 0;
+  check(H5Pget_virtual_count(storage.id(), &parts));
+  for (std::size_t part = 0; part < parts; ++part) {
+    std::array<char, PATH_MAX> file{};
+    check(H5Pget_virtual_filename(storage.id(), part, file.data(), file.size() - 1));
+    read_overlap(open_in(path.parent_path() / file.data()),
+                 bounds_of(Handle(H5Pget_virtual_vspace(storage.id(), part))), wanted, type, target);
+  }
+}
+
 }  // namespace
 
 CheckpointWriter::CheckpointWriter(Folder folder, int keep, Team& team, Series whole)
@@ -101,8 +156,8 @@ CheckpointWriter::~CheckpointWriter() = default;
 void CheckpointWriter::write(const FramePart& part) {
   if (part.starts_frame()) {
     Path path = folder_.checkpoint_file(part.stamp.step);
-    if (team_.size() > 1) path = part_file(path, team_.rank(), team_.size());
-    make_folder(path.parent_path());
+    make_subfolder(path.parent_path());
+    if (team_.size() > 1) path = place_for_part(path, team_);
     file_.reset();
     file_ = std::make_unique<ArrayFile>(path, *part.series);
     stamp_ = part.stamp;
@@ -164,12 +219,13 @@ CheckpointContents verify_checkpoint(const Path& path, Team& team) {
 void read_block(const Path& path, const Series& series, const Field& field, const Triple& low,
                 const Triple& size, std::byte* target) {
   const std::optional<std::string> cause = hdf5::on_writer([&] {
-    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-    const Handle dataset(H5Dopen2(file.id(), ("fields/" + field.name).c_str(), H5P_DEFAULT));
+    const Handle file = hdf5::open_to_read(path);
+    const std::string name = "fields/" + field.name;
+    const Handle dataset(H5Dopen2(file.id(), name.c_str(), H5P_DEFAULT));
     if (hdf5::extent(dataset) != shape_of(field, series.points))
       throw hdf5::Error(field.name + " does not have the grid's shape");
-    check(H5Dread(dataset.id(), value_type(series, field), hdf5::make_space(shape_of(field, size)).id(),
-                  block_of(field, series.points, low, size).id(), H5P_DEFAULT, target));
+    const Handle wanted = block_of(field, series.points, low, size);
+    read_box(path, name, dataset, bounds_of(wanted), value_type(series, field), target);
   });
   if (cause) throw std::runtime_error("cannot read " + path.string() + ": " + *cause);
 }

@@ -2,7 +2,6 @@
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
-#include <sched.h>
 
 #include <algorithm>
 
@@ -20,11 +19,6 @@ void shuffle(std::span<const std::byte> values, std::span<std::byte> planes) {
     for (std::size_t value = 0; value < count; ++value) to[value] = from[value * Width];
     std::fill(to + count, to + plane, std::byte{});
   }
-}
-
-int allowed_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 }  // namespace

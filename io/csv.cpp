@@ -3,6 +3,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 
+#include "io/text.hpp"
+
 namespace slipstream::io {
 namespace {
 
@@ -18,7 +20,7 @@ bool looks_like_a_formula(std::string_view text) {
 std::string csv_line(const std::vector<std::string>& cells) {
   std::string line;
   for (const std::string& cell : cells) {
-    const std::string text = looks_like_a_formula(cell) ? '\'' + cell : cell;
+    const std::string text = valid_utf8(looks_like_a_formula(cell) ? '\'' + cell : cell);
     if (&cell != cells.data()) line += ',';
     line += text.find_first_of(",\"\r\n") == std::string::npos
                 ? text

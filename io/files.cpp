@@ -1,10 +1,12 @@
 #include "io/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 namespace slipstream::io {
 namespace {
@@ -35,7 +37,11 @@ void sync_to_disk(const Path& path) {
   if (const int code = with_descriptor(path, sync_descriptor); code != 0) fail_to_write(path, code);
 }
 
-Draft::Draft(const Path& target) : target_(target), path_(Path(target).concat(draft_suffix)) {}
+Draft::Draft(const Path& target) : target_(target), path_(Path(target).concat(draft_suffix)) {
+  struct stat found {};
+  if (lstat(path_.c_str(), &found) == 0 && (S_ISLNK(found.st_mode) || S_ISREG(found.st_mode)))
+    unlink(path_.c_str());
+}
 
 Draft::~Draft() {
   if (!is_renamed_) unlink(path_.c_str());
@@ -57,10 +63,11 @@ void Draft::sync() const {
 }
 
 std::uintmax_t Draft::rename() {
-  const std::uintmax_t bytes = std::filesystem::file_size(path_);
-  if (std::rename(path_.c_str(), target_.c_str()) != 0) fail_to_write(target_, errno);
+  struct stat file {};
+  if (stat(path_.c_str(), &file) != 0 || std::rename(path_.c_str(), target_.c_str()) != 0)
+    fail_to_write(target_, errno);
   is_renamed_ = true;
-  return bytes;
+  return file.st_size;
 }
 
 void Draft::publish() {
@@ -77,17 +84,28 @@ TextFile::TextFile(const Path& path, Mode mode)
 }
 
 TextFile::~TextFile() {
-  close(descriptor_);
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+void TextFile::sync() const {
+  if (const int code = sync_descriptor(descriptor_); code != 0) fail_to_write(path_, code);
+  if (access(path_.c_str(), F_OK) != 0) fail_to_write(path_, errno);
+}
+
+void TextFile::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) fail_to_write(path_, errno);
 }
 
 void TextFile::append(std::string_view text) {
-  const off_t size = lseek(descriptor_, 0, SEEK_END);
+  struct stat before {};
+  if (fstat(descriptor_, &before) != 0) fail_to_write(path_, errno);
+  if (before.st_nlink == 0 && access(path_.c_str(), F_OK) != 0) fail_to_write(path_, errno);
   while (!text.empty()) {
     const ssize_t written = write(descriptor_, text.data(), text.size());
     if (written >= 0) {
       text.remove_prefix(written);
     } else if (const int code = errno; code != EINTR) {
-      fail_to_write(path_, ftruncate(descriptor_, size) == 0 ? code : errno);
+      fail_to_write(path_, ftruncate(descriptor_, before.st_size) == 0 ? code : errno);
     }
   }
 }
@@ -99,14 +117,33 @@ TemporaryFolder::TemporaryFolder(const Path& parent) {
   path_ = name;
 }
 
+TemporaryFolder::TemporaryFolder(const Path& parent, const Path& name) : path_(parent / name) {
+  std::filesystem::remove_all(path_);
+  make_folder(path_);
+}
+
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
 }
 
+NewFolders::NewFolders(const Path& path) {
+  std::error_code unknown;
+  for (Path folder = path; !folder.empty() && !std::filesystem::exists(folder, unknown) && !unknown;
+       folder = folder.parent_path()) {
+    folders_.push_back(folder);
+  }
+}
+
+NewFolders::~NewFolders() {
+  for (const Path& folder : folders_) rmdir(folder.c_str());
+}
+
 std::unique_ptr<Draft> draft_of(const Path& path, std::string_view contents) {
   auto draft = std::make_unique<Draft>(path);
-  TextFile(draft->path()).append(contents);
+  TextFile file(draft->path());
+  file.append(contents);
+  file.close();
   return draft;
 }
 
@@ -118,6 +155,29 @@ void make_folder(const Path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) fail_to_write(path, error.value());
+}
+
+void make_subfolder(const Path& path) {
+  // NFS answers a lookup from its cache, but always takes mkdir to the server. If another node has won the
+  // race, the cache may still say that there is no such folder, and the second mkdir corrects it.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    if (mkdir(path.c_str(), 0777) == 0) return;
+    if (errno != EEXIST) fail_to_write(path, errno);
+    if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) return;
+  }
+  fail_to_write(path, ENOTDIR);
+}
+
+bool is_visible(const Path& file) {
+  std::error_code unknown;
+  if (std::filesystem::exists(file, unknown)) return true;
+  Path way;
+  for (const Path& name : file) {  // Each mkdir that fails has refreshed one name.
+    if (mkdir((way /= name).c_str(), 0777) != 0) continue;
+    rmdir(way.c_str());
+    return false;
+  }
+  return std::filesystem::exists(file, unknown);
 }
 
 }  // namespace slipstream::io

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace slipstream::io {
 
@@ -14,6 +15,7 @@ inline constexpr std::string_view draft_suffix = ".part";
 /// A file that is written under a temporary name. It is removed unless it is published.
 class Draft {
  public:
+  /// Removes a file or link that has the temporary name, so that nothing is written through it.
   explicit Draft(const Path& target);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -47,7 +49,12 @@ class TextFile {
   TextFile& operator=(const TextFile&) = delete;
   ~TextFile();
 
+  /// Throws if the file has been deleted.
   void append(std::string_view text);
+  /// Puts what has been appended on the disk.
+  void sync() const;
+  /// A network file system may report a failed write only now. The destructor cannot pass that on.
+  void close();
 
  private:
   Path path_;
@@ -58,6 +65,8 @@ class TextFile {
 class TemporaryFolder {
  public:
   explicit TemporaryFolder(const Path& parent = std::filesystem::temp_directory_path());
+  /// The same with a fixed name. What an earlier process has left under that name is removed first.
+  TemporaryFolder(const Path& parent, const Path& name);
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
@@ -66,6 +75,18 @@ class TemporaryFolder {
 
  private:
   Path path_;
+};
+
+/// Notes which folders on the way to `path` are missing. When it goes, it removes those that are empty.
+class NewFolders {
+ public:
+  explicit NewFolders(const Path& path);
+  NewFolders(const NewFolders&) = delete;
+  NewFolders& operator=(const NewFolders&) = delete;
+  ~NewFolders();
+
+ private:
+  std::vector<Path> folders_;
 };
 
 [[noreturn]] void fail_to_write(const Path& path, int code);
@@ -78,5 +99,11 @@ void publish_text(const Path& path, std::string_view text);
 
 /// Makes a folder and its parents.
 void make_folder(const Path& path);
+
+/// Makes a folder whose parent must exist. Other nodes may be making it at the same time.
+void make_subfolder(const Path& path);
+
+/// Whether a file that another node has made is there, even if this node has cached that it is not.
+bool is_visible(const Path& file);
 
 }  // namespace slipstream::io

@@ -103,11 +103,12 @@ std::vector<Path> Folder::existing_files(const Contents& contents) const {
   if (!contents.runs.empty()) files = {sweep_file()};
   if (contents.trace) files.push_back(trace_file());
   for (const std::string& body : contents.bodies) files.push_back(body_file(body));
+  for (const Stream& stream : contents.streams) files.push_back(index_file(stream));
+  for (const Path& file : std::vector(files)) files.push_back(Path(file).concat(draft_suffix));
   const auto add = [&](const std::map<std::int64_t, Path>& numbered) {
     for (const auto& [step, path] : numbered) files.push_back(path);
   };
   for (const Stream& stream : contents.streams) {
-    files.push_back(index_file(stream));
     for (const std::string_view suffix : {{}, draft_suffix, parts_suffix}) add(frames(stream, suffix));
   }
   for (const std::string_view suffix : {{}, draft_suffix, damaged_suffix, parts_suffix})
@@ -130,6 +131,15 @@ bool Folder::holds_a_run() const {
 std::vector<Path> Folder::files_in_the_way() const {
   std::vector<Path> files;
   std::ranges::set_difference(existing_files(contents_), earlier_results(), std::back_inserter(files));
+  std::vector<Path> folders;
+  if (!contents_.settings.empty()) folders.push_back(checkpoint_file(0).parent_path());
+  if (!contents_.bodies.empty()) folders.push_back(body_file("").parent_path());
+  for (const Stream& stream : contents_.streams) folders.push_back(root_ / stream.name);
+  for (const std::string& run : contents_.runs) folders.push_back(root_ / run);
+  std::ranges::copy_if(folders, std::back_inserter(files), [](const Path& folder) {
+    std::error_code unknown;
+    return is_there(folder) && !fs::is_directory(folder, unknown);
+  });
   return files;
 }
 
@@ -170,6 +180,10 @@ void Folder::rejoin() const {
   note(all);
   for (const Path& file : earlier_results()) {
     if (file == summary_file() || file.extension() == draft_suffix) fs::remove(file);
+    if (file.extension() != parts_suffix) continue;
+    const Path whole = Path(file).replace_extension();
+    is_there(whole) || is_there(Path(whole).concat(damaged_suffix)) ? remove_draft_parts(file)
+                                                                    : remove_parts(file);
   }
 }
 

@@ -54,7 +54,8 @@ class Folder {
   std::vector<Path> earlier_results() const;
   /// Whether that is more than `slipstream check` leaves.
   bool holds_a_run() const;
-  /// Files that this run could replace, though no run wrote them.
+  /// Files that this run could replace, though no run wrote them, or that have the name of one of its
+  /// folders.
   std::vector<Path> files_in_the_way() const;
 
   /// Removes the earlier results, and notes this run's contents for the next one.

@@ -1,5 +1,9 @@
 #include "io/hdf5.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdlib>
 
@@ -75,6 +79,21 @@ Handle select_block(const Shape& shape, const Shape& start, const Shape& size) {
 
 Handle make_group(const Handle& parent, const char* name) {
   return Handle(H5Gcreate2(parent.id(), name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+Handle file_access() {
+  Handle properties(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_file_locking(properties.id(), false, true));
+  return properties;
+}
+
+Handle open_to_read(const std::filesystem::path& path) {
+  if (const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
+    const bool is_held = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(descriptor);
+    if (is_held) throw SystemError("another program has it open for writing");
+  }
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access().id()));
 }
 
 Handle dataset_properties() {

@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <span>
@@ -54,6 +55,11 @@ Handle make_space(const Shape& shape);
 /// A space of `shape` in which the block of `size` at `start` is selected.
 Handle select_block(const Shape& shape, const Shape& start, const Shape& size);
 Handle make_group(const Handle& parent, const char* name);
+/// File access without HDF5's own lock, which fails on some centres' file systems. A file is written under a
+/// temporary name in a locked folder, so it needs none.
+Handle file_access();
+/// Throws SystemError if another program is writing to the file.
+Handle open_to_read(const std::filesystem::path& path);
 /// For a new dataset that holds no time of day, so that equal results are equal files.
 Handle dataset_properties();
 

@@ -11,17 +11,15 @@ namespace {
 class PartEncoder final : public Encoder {
  public:
   PartEncoder(const Folder& folder, const Series& whole, Team& team, int channel, SeriesFiles* files)
-      : folder_(folder), whole_(whole), team_(team), channel_(channel), files_(files) {}
+      : folder_(folder), whole_(whole), team_(team), channel_(channel), files_(files) {
+    if (files != nullptr) files->publisher.make_folder();  // No other rank looks for it before it is there.
+  }
 
   void write(const FramePart& part) override {
     const Path path = folder_.root() / Folder::frame_name({whole_.name}, part.stamp.step);
     std::shared_ptr<Draft> draft;
     if (part.series->frame_bytes() > 0) {
-      if (part.starts_frame()) {
-        const Path own = part_file(path, team_.rank(), team_.size());
-        make_folder(own.parent_path());
-        file_.emplace(own, *part.series);
-      }
+      if (part.starts_frame()) file_.emplace(place_for_part(path, team_), *part.series);
       file_->write(part);
       if (!part.ends_frame()) return;
       draft = close_frame(*file_, *part.series, part.stamp);
@@ -29,13 +27,8 @@ class PartEncoder final : public Encoder {
     }
     for (; waiting_.size() >= most_waiting(whole_); waiting_.pop_front()) waiting_.front().wait();
     team_.check();
-    waiting_.push_back(joiner_.submit([this, draft, path, stamp = part.stamp] {
-      try {
-        join(draft.get(), path, stamp);
-      } catch (const std::exception& error) {
-        team_.fail({error.what(), false});
-      }
-    }));
+    waiting_.push_back(
+        joiner_.submit([this, draft, path, stamp = part.stamp] { join(draft.get(), path, stamp); }));
   }
 
   void settle() override {
@@ -63,7 +56,7 @@ class PartEncoder final : public Encoder {
   std::optional<ArrayFile> file_;
   std::deque<std::future<void>> waiting_;
   std::atomic<std::uintmax_t> bytes_ = 0;
-  Workers joiner_{1};
+  Courier joiner_{[this](const std::exception_ptr& failure) { team_.fail({message_of(failure), false}); }};
 };
 
 /// A picture or an isosurface is made from the whole frame, which the ranks send to the leader.

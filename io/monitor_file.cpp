@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <fstream>
+#include <utility>
 
 namespace slipstream::io {
 namespace {
@@ -35,6 +36,17 @@ std::vector<std::string> read_columns(std::istream& file, const Path& path) {
   return {columns.begin() + 2, columns.end()};
 }
 
+/// Calls `take(step, line)` for the rows up to `last_step`, in rising order of their steps.
+template <class Take>
+void for_each_row(std::istream& file, std::int64_t last_step, const Take& take) {
+  std::int64_t before = -1;
+  for (std::string line; read_line(file, line);) {
+    const std::int64_t step = std::strtoll(line.c_str(), nullptr, 10);
+    if (step > last_step) break;
+    if (step > before) take(before = step, line);
+  }
+}
+
 }  // namespace
 
 MonitorFile::MonitorFile(const Path& path, const std::vector<std::string>& columns, std::int64_t last_step)
@@ -57,15 +69,13 @@ Path MonitorFile::take_over(const Path& path, const std::vector<std::string>& co
   Draft draft(path);
   TextFile file(draft.path());
   std::string text = fmt::format("step,time,{}\n", fmt::join(all, ","));
-  for (std::string line; read_line(earlier, line);) {
-    const std::int64_t step = std::strtoll(line.c_str(), nullptr, 10);
-    if (step > last_step) break;
-    if (step <= last_step_) continue;
+  for_each_row(earlier, last_step, [&](std::int64_t step, const std::string& line) {
     last_step_ = step;
     text += line + padding + '\n';
     if (text.size() > 1 << 20) file.append(std::exchange(text, {}));
-  }
+  });
   file.append(text);
+  file.close();
   draft.publish();
   return path;
 }
@@ -84,6 +94,21 @@ void MonitorFile::add(const Row& row) {
 void MonitorFile::flush() {
   file_.append(rows_);
   rows_.clear();
+}
+
+void MonitorFile::close() {
+  file_.sync();
+  file_.close();
+}
+
+std::vector<std::int64_t> read_row_steps(const Path& path, std::int64_t last_step) {
+  std::ifstream file(path);
+  std::string header;
+  read_line(file, header);
+  std::vector<std::int64_t> steps;
+  for_each_row(file, last_step,
+               [&](std::int64_t step, const std::string& /*line*/) { steps.push_back(step); });
+  return steps;
 }
 
 LastRow read_last_row(const Path& path) {

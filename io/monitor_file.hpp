@@ -14,6 +14,9 @@ class MonitorFile {
   /// Drops a row that the file has already.
   void add(const Row& row);
   void flush();
+  /// Puts the flushed rows on the disk. Another thread may be adding rows.
+  void sync() const { file_.sync(); }
+  void close();
 
  private:
   Path take_over(const Path& path, const std::vector<std::string>& columns, std::int64_t last_step);
@@ -30,5 +33,8 @@ struct LastRow {
 };
 
 LastRow read_last_row(const Path& path);
+
+/// The steps of the rows that a resumed run keeps, which are those up to `last_step`.
+std::vector<std::int64_t> read_row_steps(const Path& path, std::int64_t last_step);
 
 }  // namespace slipstream::io

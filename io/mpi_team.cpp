@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <list>
 #include <mutex>
@@ -12,16 +13,17 @@
 #include <thread>
 #include <utility>
 
-#include "io/team.hpp"
+#include "io/launcher.hpp"
 
 namespace slipstream::io {
 namespace {
 
 class MpiTeam final : public Team {
  public:
-  MpiTeam() {
+  explicit MpiTeam(const std::function<void()>& on_delay) {
     std::future<void> joined = joined_.get_future();
     thread_ = std::jthread([this] { serve(); });
+    if (joined.wait_for(std::chrono::seconds(5)) == std::future_status::timeout) on_delay();
     joined.wait();
   }
 
@@ -42,16 +44,20 @@ class MpiTeam final : public Team {
     });
   }
 
-  void merge(std::span<Word> words, Merge how) override {
-    const auto merged = std::make_shared<std::promise<void>>();
-    post([this, words, how, merged] {
-      if (failure_) return merged->set_exception(failure_);
-      merging_.words.assign(words.begin(), words.end());
-      merging_.target = words;
-      merging_.done = merged;
-      start_merge({merging_.call.number + 1, words.size(), how == Merge::sum ? 0U : 1U});
+  void merge(std::span<Word> words, Merge how) override { merge_in(0, words, how); }
+
+  std::unique_ptr<Team> first_ranks(int count) override {
+    const int size_on_node = among(rank() < count ? "member" : "").second;
+    // All ranks have just met, so none has failed, and the blocking call returns.
+    const auto group = std::make_shared<std::promise<std::size_t>>();
+    post([this, count, group] {
+      MPI_Comm_split(MPI_COMM_WORLD, rank() < count ? 0 : MPI_UNDEFINED, rank(),
+                     &groups_.emplace_back().ranks);
+      group->set_value(groups_.size() - 1);
     });
-    merged->get_future().get();
+    const std::size_t number = group->get_future().get();
+    if (rank() >= count) return nullptr;
+    return std::make_unique<Subset>(*this, number, Place{rank(), count, size_on_node, place_.node});
   }
 
   void fail(const TeamFailure& failure) override {
@@ -78,24 +84,71 @@ class MpiTeam final : public Team {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  /// The first ranks keep their numbers, so only their merges need a communicator of their own.
+  class Subset final : public Team {
+   public:
+    Subset(MpiTeam& all, std::size_t group, Place place) : all_(all), group_(group) {
+      place_ = std::move(place);
+    }
+
+    std::future<void> send(int to, int channel, std::span<const std::byte> bytes) override {
+      return all_.send(to, channel, bytes);
+    }
+    std::future<void> receive(int from, int channel, std::span<std::byte> bytes) override {
+      return all_.receive(from, channel, bytes);
+    }
+    void merge(std::span<Word> words, Merge how) override { all_.merge_in(group_, words, how); }
+    void fail(const TeamFailure& failure) override { all_.fail(failure); }
+    void check() const override { all_.check(); }
+
+   private:
+    MpiTeam& all_;
+    std::size_t group_;
+  };
+
   struct Transfer {
     std::vector<MPI_Request> requests;
     bool receives = false;
     std::shared_ptr<std::promise<void>> done;
   };
 
-  /// A merge cannot be cancelled, so it works on a copy, and its caller can leave after a failure.
-  struct Merging {
+  /// Some ranks, and their latest merge. A merge cannot be cancelled, so it works on a copy, and its caller
+  /// can leave after a failure.
+  struct Group {
     struct Call {
       Word number = 0;
       Word words = 0;
       Word takes_most = 0;
     } call;
+    MPI_Comm ranks = MPI_COMM_WORLD;  ///< It is null on a rank that is no member.
     std::vector<Word> words;
     MPI_Request request = MPI_REQUEST_NULL;
     std::span<Word> target;
     std::shared_ptr<std::promise<void>> done;
+
+    void start_merge(const Call& next) {
+      call = next;
+      words.resize(call.words);
+      MPI_Iallreduce(MPI_IN_PLACE, words.data(), static_cast<int>(call.words), MPI_UNSIGNED_LONG_LONG,
+                     call.takes_most == 0 ? MPI_SUM : MPI_MAX, ranks, &request);
+    }
   };
+
+  void merge_in(std::size_t number, std::span<Word> words, Merge how) {
+    const auto merged = std::make_shared<std::promise<void>>();
+    post([this, number, words, how, merged] {
+      if (failure_) return merged->set_exception(failure_);
+      Group& group = groups_[number];
+      group.words.assign(words.begin(), words.end());
+      group.target = words;
+      group.done = merged;
+      group.start_merge({group.call.number + 1, words.size(), how == Merge::sum ? 0U : 1U});
+      expect_traffic(words.size_bytes());
+    });
+    merged->get_future().get();
+  }
 
   void post(std::function<void()> job) {
     const std::lock_guard lock(mutex_);
@@ -113,6 +166,7 @@ class MpiTeam final : public Team {
       Transfer& added = transfers_.emplace_back(Transfer{{}, receives, done});
       for (std::size_t at = 0; at < bytes; at += piece)
         start(at, static_cast<int>(std::min(piece, bytes - at)), &added.requests.emplace_back());
+      expect_traffic(bytes);
     });
     return future;
   }
@@ -142,25 +196,43 @@ class MpiTeam final : public Team {
     place_.node.assign(name.data(), length);
   }
 
-  /// MPI moves messages only while it is called. So this polls: flat out just after something has happened,
-  /// then often while anything is on its way, and else seldom.
+  /// Polls without a pause for as long as so many bytes would take on a slow network.
+  void expect_traffic(std::size_t bytes) {
+    const std::chrono::nanoseconds at_one_gigabyte_a_second(bytes);
+    last_start_ = Clock::now();
+    poll_until_ =
+        std::max(poll_until_, last_start_ + std::chrono::microseconds(100)) + at_one_gigabyte_a_second;
+  }
+
+  /// MPI moves messages only while it is called. So the thread polls without a pause while data is likely to
+  /// be moving. After that, the longer a rank has waited for the others, the less often it looks.
+  Clock::duration pause() {
+    using std::chrono::microseconds;
+    const bool is_busy =
+        is_leaving_ || !transfers_.empty() ||
+        std::ranges::any_of(groups_, [](const Group& group) { return group.done != nullptr; });
+    if (!is_busy) poll_until_ = {};
+    if (!is_busy) return microseconds(5000);
+    if (Clock::now() < poll_until_) return {};
+    return std::clamp<Clock::duration>((Clock::now() - last_start_) / 100, microseconds(20),
+                                       microseconds(1000));
+  }
+
   void take_turn() {
-    using std::chrono::microseconds, std::chrono::steady_clock;
     std::vector<std::function<void()>> jobs;
     {
       std::unique_lock lock(mutex_);
-      const bool is_busy = !transfers_.empty() || merging_.done || is_leaving_;
-      if (!is_busy || steady_clock::now() - last_job_ > microseconds(100))
-        has_jobs_.wait_for(lock, microseconds(is_busy ? 20 : 5000), [&] { return !jobs_.empty(); });
+      if (const Clock::duration wait = pause(); wait.count() > 0)
+        has_jobs_.wait_for(lock, wait, [&] { return !jobs_.empty(); });
       jobs.swap(jobs_);
     }
     for (const std::function<void()>& job : jobs) job();
-    if (!jobs.empty()) last_job_ = steady_clock::now();
     std::this_thread::yield();
     std::erase_if(transfers_, [&](Transfer& transfer) { return complete(transfer); });
-    if (is_done(merging_.request) && merging_.done) {
-      std::ranges::copy(merging_.words, merging_.target.begin());
-      std::exchange(merging_.done, nullptr)->set_value();
+    for (Group& group : groups_) {
+      if (!is_done(group.request) || !group.done) continue;
+      std::ranges::copy(group.words, group.target.begin());
+      std::exchange(group.done, nullptr)->set_value();
     }
     if (const std::optional<std::string> notice = take_any(notices_); notice && !failure_)
       take_failure({notice->substr(1), notice->front() == '1'});
@@ -202,28 +274,27 @@ class MpiTeam final : public Team {
         if (transfer.receives && request != MPI_REQUEST_NULL) MPI_Cancel(&request);
       }
     }
-    if (merging_.done) std::exchange(merging_.done, nullptr)->set_exception(failure_);
-  }
-
-  void start_merge(const Merging::Call& call) {
-    merging_.call = call;
-    merging_.words.resize(call.words);
-    MPI_Iallreduce(MPI_IN_PLACE, merging_.words.data(), static_cast<int>(call.words), MPI_UNSIGNED_LONG_LONG,
-                   call.takes_most == 0 ? MPI_SUM : MPI_MAX, MPI_COMM_WORLD, &merging_.request);
+    for (Group& group : groups_) {
+      if (group.done) std::exchange(group.done, nullptr)->set_exception(failure_);
+    }
   }
 
   /// MPI may end only with nothing under way. After a failure, some ranks can be one merge ahead of the rest,
   /// which then join it.
   void leave() {
-    std::vector<Merging::Call> calls(size());
-    const Merging::Call own = merging_.call;
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Iallgather(&own, sizeof own, MPI_BYTE, calls.data(), sizeof own, MPI_BYTE, notices_, &request);
-    while (!is_done(request)) take_turn();
-    MPI_Wait(&merging_.request, MPI_STATUS_IGNORE);
-    const Merging::Call last = std::ranges::max(calls, {}, &Merging::Call::number);
-    if (last.number > own.number) start_merge(last);
-    MPI_Wait(&merging_.request, MPI_STATUS_IGNORE);
+    for (Group& group : groups_) {
+      std::vector<Group::Call> calls(size());
+      const Group::Call own = group.call;
+      MPI_Request request = MPI_REQUEST_NULL;
+      MPI_Iallgather(&own, sizeof own, MPI_BYTE, calls.data(), sizeof own, MPI_BYTE, notices_, &request);
+      while (!is_done(request)) take_turn();
+      if (group.ranks == MPI_COMM_NULL) continue;
+      MPI_Wait(&group.request, MPI_STATUS_IGNORE);
+      const Group::Call last = std::ranges::max(calls, {}, &Group::Call::number);
+      if (last.number > own.number) group.start_merge(last);
+      MPI_Wait(&group.request, MPI_STATUS_IGNORE);
+      if (group.ranks != MPI_COMM_WORLD) MPI_Comm_free(&group.ranks);
+    }
     MPI_Comm_free(&notices_);
     MPI_Finalize();
   }
@@ -239,23 +310,17 @@ class MpiTeam final : public Team {
   MPI_Comm notices_ = MPI_COMM_NULL;  ///< For failures, and for the end.
   std::string notice_;
   std::list<Transfer> transfers_;
-  Merging merging_;
-  std::chrono::steady_clock::time_point last_job_;
+  std::deque<Group> groups_{1};  ///< The first has all ranks.
+  Clock::time_point last_start_;
+  Clock::time_point poll_until_;
   bool is_leaving_ = false;
   std::jthread thread_;
 };
 
 }  // namespace
 
-std::unique_ptr<Team> join_ranks() {
-  auto team = std::make_unique<MpiTeam>();
-  if (team->size() < launched_ranks()) {
-    throw TeamFailure(
-        "the launcher belongs to another MPI than this build; use the mpirun of the MPI that "
-        "CMake found, or build again with the other",
-        true);
-  }
-  return team;
+std::unique_ptr<Team> start_mpi(const std::function<void()>& on_delay) {
+  return std::make_unique<MpiTeam>(on_delay);
 }
 
 }  // namespace slipstream::io

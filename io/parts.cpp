@@ -4,19 +4,36 @@
 #include <unistd.h>
 
 namespace slipstream::io {
+namespace {
+
+void remove_parts_ending_in(const Path& folder, std::string_view ending) {
+  std::error_code no_such_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, no_such_folder)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("rank_") && name.ends_with(ending)) std::filesystem::remove(entry);
+  }
+}
+
+}  // namespace
 
 Path part_file(const Path& whole, int rank, int ranks) {
   // With the count in its name, a part never replaces one of another split, which a file may still join.
   return Path(whole).concat(parts_suffix) / fmt::format("rank_{}_of_{}.h5", rank, ranks);
 }
 
+Path place_for_part(const Path& whole, const Team& team) {
+  Path part = part_file(whole, team.rank(), team.size());
+  make_subfolder(part.parent_path());
+  return part;
+}
+
+void remove_draft_parts(const Path& folder) {
+  remove_parts_ending_in(folder, ".h5.part");
+}
+
 void remove_parts(const Path& folder) {
-  std::error_code no_such_folder;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, no_such_folder)) {
-    const Path name =
-        entry.path().extension() == draft_suffix ? entry.path().stem() : entry.path().filename();
-    if (name.native().starts_with("rank_") && name.extension() == ".h5") std::filesystem::remove(entry);
-  }
+  remove_draft_parts(folder);
+  remove_parts_ending_in(folder, ".h5");
   rmdir(folder.c_str());
 }
 

@@ -10,6 +10,12 @@ inline constexpr std::string_view parts_suffix = ".parts";
 
 Path part_file(const Path& whole, int rank, int ranks);
 
+/// This rank's part of `whole`. It makes the parts' folder.
+Path place_for_part(const Path& whole, const Team& team);
+
+/// Removes the drafts in such a folder.
+void remove_draft_parts(const Path& folder);
+
 /// Removes the parts in such a folder, and then the folder if it is empty.
 void remove_parts(const Path& folder);
 

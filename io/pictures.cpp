@@ -53,9 +53,9 @@ class PictureEncoder final : public WholeFrameEncoder {
       std::vector<double> even = values;
       std::ranges::replace_if(
           even, [](double value) { return !std::isnan(value); }, even_value);
-      publisher_.settle();  // Their drafts must have gone before new ones take those names.
+      publisher_.wait_for_files();  // Their drafts must have gone before new ones take those names.
       for (const Stamp& stamp : even_frames_) publish(stamp, even, choose_range(), {even_value, even_value});
-      publisher_.settle();
+      publisher_.wait_for_files();
       range_ = choose_range();
       if (frame.is_extra) return publish(frame.stamp, values, *range_, {even_value, even_value});
     }

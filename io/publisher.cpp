@@ -1,10 +1,7 @@
 #include "io/publisher.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <fstream>
-#include <nlohmann/json.hpp>
+#include <utility>
 
 #include "io/parts.hpp"
 
@@ -19,6 +16,7 @@ Publisher::Publisher(Folder folder, const Series& series, const Past& past)
     : folder_(std::move(folder)),
       stream_{series.name, series.format},
       most_waiting_(most_waiting(series)),
+      index_(folder_, stream_),
       courier_([this](const std::exception_ptr& failure) {
         const std::lock_guard lock(mutex_);
         failure_ = message_of(failure);
@@ -26,18 +24,21 @@ Publisher::Publisher(Folder folder, const Series& series, const Past& past)
   take_over(past);
 }
 
+Publisher::~Publisher() {
+  courier_.submit([this] { index_.publish(); });
+}
+
 void Publisher::take_over(const Past& past) {
   const std::map<std::int64_t, Path> frames = folder_.frames(stream_);
   for (const auto& [step, path] : frames) {
-    if (step <= past.last_step) list(past_frames_.emplace_back(past.stamp(step)));
+    if (step <= past.last_step) index_.add(past_frames_.emplace_back(past.stamp(step)), 0);
   }
   // The index goes first, so that it never names a missing file.
-  if (entries_.empty()) {
+  if (index_.empty()) {
     std::filesystem::remove(folder_.index_file(stream_));
   } else {
-    const auto index = nlohmann::json::parse(std::ifstream(folder_.index_file(stream_)), nullptr, false);
-    if (index.contains("notes")) notes_ = past_notes_ = index["notes"].dump();
-    publish_index();
+    index_.set_notes(past_notes_ = index_.read_notes());
+    index_.publish();
   }
   for (const auto& [step, path] : frames) {
     if (step > past.last_step) std::filesystem::remove(path);
@@ -47,10 +48,13 @@ void Publisher::take_over(const Past& past) {
   }
 }
 
-Path Publisher::place_for(std::int64_t step) const {
-  Path path = folder_.root() / Folder::frame_name(stream_, step);
-  make_folder(path.parent_path());
-  return path;
+void Publisher::make_folder() {
+  if (!std::exchange(has_folder_, true)) make_subfolder(folder_.root() / stream_.name);
+}
+
+Path Publisher::place_for(std::int64_t step) {
+  make_folder();
+  return folder_.root() / Folder::frame_name(stream_, step);
 }
 
 void Publisher::add(const Stamp& stamp, std::unique_ptr<Draft> draft, std::string notes) {
@@ -69,14 +73,32 @@ void Publisher::check() const {
   if (failure_) throw std::runtime_error(*failure_);
 }
 
-void Publisher::settle() {
-  courier_.submit([] {}).wait();
+void Publisher::run(Workers::Job job) {
+  courier_.submit(std::move(job)).wait();
   check();
 }
 
-void Publisher::list(const Stamp& stamp) {
-  entries_[stamp.step] =
-      nlohmann::json{{"name", Folder::frame_name(stream_, stamp.step).string()}, {"time", stamp.time}}.dump();
+void Publisher::wait_for_files() {
+  run([] {});
+}
+
+void Publisher::settle() {
+  run([this] { index_.publish(); });
+}
+
+void Publisher::refresh_index() {
+  if (index_lags_.exchange(false)) courier_.submit([this] { index_lags_ = !index_.publish_if_cheap(); });
+}
+
+std::size_t Publisher::finish() {
+  std::size_t missing = 0;
+  run([&] {
+    if (index_.empty()) return;
+    sync_to_disk(folder_.root() / stream_.name);  // This fails if the whole folder has been deleted.
+    missing = index_.keep_only(folder_.frames(stream_));
+    index_.publish();
+  });
+  return missing;
 }
 
 void Publisher::publish_waiting() {
@@ -91,25 +113,17 @@ void Publisher::publish_waiting() {
   std::uintmax_t bytes = 0;
   for (const Waiting& file : files) {
     const std::uintmax_t size = file.draft->rename();
-    if (!entries_.contains(file.stamp.step)) {
+    if (!index_.contains(file.stamp.step)) {
       ++frames;
       bytes += size;
     }
-    list(file.stamp);
+    index_.add(file.stamp, size);
   }
   sync_to_disk(folder_.root() / stream_.name);
-  notes_ = files.back().notes;
-  publish_index();
+  index_.set_notes(files.back().notes);
+  index_lags_ = !index_.publish_if_cheap();
   frames_ += frames;
   bytes_ += bytes;
-}
-
-void Publisher::publish_index() const {
-  std::string files;
-  for (const auto& [step, entry] : entries_) files += (files.empty() ? "" : ",\n") + entry;
-  publish_text(folder_.index_file(stream_),
-               fmt::format("{{\"file-series-version\": \"1.0\", {}\"files\": [\n{}\n]}}\n",
-                           notes_.empty() ? "" : "\"notes\": " + notes_ + ", ", files));
 }
 
 }  // namespace slipstream::io

@@ -1,4 +1,4 @@
-// Puts one stream's finished files on the disk, and then into its index, on a thread of its own. A sync can
+// Puts one stream's finished files on the disk, and then into its index, in the background. A sync can
 // take long while another file is being written, so all files that wait share the folder's and the index's.
 #pragma once
 
@@ -6,8 +6,8 @@
 #include <deque>
 #include <map>
 
-#include "io/folder.hpp"
-#include "io/workers.hpp"
+#include "io/courier.hpp"
+#include "io/series_index.hpp"
 
 namespace slipstream::io {
 
@@ -24,10 +24,16 @@ class Publisher {
  public:
   /// Lists the frames that are there up to the past's last step, and removes the others.
   Publisher(Folder folder, const Series& series, const Past& past);
+  Publisher(const Publisher&) = delete;
+  Publisher& operator=(const Publisher&) = delete;
+  /// Brings the index up to date, if the disk allows it.
+  ~Publisher();
 
   // For the stream's thread.
+  /// Makes the stream's folder, but only once: if it is deleted later, the next frame fails.
+  void make_folder();
   /// Makes the folder, too.
-  Path place_for(std::int64_t step) const;
+  Path place_for(std::int64_t step);
   /// Blocks while too many files are waiting. `notes`, a JSON object, goes into the index with this file.
   void add(const Stamp& stamp, std::unique_ptr<Draft> draft, std::string notes = {});
   /// These two give the index as it was taken over.
@@ -37,8 +43,14 @@ class Publisher {
   // For any thread.
   /// Throws what has gone wrong with a file so far.
   void check() const;
-  /// Waits for the files that have been added, and then checks.
+  /// Waits until the files that have been added are on the disk, and then checks.
+  void wait_for_files();
+  /// The same, and it also brings the index up to date.
   void settle();
+  /// Lets an index that lags behind catch up, if that is cheap by now. It does not wait.
+  void refresh_index();
+  /// Settles for the last time. Frames that have been deleted leave the index, and it returns their number.
+  std::size_t finish();
   /// Published by this run.
   std::int64_t frames() const { return frames_; }
   std::uintmax_t bytes() const { return bytes_; }
@@ -51,9 +63,9 @@ class Publisher {
   };
 
   void take_over(const Past& past);
-  void list(const Stamp& stamp);
   void publish_waiting();
-  void publish_index() const;
+  /// Runs a job after those that are queued, waits for it, and then checks.
+  void run(Workers::Job job);
 
   Folder folder_;
   Folder::Stream stream_;
@@ -61,9 +73,9 @@ class Publisher {
   std::vector<Stamp> past_frames_;
   std::string past_notes_;
   std::deque<std::future<void>> added_;
-  // The publisher's thread's.
-  std::map<std::int64_t, std::string> entries_;
-  std::string notes_;
+  bool has_folder_ = false;
+  SeriesIndex index_;  ///< Only the courier's jobs use it.
+  std::atomic<bool> index_lags_ = false;
 
   mutable std::mutex mutex_;  ///< For the next two.
   std::vector<Waiting> waiting_;

@@ -1,5 +1,7 @@
 #include "io/results.hpp"
 
+#include <fmt/format.h>
+
 #include "io/joint_stream.hpp"
 
 namespace slipstream::io {
@@ -40,17 +42,34 @@ void Results::write(const Row& row) {
 void Results::flush() {
   if (monitor_) monitor_->flush();
   // Rows are frequent, so a frame that has failed late ends the run soon.
-  for (const auto& [name, stream] : streams_) stream.publisher.check();
+  for (auto& [name, stream] : streams_) {
+    stream.publisher.check();
+    stream.publisher.refresh_index();
+  }
 }
 
 void Results::settle() {
   for (const auto& [name, encoder] : joint_) encoder->settle();
-  for (auto& [name, stream] : streams_) stream.publisher.settle();
+  for (auto& [name, stream] : streams_) stream.publisher.wait_for_files();
+}
+
+void Results::finish() {
+  settle();
+  for (auto& [name, stream] : streams_) {
+    if (const std::size_t missing = stream.publisher.finish(); missing > 0) {
+      warnings_.push_back(
+          fmt::format("{} frames of output.{} were deleted during the run, so its series leaves them out",
+                      missing, name));
+    }
+  }
+  if (monitor_) monitor_->close();
+  monitor_.reset();
 }
 
 void Results::seal(const std::string& ledger) {
   settle();
-  if (monitor_) sync_to_disk(folder_.monitor_file());
+  for (auto& [name, stream] : streams_) stream.publisher.settle();
+  if (monitor_) monitor_->sync();
   checkpoints_.seal(ledger);
 }
 
@@ -68,7 +87,7 @@ std::uintmax_t Results::bytes_written() const {
 }
 
 std::vector<std::string> Results::warnings() const {
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = warnings_;
   for (const auto& [name, stream] : streams_) {
     if (std::string warning = stream.encoder->warning(); !warning.empty())
       warnings.push_back(std::move(warning));

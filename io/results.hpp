@@ -25,6 +25,7 @@ class Results final : public Sink {
   void write(const Row& row) override;
   void flush() override;
   void settle() override;
+  void finish() override;
   void keep(const FramePart& part) override { checkpoints_.write(part); }
   void seal(const std::string& ledger) override;
 
@@ -44,6 +45,7 @@ class Results final : public Sink {
   std::map<std::string, SeriesFiles> streams_;
   std::map<std::string, std::unique_ptr<Encoder>> joint_;  ///< In a team, frames go through these.
   CheckpointWriter checkpoints_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace slipstream::io

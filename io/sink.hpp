@@ -106,6 +106,8 @@ class Sink {
   virtual void flush() {}
   /// Returns once all that has been written is on the disk. Any thread may call it.
   virtual void settle() {}
+  /// Follows the last frame and row, and comes before the last checkpoint.
+  virtual void finish() { settle(); }
 
   /// Takes a part of a checkpoint, which counts for nothing until it is sealed.
   virtual void keep(const FramePart& /*part*/) {}

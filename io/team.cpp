@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <cstring>
 #include <numeric>
 
@@ -62,15 +61,6 @@ std::pair<int, int> Team::among(const std::string& key) {
 void wait_for_all(std::span<std::future<void>> messages) {
   for (const std::future<void>& message : messages) message.wait();
   for (std::future<void>& message : messages) message.get();
-}
-
-int launched_ranks() {
-  // Open MPI's mpirun sets the first, and MPICH's the second. Tasks of srun are ranks only with --mpi.
-  const char* of_srun = std::getenv("PMIX_RANK") == nullptr ? "" : "SLURM_STEP_NUM_TASKS";
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", of_srun}) {
-    if (const char* count = std::getenv(name)) return static_cast<int>(std::strtol(count, nullptr, 10));
-  }
-  return 1;
 }
 
 }  // namespace slipstream::io

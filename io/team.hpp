@@ -70,8 +70,16 @@ class Team {
   void meet() { sum(0); }
   /// The lines of all ranks in their order, each once.
   std::vector<std::string> unite(const std::vector<std::string>& lines);
+  /// The leader's text, which must hold no zero byte.
+  std::string broadcast(const std::string& text) {
+    return unite(leads() ? std::vector{text} : std::vector<std::string>{}).at(0);
+  }
   /// This rank's number among those of its node that give the same key, and how many they are.
   std::pair<int, int> among(const std::string& key);
+
+  /// A team of the first `count` ranks, or null on the others. It must not outlive this one, and it shares
+  /// this one's channels and failures.
+  virtual std::unique_ptr<Team> first_ranks(int /*count*/) { return std::make_unique<Team>(); }
 
  protected:
   Place place_;
@@ -79,11 +87,5 @@ class Team {
 
 /// Waits for all of them, and only then throws what one threw.
 void wait_for_all(std::span<std::future<void>> messages);
-
-/// How many ranks an MPI launcher has started, or 1 without one.
-int launched_ranks();
-
-/// Joins the launcher's other ranks. A process can do that once. Destroying the team waits for them all.
-std::unique_ptr<Team> join_ranks();
 
 }  // namespace slipstream::io

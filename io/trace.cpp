@@ -43,6 +43,7 @@ void publish_trace(const Path& path, const std::vector<Track>& tracks) {
       file.append(text);
     }
     file.append("\n]}\n");
+    file.close();
   }
   draft.publish();
 }

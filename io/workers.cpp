@@ -1,5 +1,6 @@
 #include "io/workers.hpp"
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -26,6 +27,11 @@ std::future<void> Workers::submit(Job job) {
   return done;
 }
 
+int allowed_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
 std::string message_of(const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
@@ -38,17 +44,6 @@ std::string message_of(const std::exception_ptr& failure) {
   } catch (...) {
     return "something was thrown that is neither a std::exception nor text";
   }
-}
-
-std::future<void> Courier::submit(Workers::Job job) {
-  return thread_.submit([this, job = std::move(job)] {
-    try {
-      if (!failed_) job();
-    } catch (...) {
-      failed_ = true;
-      on_failure_(std::current_exception());
-    }
-  });
 }
 
 }  // namespace slipstream::io

@@ -29,24 +29,10 @@ class Workers {
   std::vector<std::jthread> threads_;
 };
 
+/// The number of cores that the calling thread may run on.
+int allowed_cores();
+
 /// Of anything that can be thrown, since users' models run on our threads.
 std::string message_of(const std::exception_ptr& failure);
-
-/// One thread whose jobs build on each other: after a failure, it runs no more of them.
-class Courier {
- public:
-  using OnFailure = std::function<void(std::exception_ptr)>;
-
-  /// `on_failure` is called on the courier's thread.
-  explicit Courier(OnFailure on_failure) : on_failure_(std::move(on_failure)) {}
-
-  /// Never blocks: the rings bound the frames that can be waiting here.
-  std::future<void> submit(Workers::Job job);
-
- private:
-  OnFailure on_failure_;
-  bool failed_ = false;
-  Workers thread_{1};
-};
 
 }  // namespace slipstream::io

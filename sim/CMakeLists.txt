@@ -1,12 +1,14 @@
 add_library(slipstream_sim STATIC
-  bench/cases.cpp bench/disk.cpp bench/halos.cpp bench/measure.cpp bench/output.cpp bench/scaling.cpp
-  bench/step_times.cpp bench/waits.cpp
-  cli/bench.cpp cli/check.cpp cli/destination.cpp cli/dispatch.cpp cli/job.cpp cli/listings.cpp cli/loading.cpp
-  cli/machine.cpp cli/opening.cpp cli/process.cpp cli/progress.cpp cli/run.cpp cli/scale.cpp cli/scale_report.cpp
-  cli/stop_signals.cpp cli/summary.cpp cli/sweep.cpp cli/sweep_table.cpp cli/variations.cpp
+  bench/cases.cpp bench/disk.cpp bench/halos.cpp bench/measure.cpp bench/network.cpp bench/output.cpp bench/scaling.cpp
+  bench/state_checksum.cpp bench/step_times.cpp bench/waits.cpp
+  cli/bench.cpp cli/check.cpp cli/command_line.cpp cli/destination.cpp cli/devices.cpp cli/dispatch.cpp cli/doctor.cpp
+  cli/example.cpp cli/job.cpp cli/loading.cpp cli/machine.cpp cli/opening.cpp cli/process.cpp cli/progress.cpp cli/run.cpp
+  cli/scale.cpp cli/scale_report.cpp cli/stop_signals.cpp cli/summary.cpp cli/sweep.cpp cli/sweep_table.cpp
+  cli/variations.cpp
+  doctor/devices.cpp doctor/folder.cpp doctor/ranks.cpp doctor/split.cpp
   engine/arrays.cpp engine/average.cpp engine/batch.cpp engine/case.cpp engine/checkpoints.cpp engine/clock.cpp
   engine/crew.cpp engine/faces.cpp engine/far_links.cpp engine/frame_stream.cpp engine/grid.cpp engine/guards.cpp
-  engine/halo_link.cpp
+  engine/gpu_choice.cpp engine/halo_link.cpp
   engine/layout.cpp engine/ledger.cpp engine/logbook.cpp engine/loop.cpp engine/memory_plan.cpp engine/monitor.cpp
   engine/output.cpp engine/partition.cpp engine/placement.cpp engine/seams.cpp engine/simulation.cpp
   geometry/body.cpp geometry/convex_shapes.cpp geometry/links.cpp geometry/mend.cpp geometry/mesh_shape.cpp

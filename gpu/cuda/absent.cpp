@@ -1,4 +1,6 @@
 // Takes the CUDA back end's place in a build without nvcc.
+#include <filesystem>
+
 #include "gpu/cuda/foreign.hpp"
 
 namespace slipstream::gpu::cuda {
@@ -6,8 +8,15 @@ namespace slipstream::gpu::cuda {
 void allow_many_streams() {}
 
 Inventory find_gpus() {
-  return {.gpus = {}, .why_none = "this build has no CUDA support; install the CUDA Toolkit and build again"};
+  std::error_code unknown;
+  return {.gpus = {},
+          .why_none = "this build has no CUDA support; install the CUDA Toolkit and build again",
+          .driver_is_unusable = std::filesystem::exists("/dev/nvidiactl", unknown),
+          .versions = {}};
 }
+
+GpuProbe::GpuProbe(int ordinal) : ordinal_(ordinal), problem_(find_gpus().why_none) {}
+GpuProbe::~GpuProbe() = default;
 
 std::unique_ptr<Device> open_device(int /*ordinal*/) {
   throw std::runtime_error(find_gpus().why_none);
@@ -21,7 +30,8 @@ int current_ordinal() {
   return Device::host;
 }
 
-void restore_ordinal(int /*ordinal*/) noexcept {}
+KeepContext::KeepContext() = default;
+KeepContext::~KeepContext() = default;
 
 bool can_read(int /*ordinal*/, const void* /*address*/) {
   return false;

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "gpu/cuda/driver.hpp"
 #include "gpu/cuda/runtime.hpp"
 #include "gpu/numa.hpp"
 
@@ -16,14 +17,9 @@ namespace {
 /// being captured. That matters where several runs share the process.
 std::shared_mutex capture_mutex;
 
-void select(int ordinal) {
-  check(cudaSetDevice(ordinal), ordinal, "selecting the device");
-}
-
-cudaDeviceProp properties(int ordinal) {
-  cudaDeviceProp result{};
-  check(cudaGetDeviceProperties(&result, ordinal), ordinal, "reading the device's properties");
-  return result;
+/// Selects a GPU in a destructor, which can do nothing about a failure.
+void select_quietly(int ordinal) noexcept {
+  if (cudaSetDevice(ordinal) != cudaSuccess) cudaGetLastError();
 }
 
 class CudaMarker final : public backend::Marker {
@@ -35,7 +31,10 @@ class CudaMarker final : public backend::Marker {
         timing == Timing::on ? cudaEventDefault : cudaEventDisableTiming | cudaEventBlockingSync;
     check(cudaEventCreateWithFlags(&event_, flags), ordinal, "creating an event");
   }
-  ~CudaMarker() override { cudaEventDestroy(event_); }
+  ~CudaMarker() override {
+    select_quietly(ordinal_);
+    cudaEventDestroy(event_);
+  }
 
   void synchronize() override {
     select(ordinal_);
@@ -43,6 +42,7 @@ class CudaMarker final : public backend::Marker {
   }
 
   double seconds_since(Marker& earlier) override {
+    select(ordinal_);
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, of(earlier), event_), ordinal_, "reading an event's time");
     return 1e-3 * milliseconds;
@@ -56,18 +56,22 @@ class CudaMarker final : public backend::Marker {
 };
 
 struct CudaGraph final : backend::Graph {
+  explicit CudaGraph(int gpu) : ordinal(gpu) {}
   ~CudaGraph() override {
+    select_quietly(ordinal);
     if (executable != nullptr) cudaGraphExecDestroy(executable);
     if (captured != nullptr) cudaGraphDestroy(captured);
   }
 
+  int ordinal;
   cudaGraph_t captured = nullptr;
   cudaGraphExec_t executable = nullptr;
 };
 
 class CudaQueue final : public backend::Queue {
  public:
-  CudaQueue(int ordinal, Priority priority) : ordinal_(ordinal) {
+  CudaQueue(int ordinal, Priority priority, std::size_t max_pitch)
+      : ordinal_(ordinal), max_pitch_(max_pitch) {
     select(ordinal);
     int least = 0;
     int greatest = 0;
@@ -75,7 +79,10 @@ class CudaQueue final : public backend::Queue {
     const int level = priority == Priority::high ? greatest : least;
     check(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, level), ordinal, "creating a stream");
   }
-  ~CudaQueue() override { cudaStreamDestroy(stream_); }
+  ~CudaQueue() override {
+    select_quietly(ordinal_);
+    cudaStreamDestroy(stream_);
+  }
 
   cudaStream_t active() const {
     select(ordinal_);
@@ -91,10 +98,16 @@ class CudaQueue final : public backend::Queue {
   }
 
   void copy(const backend::Copy& copy) override {
-    check(copy.rows == 1 ? cudaMemcpyAsync(copy.to, copy.from, copy.row_bytes, cudaMemcpyDefault, active())
-                         : cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.row_bytes,
-                                             copy.row_bytes, copy.rows, cudaMemcpyDefault, active()),
-          ordinal_, "copying");
+    if (copy.rows > 1 && copy.to_pitch <= max_pitch_) {
+      return check(cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.row_bytes, copy.row_bytes,
+                                     copy.rows, cudaMemcpyDefault, active()),
+                   ordinal_, "copying");
+    }
+    for (std::size_t row = 0; row < copy.rows; ++row) {
+      check(cudaMemcpyAsync(copy.to + row * copy.to_pitch, copy.from + row * copy.row_bytes, copy.row_bytes,
+                            cudaMemcpyDefault, active()),
+            ordinal_, "copying");
+    }
   }
 
   void copy_by_kernel(const backend::Copy& copy) override {
@@ -110,7 +123,7 @@ class CudaQueue final : public backend::Queue {
 
   std::unique_ptr<backend::Graph> capture(const std::function<void()>& queue_work) override {
     const std::shared_lock lock(capture_mutex);
-    auto graph = std::make_unique<CudaGraph>();
+    auto graph = std::make_unique<CudaGraph>(ordinal_);
     check(cudaStreamBeginCapture(active(), cudaStreamCaptureModeThreadLocal), ordinal_, "starting a graph");
     queue_work();
     check(cudaStreamEndCapture(active(), &graph->captured), ordinal_, "capturing a graph");
@@ -126,6 +139,7 @@ class CudaQueue final : public backend::Queue {
 
  private:
   int ordinal_;
+  std::size_t max_pitch_;
   cudaStream_t stream_ = nullptr;
 };
 
@@ -135,6 +149,8 @@ class CudaDevice final : public Device {
 
   int ordinal() const override { return ordinal_; }
   std::string name() const override { return properties_.name; }
+  std::size_t total_bytes() const override { return properties_.totalGlobalMem; }
+  std::string uuid() const override { return uuid_of(ordinal_); }
   std::string pci_folder() const override {
     return fmt::format("/sys/bus/pci/devices/{:04x}:{:02x}:{:02x}.0", properties_.pciDomainID,
                        properties_.pciBusID, properties_.pciDeviceID);
@@ -166,12 +182,12 @@ class CudaDevice final : public Device {
 
   void release(Memory memory, std::byte* data) noexcept override {
     const std::lock_guard lock(capture_mutex);
-    cudaSetDevice(ordinal_);
+    select_quietly(ordinal_);
     memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
   }
 
   std::unique_ptr<backend::Queue> make_queue(Priority priority) override {
-    return std::make_unique<CudaQueue>(ordinal_, priority);
+    return std::make_unique<CudaQueue>(ordinal_, priority, properties_.memPitch);
   }
 
   std::unique_ptr<backend::Marker> make_marker(Timing timing) override {
@@ -190,6 +206,12 @@ class CudaDevice final : public Device {
     return status == cudaSuccess || status == cudaErrorPeerAccessAlreadyEnabled;
   }
 
+  void disconnect(const Device& peer) override {
+    if (peer.ordinal() == ordinal_) return;
+    select(ordinal_);
+    check(cudaDeviceDisablePeerAccess(peer.ordinal()), ordinal_, "ending peer access");
+  }
+
   int ordinal_;
   cudaDeviceProp properties_;
 };
@@ -199,8 +221,18 @@ class CudaDevice final : public Device {
 void check(cudaError_t status, int ordinal, const char* doing) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
-  throw std::runtime_error("GPU " + std::to_string(ordinal) + " failed while " + doing + ": " +
-                           cudaGetErrorString(status));
+  throw DeviceFailure("GPU " + std::to_string(ordinal) + " failed while " + doing + ": " +
+                      cudaGetErrorString(status));
+}
+
+void select(int ordinal) {
+  check(cudaSetDevice(ordinal), ordinal, "selecting the device");
+}
+
+cudaDeviceProp properties(int ordinal) {
+  cudaDeviceProp result{};
+  check(cudaGetDeviceProperties(&result, ordinal), ordinal, "reading the device's properties");
+  return result;
 }
 
 cudaStream_t activate(Stream& stream) {
@@ -222,23 +254,6 @@ std::size_t most_shared_bytes(const Device& device) {
 
 void allow_many_streams() {
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
-}
-
-Inventory find_gpus() {
-  Inventory inventory;
-  int count = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
-    cudaGetLastError();
-    inventory.why_none = status == cudaErrorInsufficientDriver
-                             ? "there is no NVIDIA driver, or it is older than this build's CUDA"
-                             : cudaGetErrorString(status);
-    return inventory;
-  }
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
-    const cudaDeviceProp gpu = properties(ordinal);
-    inventory.gpus.push_back({gpu.name, 10 * gpu.major + gpu.minor, gpu.totalGlobalMem});
-  }
-  return inventory;
 }
 
 std::unique_ptr<Device> open_device(int ordinal) {

@@ -1,25 +1,44 @@
 #include "gpu/cuda/foreign.hpp"
 
+#include "gpu/cuda/driver.hpp"
 #include "gpu/cuda/runtime.hpp"
 
 namespace slipstream::gpu::cuda {
+namespace {
+
+CUcontext current_context() {
+  CUcontext context = nullptr;
+  if (driver() != nullptr) driver()->get_current_context(&context);
+  return context;
+}
+
+}  // namespace
+
+KeepContext::KeepContext() : context_(current_context()) {}
+
+KeepContext::~KeepContext() {
+  if (current_context() != context_) driver()->set_current_context(context_);
+}
 
 int current_ordinal() {
   int ordinal = 0;
-  if (cudaGetDevice(&ordinal) == cudaSuccess) return ordinal;
+  // Without a context, the library's own runtime would name the GPU that it last used in this thread.
+  if (cudaGetDevice(&ordinal) == cudaSuccess) return current_context() == nullptr ? 0 : ordinal;
   cudaGetLastError();
   return Device::host;
 }
 
-void restore_ordinal(int ordinal) noexcept {
-  if (ordinal != Device::host && ordinal != current_ordinal()) cudaSetDevice(ordinal);
-}
-
 bool can_read(int ordinal, const void* address) {
+  select(ordinal);
   cudaPointerAttributes place{};
   check(cudaPointerGetAttributes(&place, address), ordinal, "looking up an address");
-  return place.type == cudaMemoryTypeDevice ? place.device == ordinal
-                                            : place.type != cudaMemoryTypeUnregistered;
+  if (place.type == cudaMemoryTypeDevice) return place.device == ordinal;
+  if (place.type != cudaMemoryTypeUnregistered) return true;
+  int shares_page_tables = 0;  // Such a GPU, as on Grace Hopper, reads any of the host's memory.
+  check(
+      cudaDeviceGetAttribute(&shares_page_tables, cudaDevAttrPageableMemoryAccessUsesHostPageTables, ordinal),
+      ordinal, "looking up an address");
+  return shares_page_tables != 0;
 }
 
 void order(cudaStream_t earlier, cudaStream_t later) {

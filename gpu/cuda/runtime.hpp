@@ -14,8 +14,13 @@ inline constexpr int most_threads_resident = 1024;
 inline constexpr int most_threads_resident = 1536;
 #endif
 
-/// Throws with the GPU's number and what was being done, unless `status` is success.
+/// Throws DeviceFailure with the GPU's number and what was being done, unless `status` is success.
 void check(cudaError_t status, int ordinal, const char* doing);
+
+/// Makes a GPU current for the calling thread.
+void select(int ordinal);
+
+cudaDeviceProp properties(int ordinal);
 
 /// Call after a launch on `stream`.
 void check_launch(const Stream& stream);

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <boost/crc.hpp>
 #include <cmath>
 #include <set>
 
 #include "gpu/bandwidth.hpp"
-#include "gpu/cuda/device.hpp"
 #include "gpu/tallies.hpp"
 #include "io/results.hpp"
 #include "sim/bench/relay.hpp"
@@ -86,7 +84,7 @@ std::vector<std::string> lengthening(const engine::Case& setup, int factor) {
 }
 
 bool runs_on_gpu(const engine::Placement& placement) {
-  return !boost::iequals(placement.devices, "cpu") && !gpu::cuda::find_gpus().gpus.empty();
+  return engine::each_device(placement).front().devices != "cpu";
 }
 
 engine::Case read_benchmark(const Benchmark& benchmark, const Variant& variant) {

@@ -27,6 +27,10 @@ class Relay : public io::Sink {
     if (next_ != nullptr) next_->settle();
   }
 
+  void finish() final {
+    if (next_ != nullptr) next_->finish();
+  }
+
  private:
   virtual void inspect(const io::FramePart& /*part*/) {}
 

@@ -9,7 +9,7 @@
 namespace slipstream::bench {
 
 struct ScalingPoint {
-  int count = 1;  ///< Of partitions.
+  int count = 1;  ///< The partitions on all ranks.
   bool has_output = false;
   bool shares_devices = false;
   std::string grid{};
@@ -21,10 +21,18 @@ struct ScalingPoint {
   double stall_seconds = 0;
   std::int64_t frames = 0;
   std::uintmax_t bytes = 0;
+  int devices = 1;  ///< Physical ones.
+  int ranks = 1;
+  int nodes = 1;
+  std::int64_t case_steps = 0;  ///< Of the whole case, of which the study runs only the start.
 
   double speed() const { return (speeds[(speeds.size() - 1) / 2] + speeds[speeds.size() / 2]) / 2; }
   /// The fastest less the slowest, over the median.
   double spread() const { return (speeds.back() - speeds.front()) / speed(); }
+  /// What the whole case would take at this speed, without its set-up.
+  double device_hours() const {
+    return devices * static_cast<double>(cells) * static_cast<double>(case_steps) / (1e6 * speed()) / 3600;
+  }
 };
 
 /// The case diverged, or a guard stopped it.
@@ -33,7 +41,7 @@ struct SpoiltRun : std::runtime_error {
 };
 
 /// Frames go into a new folder inside `parent`, and are removed. `on_run` is called before each run. There is
-/// no result once `stop` is set.
+/// no result once `stop` is set on any rank. All ranks of the case's team call it.
 std::optional<ScalingPoint> measure_point(engine::Case& setup, const engine::Placement& placement,
                                           int repeats, const io::Path& parent, const std::atomic<bool>& stop,
                                           const std::function<void()>& on_run);

@@ -13,7 +13,7 @@
 #include "sim/bench/halos.hpp"
 #include "sim/bench/output.hpp"
 #include "sim/bench/waits.hpp"
-#include "sim/cli/commands.hpp"
+#include "sim/cli/job.hpp"
 #include "sim/engine/memory_plan.hpp"
 
 namespace slipstream::cli {
@@ -276,6 +276,9 @@ int bench(const BenchOptions& options, const Console& console) {
           fmt::format("there is no benchmark \"{}\"; {}", name, config::suggest(name, all)));
     }
   }
+  engine::Warnings warnings;
+  engine::each_device(options.placement, &warnings);
+  console.log << format_warnings(warnings, 0);
   const Suite suite(options, options.json ? console.log : console.out);
   Json results{{"version", SLIPSTREAM_VERSION}};
   for (const std::string& name : options.names.empty() ? all : options.names) {

@@ -28,6 +28,18 @@ Detail affordable_detail(const Case& setup) {
              : Detail::estimate;
 }
 
+/// A busy machine can still check a case.
+gpu::Devices devices_for(Case& setup) {
+  try {
+    return engine::open_devices(setup, {}, &setup.warnings);
+  } catch (const gpu::DeviceFailure& error) {
+    setup.warnings.push_back(fmt::format("this machine cannot run it now: {}", error.what()));
+    gpu::Devices cpu;
+    cpu.push_back(gpu::cpu::open_device());
+    return cpu;
+  }
+}
+
 void write_voxels(const io::Folder& folder, const Case& setup) {
   const engine::Grid& grid = setup.grid;
   engine::Output voxels = engine::output_of("voxels", grid, {grid.box()});
@@ -130,7 +142,7 @@ void print(const Case& setup, const Json& json, std::ostream& out) {
 
 int check(const CheckOptions& options, const Console& console) {
   Case setup = load_case(options);
-  const gpu::Devices devices = engine::open_devices(setup, {});
+  const gpu::Devices devices = devices_for(setup);
   const Detail detail = affordable_detail(setup);
   if (detail == Detail::estimate && !options.folder.empty()) {
     engine::resolution_key(setup.document.root()["grid"])

@@ -56,6 +56,15 @@ struct ScaleOptions : CaseOptions {
   bool weak = false;
   bool overwrite = false;
   bool quiet = false;
+  io::Team* team = &io::Team::alone();
+};
+
+struct DoctorOptions {
+  std::filesystem::path folder = "out";
+  std::string devices = "auto";
+  bool json = false;
+  io::Team* team = &io::Team::alone();
+  std::string launch_problem;  ///< Why this process could not join the launcher's other tasks.
 };
 
 struct BenchOptions {
@@ -73,7 +82,8 @@ int sweep(const SweepOptions& options, const Console& console);
 int scale(const ScaleOptions& options, const Console& console);
 int check(const CheckOptions& options, const Console& console);
 int bench(const BenchOptions& options, const Console& console);
-int devices(const Console& console);
+int doctor(const DoctorOptions& options, const Console& console);
+int devices(bool json, const Console& console);
 /// An empty name lists the examples.
 int example(const std::string& name, const Console& console);
 

@@ -30,12 +30,21 @@ io::Folder choose_run_folder(const RunOptions& options, const io::Folder::Conten
   return folder;
 }
 
-std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root) {
+std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root, io::Team& team) {
+  std::unique_ptr<io::FolderLock> lock;
   try {
-    return std::make_unique<io::FolderLock>(root);
+    if (team.leads()) lock = std::make_unique<io::FolderLock>(root);
   } catch (const io::FolderBusy& error) {
     throw config::InputError(std::string(error.what()) + "; wait for it, or choose another --out");
   }
+  team.meet();
+  if (!team.leads() && !io::is_visible(io::FolderLock::file_in(root))) {
+    throw config::InputError(
+        root.string() +
+        " is not the first rank's folder of that name; give --out a folder that all nodes share");
+  }
+  team.meet();
+  return lock;
 }
 
 std::vector<std::string> body_names(const engine::Case& setup) {
@@ -46,7 +55,7 @@ std::vector<std::string> body_names(const engine::Case& setup) {
 
 void write_bodies(const io::Folder& folder, const engine::Case& setup) {
   for (const engine::Survey::Body& body : setup.survey.bodies) {
-    io::make_folder(folder.body_file(body.name).parent_path());
+    io::make_subfolder(folder.body_file(body.name).parent_path());
     io::publish_mesh(folder.body_file(body.name), body.surface());
   }
 }

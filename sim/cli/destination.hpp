@@ -14,8 +14,8 @@ io::Path output_root(const CaseOptions& options);
 /// Also refuses earlier results, unless they may be overwritten or resumed.
 io::Folder choose_run_folder(const RunOptions& options, const io::Folder::Contents& contents);
 
-/// Throws InputError if another run has it.
-std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root);
+/// Only the leader gets a lock. Throws InputError if another run has the folder, or if a rank cannot see it.
+std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root, io::Team& team = io::Team::alone());
 
 /// Of a prepared case.
 std::vector<std::string> body_names(const engine::Case& setup);

@@ -1,9 +1,7 @@
 #include "sim/cli/job.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include "gpu/cpu/parallel.hpp"
 #include "sim/cli/destination.hpp"
 #include "sim/cli/stop_signals.hpp"
 
@@ -22,8 +20,9 @@ io::Folder prepare_for(const RunOptions& options, engine::Case& setup, const gpu
     contents.streams.push_back({output.series.name, output.series.format});
     contents.layouts[output.series.name] = layout_of(output.series);
   }
-  // A copy of a folder may lack the hidden list of its files. Its checkpoint shows whose they are.
   io::Folder folder(output_root(options), contents);
+  if (!setup.team->leads()) return folder;
+  // A copy of a folder may lack the hidden list of its files. Its checkpoint shows whose they are.
   return setup.start.is_resumed() && folder.earlier_results().empty() ? folder
                                                                       : choose_run_folder(options, contents);
 }
@@ -48,16 +47,13 @@ Job::Job(const RunOptions& options, Opening opening, gpu::Devices devices,
   io::Team& team = *setup_.team;
   summary_.devices = engine::describe(simulation_.devices(), team);
   summary_.partitions = team.sum(simulation_.devices().size());
-  summary_.links_through_host = team.sum(simulation_.links_through_host());
+  summary_.links_through_host = team.sum(simulation_.links().through_host);
   summary_.state_bytes = team.sum(simulation_.memory().state_bytes);
   summary_.pinned_bytes = team.sum(simulation_.memory().pinned_bytes);
   summary_.setup_seconds = since_start.seconds();
-  if (team.size() > 1 && gpu::cpu::thread_count() <= 2 &&
-      sysconf(_SC_NPROCESSORS_ONLN) > 2L * team.place().size_on_node) {
-    summary_.warnings.emplace_back(
-        "a rank is bound to one core, which its threads have to share; give mpirun --bind-to none, or "
-        "srun --cpus-per-task");
-  }
+  if (const std::string problem = engine::binding_problem(team); !problem.empty())
+    summary_.warnings.push_back(problem);
+  std::ranges::copy(simulation_.links().warnings, std::back_inserter(summary_.warnings));
   for (const engine::RingPlan& ring : simulation_.memory().rings) {
     if (ring.parts() == 1) continue;
     summary_.warnings.push_back(fmt::format(

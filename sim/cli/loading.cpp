@@ -1,5 +1,7 @@
 #include "sim/cli/loading.hpp"
 
+#include "config/error.hpp"
+
 namespace slipstream::cli {
 
 engine::Case load_case(const CaseOptions& options) {
@@ -14,6 +16,12 @@ config::Document open_document(const CaseOptions& options, std::string_view text
 
 engine::Case load_case(const CaseOptions& options, std::string_view text) {
   return engine::read_case(open_document(options, text), options.models);
+}
+
+void require_same_on_all_ranks(io::Team& team, const std::string& input) {
+  if (team.unite({std::to_string(std::hash<std::string>()(input))}).size() > 1)
+    throw config::InputError(
+        "the ranks were given different cases or flags; all ranks of a launch share one run");
 }
 
 }  // namespace slipstream::cli

@@ -12,4 +12,8 @@ config::Document open_document(const CaseOptions& options, std::string_view text
 engine::Case load_case(const CaseOptions& options);
 engine::Case load_case(const CaseOptions& options, std::string_view text);
 
+/// Throws InputError unless all ranks have the same `input`. Ranks that disagree would wait for each other
+/// for ever.
+void require_same_on_all_ranks(io::Team& team, const std::string& input);
+
 }  // namespace slipstream::cli

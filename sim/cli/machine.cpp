@@ -10,6 +10,7 @@
 #include "gpu/bandwidth.hpp"
 #include "gpu/cpu/parallel.hpp"
 #include "gpu/peer.hpp"
+#include "sim/bench/network.hpp"
 
 namespace slipstream::cli {
 namespace {
@@ -22,42 +23,57 @@ std::string processor_name() {
   return "the CPU";
 }
 
-/// "2 x this, 1 x that"
-std::string with_counts(const std::map<std::string, int>& counts) {
+/// Counts things over all ranks, as in "2 x this, 1 x that". `things` gives the kind of each, by a name that
+/// is the same on all ranks.
+std::string with_counts(const std::map<std::string, std::string>& things, io::Team& team) {
+  std::vector<std::string> lines;
+  lines.reserve(things.size());
+  for (const auto& [name, kind] : things) lines.push_back(fmt::format("{}\n{}", name, kind));
+  std::map<std::string, int> counts;
+  for (const std::string& line : team.unite(lines)) ++counts[line.substr(line.find('\n') + 1)];
   std::vector<std::string> words;
   words.reserve(counts.size());
-  for (const auto& [name, count] : counts) words.push_back(fmt::format("{} x {}", count, name));
+  for (const auto& [kind, count] : counts) words.push_back(fmt::format("{} x {}", count, kind));
   return fmt::to_string(fmt::join(words, ", "));
 }
 
 /// To two digits, so that links of one kind are counted together.
-std::string describe_peer_copies(gpu::Device& from, gpu::Device& to) {
-  const double rate = gpu::copy_rate(from, to, 64 << 20) / 1e9;
-  return fmt::format("peer copies at {:g} GB/s", std::stod(fmt::format("{:.2g}", rate)));
+std::string gigabytes_a_second(double rate) {
+  return fmt::format("{:g} GB/s", std::stod(fmt::format("{:.2g}", rate / 1e9)));
 }
 
 }  // namespace
 
-std::string describe_machine(const gpu::Devices& devices) {
+std::string describe_machine(const gpu::Devices& devices, io::Team& team) {
   utsname host{};
   uname(&host);
-  std::map<std::string, int> gpus;
+  const std::vector<std::string> hosts = team.unite({static_cast<const char*>(host.nodename)});
+  std::map<std::string, std::string> gpus;
   for (const auto& device : devices) {
-    if (device->is_gpu()) ++gpus[device->name()];
+    if (device->is_gpu()) gpus[device->uuid()] = device->name();
   }
-  return fmt::format("{}; {} threads of {}; {}", static_cast<const char*>(host.nodename),
-                     gpu::cpu::thread_count(), processor_name(),
-                     gpus.empty() ? "no GPU used" : with_counts(gpus));
+  const std::string models = with_counts(gpus, team);
+  return fmt::format("{}{}; {}{} threads of {}; {}", hosts.front(),
+                     hosts.size() > 1 ? fmt::format(" and {} more nodes", hosts.size() - 1) : "",
+                     team.size() > 1 ? fmt::format("{} ranks with ", team.size()) : "",
+                     gpu::cpu::thread_count(), processor_name(), models.empty() ? "no GPU used" : models);
 }
 
-std::string describe_links(const gpu::Devices& devices) {
-  std::map<std::string, int> links;
+std::string describe_links(const gpu::Devices& devices, io::Team& team) {
+  std::map<std::string, std::string> links;
   for (std::size_t index = 1; index < devices.size(); ++index) {
     gpu::Device& from = *devices[index - 1];
     gpu::Device& to = *devices[index];
-    ++links[gpu::peer_copies_work(from, to) ? describe_peer_copies(from, to) : "through the host"];
+    links[fmt::format("{} {}", team.rank(), index)] =
+        gpu::test_peer_copies(from, to) == gpu::PeerCopies::work
+            ? "peer copies at " + gigabytes_a_second(gpu::copy_rate(from, to, 64 << 20))
+            : "through the host";
   }
-  return links.empty() ? "none, since there is one device" : with_counts(links);
+  const std::string within = with_counts(links, team);
+  if (team.size() == 1) return within.empty() ? "none, since there is one device" : within;
+  const double slowest = 1 / team.most(1 / bench::measure_network(team).bytes_a_second);
+  return fmt::format("{}{}between ranks {} or more", within, within.empty() ? "" : "; ",
+                     gigabytes_a_second(slowest));
 }
 
 }  // namespace slipstream::cli

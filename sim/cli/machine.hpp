@@ -2,13 +2,14 @@
 #pragma once
 
 #include "gpu/device.hpp"
+#include "io/team.hpp"
 
 namespace slipstream::cli {
 
-/// The host's name, its processor, and these devices.
-std::string describe_machine(const gpu::Devices& devices);
+/// The hosts' names, their processors, and the devices of all ranks. All ranks call it.
+std::string describe_machine(const gpu::Devices& devices, io::Team& team);
 
-/// How halos get from one of these devices to the next.
-std::string describe_links(const gpu::Devices& devices);
+/// How halos get from one device to the next, and between ranks. All ranks call it.
+std::string describe_links(const gpu::Devices& devices, io::Team& team);
 
 }  // namespace slipstream::cli

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -31,9 +32,32 @@ engine::Case load_same_case(const RunOptions& options, std::string_view text,
   return std::move(*setup);
 }
 
-nlohmann::json read_summary(const io::Folder& folder) {
-  return nlohmann::json::parse(std::ifstream(folder.summary_file()), nullptr, false);
-}
+/// What an earlier run has left in the folder. Only the leader looks, and tells the other ranks: on NFS, a
+/// node that has looked for a name keeps the answer for a while, and would then miss what the leader makes or
+/// removes.
+struct EarlierRun {
+  EarlierRun(const io::Folder& folder, io::Team& team) {
+    nlohmann::json facts;
+    if (team.leads()) {
+      const auto found = nlohmann::json::parse(std::ifstream(folder.summary_file()), nullptr, false);
+      facts = {{"summary", found.is_object() ? found : nlohmann::json()},
+               {"settings", engine::read_settings(folder.earlier_contents().settings)},
+               {"has_results", folder.holds_a_run()},
+               {"checkpoints", nlohmann::json::array()}};
+      for (const auto& [step, file] : folder.checkpoints()) facts["checkpoints"].push_back(step);
+    }
+    facts = nlohmann::json::parse(team.broadcast(facts.dump()));
+    summary = facts["summary"];
+    facts["settings"].get_to(settings);
+    has_results = facts["has_results"];
+    facts["checkpoints"].get_to(checkpoint_steps);
+  }
+
+  nlohmann::json summary;
+  config::Settings settings;
+  bool has_results = false;
+  std::vector<std::int64_t> checkpoint_steps;  ///< In rising order.
+};
 
 /// If the run before has come to its end.
 std::optional<Finished> find_end(const nlohmann::json& summary) {
@@ -44,22 +68,9 @@ std::optional<Finished> find_end(const nlohmann::json& summary) {
   return run;
 }
 
-std::optional<Finished> find_finished(const RunOptions& options, std::string_view text,
-                                      const io::Folder& folder) {
-  const nlohmann::json summary = read_summary(folder);
-  const config::Settings earlier = engine::read_settings(folder.earlier_contents().settings);
-  const std::optional<Finished> run = find_end(summary);
-  if (!run || earlier.empty()) return std::nullopt;
-  const engine::Case setup = load_same_case(options, text, earlier);
-  const bool is_steady =
-      run->status == "steady" &&
-      (setup.steady ? *setup.steady >= summary.value("steady", 1.0) : setup.traits().has_stop_rule);
-  return is_steady || run->reached.step >= setup.traits().clock.steps ? run : std::nullopt;
-}
-
 /// A run that came to its end beyond its newest checkpoint is done again from there.
-void require_no_lost_frames(const engine::Case& setup, const io::Folder& folder) {
-  const std::optional<Finished> run = find_end(read_summary(folder));
+void require_no_lost_frames(const engine::Case& setup, const io::Folder& folder, const EarlierRun& earlier) {
+  const std::optional<Finished> run = find_end(earlier.summary);
   if (!run) return;
   const std::int64_t kept = setup.start.is_resumed() ? setup.start.ledger.step : -1;
   for (const io::Folder::Stream& stream : folder.earlier_contents().streams) {
@@ -91,60 +102,58 @@ void warn_of_changed_streams(engine::Case& setup, const io::Folder& folder) {
   }
 }
 
+void warn_of_lost_rows(engine::Case& setup, const io::Folder& folder) {
+  const engine::Ledger& ledger = setup.start.ledger;
+  const double period = setup.monitor.period;
+  // A checkpoint of the first release does not say where its last row was.
+  const std::int64_t expected =
+      ledger.rows.last_step >= 0
+          ? ledger.rows.last_step
+          : std::llround(std::floor(static_cast<double>(ledger.step) / period) * period);
+  const std::vector<std::int64_t> steps = io::read_row_steps(folder.monitor_file(), ledger.step);
+  const std::int64_t last = steps.empty() ? -1 : steps.back();
+  if (last >= expected && std::ssize(steps) >= ledger.rows.count) return;
+  setup.warnings.push_back(
+      fmt::format("{} has lost {}, and the run goes on from step {}, so the file will have a gap; only "
+                  "--overwrite fills it",
+                  folder.monitor_file().string(),
+                  last < 0          ? "all its rows"
+                  : last < expected ? fmt::format("its rows after step {}", last)
+                                    : "some of its rows",
+                  ledger.step));
+}
+
 engine::Case load_from_the_beginning(const RunOptions& options, std::string_view text,
-                                     const io::Folder& folder) {
-  if (!folder.holds_a_run()) return load_case(options, text);
-  const config::Settings earlier = engine::read_settings(folder.earlier_contents().settings);
-  if (earlier.empty()) {
+                                     const io::Folder& folder, const EarlierRun& earlier) {
+  if (!earlier.has_results) return load_case(options, text);
+  if (earlier.settings.empty()) {
     throw config::InputError(
         folder.root().string() +
         " holds results that cannot be resumed; use --overwrite, or choose another --out");
   }
-  engine::Case setup = load_same_case(options, text, earlier);
+  engine::Case setup = load_same_case(options, text, earlier.settings);
   setup.warnings.push_back(folder.root().string() +
                            " has no checkpoint, so the run starts from the beginning");
   return setup;
 }
 
-std::unique_ptr<io::FolderLock> lock_for_team(const io::Folder& folder, io::Team& team) {
-  std::unique_ptr<io::FolderLock> lock = team.leads() ? lock_folder(folder.root()) : nullptr;
-  team.meet();
-  return lock;
-}
-
-/// Ranks that disagree would wait for each other for ever.
-void require_one_run(const RunOptions& options, std::string_view text, const io::Folder& folder) {
-  io::Team& team = *options.team;
-  if (team.size() == 1) return;
-  const auto differs = [&](const std::string& facts) {
-    return team.unite({std::to_string(std::hash<std::string>()(facts))}).size() > 1;
-  };
-  if (differs(fmt::format("{} {} {} {} {}", options.placement.devices, text,
-                          fmt::join(options.overrides, " "), folder.root().string(), options.resume)))
-    throw config::InputError(
-        "the ranks were given different cases or flags; all ranks of a launch share one run");
-  if (!options.resume) return;
-  std::string seen = folder.earlier_contents().settings + read_summary(folder).dump();
-  for (const auto& [step, file] : folder.checkpoints()) seen += file;
-  if (differs(seen))
-    throw config::InputError("the ranks see different files in " + folder.root().string() +
-                             "; they must share that folder, and no other run may use it");
-}
-
-Opening open_to_resume(const RunOptions& options, std::string_view text, const io::Folder& folder) {
-  std::unique_ptr<io::FolderLock> lock = lock_for_team(folder, *options.team);
+Opening open_to_resume(const RunOptions& options, std::string_view text, const io::Folder& folder,
+                       const EarlierRun& earlier) {
   std::vector<io::Path> damaged;
   engine::Warnings warnings;
-  for (auto files = folder.checkpoints(); !files.empty(); files.erase(std::prev(files.end()))) {
-    const io::Path& file = files.rbegin()->second;
+  for (auto step = earlier.checkpoint_steps.rbegin(); step != earlier.checkpoint_steps.rend(); ++step) {
+    const io::Path file = folder.checkpoint_file(*step);
     try {
       const io::CheckpointContents contents = io::verify_checkpoint(file, *options.team);
       engine::Case setup = load_same_case(options, text, engine::read_ledger(contents.ledger).settings);
       engine::start_from(setup, file, contents);
-      warn_of_changed_streams(setup, folder);
+      if (options.team->leads()) {
+        warn_of_changed_streams(setup, folder);
+        warn_of_lost_rows(setup, folder);
+      }
       for (const std::string& warning : warnings)
         setup.warnings.push_back(fmt::format("{}; going on from {}", warning, file.filename().string()));
-      return {std::move(setup), std::move(lock), damaged};
+      return {std::move(setup), nullptr, damaged};
     } catch (const io::DamagedCheckpoint& error) {
       damaged.push_back(file);
       warnings.push_back(fmt::format("{} {}", file.string(), error.what()));
@@ -157,23 +166,40 @@ Opening open_to_resume(const RunOptions& options, std::string_view text, const i
         warnings.front() +
         "; there is no whole checkpoint before it, so restore one, or start again with --overwrite");
   }
-  return {load_from_the_beginning(options, text, folder), std::move(lock)};
+  return {load_from_the_beginning(options, text, folder, earlier), nullptr};
 }
 
 }  // namespace
 
+std::optional<Finished> find_finished(const RunOptions& options, std::string_view text) {
+  const EarlierRun earlier(io::Folder(output_root(options), {}), *options.team);
+  const std::optional<Finished> run = find_end(earlier.summary);
+  if (!run || earlier.settings.empty()) return std::nullopt;
+  const engine::Case setup = load_same_case(options, text, earlier.settings);
+  const bool is_steady =
+      run->status == "steady" &&
+      (setup.steady ? *setup.steady >= earlier.summary.value("steady", 1.0) : setup.traits().has_stop_rule);
+  return is_steady || run->reached.step >= setup.traits().clock.steps ? run : std::nullopt;
+}
+
 std::variant<Opening, Finished> open_run(const RunOptions& options, std::string_view text) {
+  io::Team& team = *options.team;
   const io::Folder folder(output_root(options), {});
-  require_one_run(options, text, folder);
+  require_same_on_all_ranks(
+      team, fmt::format("{} {} {} {} {}", options.placement.devices, text, fmt::join(options.overrides, " "),
+                        folder.root().string(), options.resume));
   if (!options.resume) {
     engine::Case setup = load_case(options, text);
-    setup.team = options.team;
-    return Opening{std::move(setup), lock_for_team(folder, *options.team)};
+    setup.team = &team;
+    return Opening{std::move(setup), lock_folder(folder.root(), team)};
   }
-  if (const std::optional<Finished> run = find_finished(options, text, folder)) return *run;
-  Opening opening = open_to_resume(options, text, folder);
-  opening.setup.team = options.team;
-  require_no_lost_frames(opening.setup, folder);
+  if (const std::optional<Finished> run = find_finished(options, text)) return *run;
+  std::unique_ptr<io::FolderLock> lock = lock_folder(folder.root(), team);
+  const EarlierRun earlier(folder, team);
+  Opening opening = open_to_resume(options, text, folder, earlier);
+  opening.lock = std::move(lock);
+  opening.setup.team = &team;
+  if (team.leads()) require_no_lost_frames(opening.setup, folder, earlier);
   return opening;
 }
 

@@ -20,6 +20,9 @@ struct Finished {
   io::Stamp reached;
 };
 
+/// The run in the output folder, if it has come to the end that the case asks for. Throws InputError.
+std::optional<Finished> find_finished(const RunOptions& options, std::string_view text);
+
 /// `text` is the case file's. It changes no result. Throws InputError.
 std::variant<Opening, Finished> open_run(const RunOptions& options, std::string_view text);
 

@@ -18,11 +18,16 @@ std::string announcement(const Summary& summary) {
   const std::string devices = summary.devices.size() > most_named
                                   ? fmt::format("{} devices", summary.devices.size())
                                   : fmt::to_string(fmt::join(summary.devices, ", "));
-  return fmt::format("{} cells of {:g} m; {} steps of {:g} s\nRunning on {}{}{}{}\n", describe(setup.grid),
+  const std::string links =
+      summary.links_through_host == 0 || setup.halos_through_host
+          ? ""
+          : fmt::format("{} halo links go through the host, because their GPUs cannot copy to each other\n",
+                        summary.links_through_host);
+  return fmt::format("{} cells of {:g} m; {} steps of {:g} s\nRunning on {}{}{}{}\n{}", describe(setup.grid),
                      setup.grid.spacing, clock.steps, clock.time_step, devices,
                      summary.partitions > 1 ? fmt::format(", in {} partitions", summary.partitions) : "",
                      setup.team->size() > 1 ? fmt::format(" on {} ranks", setup.team->size()) : "",
-                     setup.start.is_resumed() ? ", from " + setup.start.file.string() : "");
+                     setup.start.is_resumed() ? ", from " + setup.start.file.string() : "", links);
 }
 
 Progress progress_of(const Job& job, double seconds) {
@@ -86,7 +91,7 @@ int run(const RunOptions& options, const Console& console) {
   }
   auto& opening = std::get<Opening>(opened);
   opening.setup.opened = gpu::now() - since_start.seconds();
-  gpu::Devices devices = engine::open_devices(opening.setup, options.placement);
+  gpu::Devices devices = engine::open_devices(opening.setup, options.placement, &opening.setup.warnings);
   display.stage("Setting up the grid");
   job.emplace(options, std::move(opening), std::move(devices), since_start,
               [&](const char* label, std::optional<double> share) { display.stage(label, share); });

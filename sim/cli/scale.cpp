@@ -5,13 +5,12 @@
 #include <ostream>
 #include <set>
 
-#include "gpu/cpu/device.hpp"
-#include "gpu/cuda/device.hpp"
 #include "sim/bench/measure.hpp"
 #include "sim/cli/destination.hpp"
 #include "sim/cli/job.hpp"
 #include "sim/cli/loading.hpp"
 #include "sim/cli/machine.hpp"
+#include "sim/cli/scale_counts.hpp"
 #include "sim/cli/scale_report.hpp"
 #include "sim/cli/stop_signals.hpp"
 
@@ -48,7 +47,8 @@ class Scale {
  public:
   explicit Scale(const ScaleOptions& options)
       : options_(options),
-        devices_(engine::each_device({options.devices, {}})),
+        team_(*options.team),
+        devices_(engine::each_device({options.devices, {}}, &warnings_, team_)),
         on_gpu_(devices_.front().devices != "cpu"),
         counts_(options.counts.begin(), options.counts.end()) {
     const bool is_built_in = options.case_file.empty();
@@ -56,23 +56,35 @@ class Scale {
     text_ = is_built_in ? built_in_case(on_gpu_ ? 512 : 96) : config::Document::read(options.case_file);
     name_ = is_built_in ? "a periodic box" : options.case_file.filename();
     options_.folder = output_root(options_);
-    if (!counts_.empty()) return;
-    const auto present = static_cast<int>(devices_.size());
-    counts_ = present == 1 ? std::set{1, 2, 4} : std::set{1, 2, 3, 4, 6, 8, 12, present};
-    if (present > 1) counts_.erase(counts_.upper_bound(present), counts_.end());
+    require_same_on_all_ranks(team_, fmt::format("{} {} {} {} {} {} {} {}", options.devices, text_,
+                                                 fmt::join(options.overrides, " "), options_.folder.string(),
+                                                 fmt::join(counts_, " "), options.weak,
+                                                 options.steps.value_or(0), options.repeats));
+    const double fewest = 1 / team_.most(1.0 / static_cast<double>(devices_.size()));
+    allocation_ = {team_.size(), static_cast<int>(std::lround(fewest))};
+    if (counts_.empty()) counts_ = allocation_.usual_counts();
+    for (const int count : counts_) {
+      const int ranks = allocation_.ranks_for(count);
+      if (!teams_.contains(ranks)) teams_[ranks] = team_.first_ranks(ranks);
+    }
   }
 
   int run(const Console& console) {
     ProgressDisplay display(console, options_.quiet);
     display.stage("Reading the case");
     for (const int count : counts_) {
+      if (team_of(count) == nullptr) continue;
       const engine::Case setup = read(count, true);
       engine::plan_memory(setup, engine::open_devices(setup, placement(count)));
     }
-    display.print(format_warnings(warnings_of(read(*counts_.begin(), true)), 0));
-    const std::unique_ptr<io::FolderLock> lock = lock_folder(options_.folder);
+    if (team_.leads())
+      std::ranges::copy(warnings_of(read(*counts_.begin(), true)), std::back_inserter(warnings_));
+    if (const std::string problem = engine::binding_problem(team_); !problem.empty())
+      warnings_.push_back(problem);
+    display.print(format_warnings(team_.unite(warnings_), 0));
+    const std::unique_ptr<io::FolderLock> lock = lock_folder(options_.folder, team_);
     for (const io::Path& file : {csv_file(), svg_file()}) {
-      if (!options_.overwrite && std::filesystem::exists(file))
+      if (team_.leads() && !options_.overwrite && std::filesystem::exists(file))
         throw config::InputError(file.string() +
                                  " is there already; add --overwrite to replace it, or choose another --out");
     }
@@ -80,7 +92,7 @@ class Scale {
     Study study = begin_study();
     const int status = measure(study, display);
     display.follow({});
-    if (study.points.empty()) return status;
+    if (study.points.empty() || !team_.leads()) return status;
     console.out << study_table(study)
                 << fmt::format("\nWrote {} and {}\n", csv_file().string(), svg_file().string());
     if (const std::string fault = study_fault(study); !fault.empty()) throw std::runtime_error(fault);
@@ -90,23 +102,30 @@ class Scale {
  private:
   io::Path csv_file() const { return options_.folder / "scaling.csv"; }
   io::Path svg_file() const { return options_.folder / "scaling.svg"; }
+  /// It has a fixed name, so that the next study removes what a kill has left there.
+  io::Path frames_folder() const { return options_.folder / ".scaling-frames"; }
+
+  /// It is null if this rank takes no part in that count.
+  io::Team* team_of(int count) const { return teams_.at(allocation_.ranks_for(count)).get(); }
 
   engine::Placement placement(int count) const {
-    std::vector<std::string> names;
-    for (const engine::Placement& device : devices_) {
-      if (std::ssize(names) < count) names.push_back(device.devices);
-    }
-    return {fmt::to_string(fmt::join(names, ",")), count};
+    const int own = count / allocation_.ranks_for(count);
+    return engine::joined(devices_, own, own);
   }
 
-  engine::Case read(int count, bool with_output) const {
-    CaseOptions options = options_;
+  /// The case for a count, at its full length.
+  engine::Case read_whole(int count, bool with_output, CaseOptions& options) const {
     const engine::Case given = load_case(options, text_);
     if (options_.weak)
       std::ranges::copy(bench::lengthening(given, count), std::back_inserter(options.overrides));
     if (!with_output || given.outputs.empty())
       options.overrides.emplace_back(with_output ? "io.mode=async" : "io.mode=off");
-    const engine::Case whole = load_case(options, text_);
+    return load_case(options, text_);
+  }
+
+  engine::Case read(int count, bool with_output) const {
+    CaseOptions options = options_;
+    const engine::Case whole = read_whole(count, with_output, options);
     const std::int64_t steps =
         options_.steps.value_or(std::clamp<std::int64_t>(whole.traits().clock.steps, 1, on_gpu_ ? 200 : 50));
     options.overrides.push_back(fmt::format("time.steps={}", steps));
@@ -114,47 +133,69 @@ class Scale {
     // Frames come as often as in the whole run, also those that are so many to a run.
     for (std::size_t stream = 0; stream < setup.outputs.size(); ++stream)
       setup.outputs[stream].schedule.period = whole.outputs[stream].schedule.period;
+    setup.team = team_of(count);
     return setup;
   }
 
   Study begin_study() const {
     gpu::Devices used;
+    const int largest = *counts_.rbegin();
     for (const engine::Placement& device : devices_) {
-      if (std::ssize(used) < *counts_.rbegin())
-        used.push_back(on_gpu_ ? gpu::cuda::open_device(std::stoi(device.devices)) : gpu::cpu::open_device());
+      if (team_of(largest) != nullptr && std::ssize(used) < *placement(largest).partitions)
+        used.push_back(engine::open_device(device));
     }
-    return {name_, options_.weak, describe_machine(used), describe_links(used)};
+    return {name_, options_.weak, describe_machine(used, team_), describe_links(used, team_)};
   }
 
-  int measure(Study& study, ProgressDisplay& display) const {
+  /// Adds a point to the study and its files, and returns an exit status.
+  int add_point(Study& study, int count, bool with_output, ProgressDisplay& display) {
     const double runs = 2.0 * static_cast<double>(counts_.size()) * (options_.repeats + 2);
-    int begun = 0;
+    engine::Case setup = read(count, with_output);
+    try {
+      auto point = bench::measure_point(setup, placement(count), options_.repeats, frames_folder(),
+                                        StopSignals::requested(),
+                                        [&] { display.stage("Measuring", runs_begun_++ / runs); });
+      if (!point) return StopSignals::exit_status();
+      CaseOptions options = options_;
+      point->case_steps = read_whole(count, with_output, options).traits().clock.steps;
+      study.points.push_back(*point);
+    } catch (const bench::SpoiltRun& error) {
+      display.print(fmt::format("at a count of {}, {}\n", count, error.what()));
+      return diverged;
+    }
+    if (team_.leads()) {
+      io::publish_text(csv_file(), study_csv(study));
+      io::publish_text(svg_file(), study_svg(study));
+    }
+    return done;
+  }
+
+  int measure(Study& study, ProgressDisplay& display) {
+    std::optional<io::TemporaryFolder> frames;
+    if (team_.leads()) frames.emplace(options_.folder, frames_folder().filename());
     for (const int count : counts_) {
       for (const bool with_output : {false, true}) {
-        engine::Case setup = read(count, with_output);
-        try {
-          const auto point = bench::measure_point(setup, placement(count), options_.repeats, options_.folder,
-                                                  StopSignals::requested(),
-                                                  [&] { display.stage("Measuring", begun++ / runs); });
-          if (!point) return StopSignals::exit_status();
-          study.points.push_back(*point);
-        } catch (const bench::SpoiltRun& error) {
-          display.print(fmt::format("at a count of {}, {}\n", count, error.what()));
-          return diverged;
-        }
-        io::publish_text(csv_file(), study_csv(study));
-        io::publish_text(svg_file(), study_svg(study));
+        const int own = team_of(count) == nullptr ? done : add_point(study, count, with_output, display);
+        team_.meet();  // A rank that takes no part may get its signal while it waits here.
+        if (const auto status = static_cast<int>(team_.most(std::max(own, StopSignals::exit_status())));
+            status != done)
+          return status;
       }
     }
     return done;
   }
 
   ScaleOptions options_;
+  io::Team& team_;
+  engine::Warnings warnings_;
   std::vector<engine::Placement> devices_;
   bool on_gpu_;
   std::set<int> counts_;
   std::string text_;
   std::string name_;
+  Allocation allocation_;
+  std::map<int, std::unique_ptr<io::Team>> teams_;  ///< By their number of ranks.
+  int runs_begun_ = 0;
 };
 
 }  // namespace

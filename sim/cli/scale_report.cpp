@@ -36,13 +36,18 @@ std::string study_title(const Study& study) {
 
 std::vector<std::string> study_facts(const Study& study) {
   const ScalingPoint& first = study.points.front();
-  return {fmt::format("{} cells{}, {} steps; the median of {} after a warm-up", first.grid,
-                      study.is_weak ? fmt::format(" at a count of {}", first.count) : "", first.steps,
-                      first.speeds.size() == 1 ? "1 run" : fmt::format("{} runs", first.speeds.size())),
-          fmt::format("With output: {} frames, {:.1f} MB at a count of {}", study.points.back().frames,
-                      static_cast<double>(study.points.back().bytes) / 1e6, study.points.back().count),
-          "Machine: " + study.machine, "Links: " + study.links,
-          fmt::format("Slipstream {}, commit {}", SLIPSTREAM_VERSION, commit())};
+  const ScalingPoint& last = study.points.back();
+  return {
+      fmt::format("{} cells{}, {} steps; the median of {} after a warm-up", first.grid,
+                  study.is_weak ? fmt::format(" at a count of {}", first.count) : "", first.steps,
+                  first.speeds.size() == 1 ? "1 run" : fmt::format("{} runs", first.speeds.size())),
+      fmt::format("With output: {} frames, {:.1f} MB at a count of {}", last.frames,
+                  static_cast<double>(last.bytes) / 1e6, last.count),
+      fmt::format("The whole case has {} steps, and takes {:.3g} device hours at a count of {}{}",
+                  last.case_steps, last.device_hours(), last.count, last.has_output ? ", with output" : ""),
+      "Machine: " + study.machine,
+      "Links: " + study.links,
+      fmt::format("Slipstream {}, commit {}", SLIPSTREAM_VERSION, commit())};
 }
 
 }  // namespace
@@ -63,15 +68,18 @@ std::string study_table(const Study& study) {
   std::string text = study_title(study) + '\n';
   for (const std::string& fact : study_facts(study)) text += fact + '\n';
   text +=
-      "\ncount  output    Mcell/s  spread  efficiency   interior      edges  halo wait     writer  "
-      "checksum\n";
+      "\ncount  ranks  nodes  output    Mcell/s  spread  efficiency  device hours   interior      edges  "
+      "halo wait     "
+      "writer  checksum\n";
   for (const ScalingPoint& point : study.points) {
     text += fmt::format(
-        "{:>5}  {:<6} {:>10.1f} {:>7} {:>11} {:>8.4f} s {:>8.4f} s {:>8.4f} s {:>8.4f} s  {:08x}\n",
-        point.count, point.has_output ? "on" : "off", point.speed(),
+        "{:>5}  {:>5}  {:>5}  {:<6} {:>10.1f} {:>7} {:>11} {:>13.3g} {:>8.4f} s {:>8.4f} s {:>8.4f} s "
+        "{:>8.4f} s  {:08x}\n",
+        point.count, point.ranks, point.nodes, point.has_output ? "on" : "off", point.speed(),
         point.speeds.size() == 1 ? "-" : fmt::format("{:.1f}%", 100 * point.spread()),
         point.shares_devices ? "shared" : fmt::format("{:.1f}%", 100 * efficiency(study, point)),
-        point.times.interior, point.times.edges, point.times.halo_wait, point.stall_seconds, point.checksum);
+        point.device_hours(), point.times.interior, point.times.edges, point.times.halo_wait,
+        point.stall_seconds, point.checksum);
   }
   if (has_shared_points(study))
     text += "shared: these partitions share a device, so they show only what the split costs\n";
@@ -90,7 +98,9 @@ std::string study_csv(const Study& study) {
                                    "frames",         "bytes",
                                    "mode",           "case",
                                    "machine",        "links",
-                                   "version",        "commit"});
+                                   "version",        "commit",
+                                   "ranks",          "nodes",
+                                   "device_hours"});
   for (const ScalingPoint& point : study.points) {
     text += io::csv_line({to_string(point.count),
                           point.has_output ? "on" : "off",
@@ -113,7 +123,10 @@ std::string study_csv(const Study& study) {
                           study.machine,
                           study.links,
                           SLIPSTREAM_VERSION,
-                          commit()});
+                          commit(),
+                          to_string(point.ranks),
+                          to_string(point.nodes),
+                          to_string(point.device_hours())});
   }
   return text;
 }

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <boost/thread/concurrent_queues/sync_queue.hpp>
+#include <fstream>
 #include <list>
+#include <numeric>
 #include <ostream>
+#include <set>
+#include <sstream>
 
 #include "config/error.hpp"
 #include "gpu/cpu/parallel.hpp"
@@ -14,6 +18,7 @@
 #include "sim/cli/loading.hpp"
 #include "sim/cli/stop_signals.hpp"
 #include "sim/cli/sweep_table.hpp"
+#include "sim/engine/memory_plan.hpp"
 
 namespace slipstream::cli {
 namespace {
@@ -24,7 +29,7 @@ class Sweep {
       : options_(options),
         text_(config::Document::read(options.case_file)),
         variations_(read_variations(options.variations)),
-        devices_(engine::each_device(options.placement)),
+        devices_(engine::each_device(options.placement, &warnings_)),
         display_(console, options.quiet) {
     for (std::size_t index = 0; index < variations_.values.size(); ++index)
       runs_.push_back({fmt::format("run_{:03}", index)});
@@ -40,12 +45,17 @@ class Sweep {
     if (options_.resume && folder.holds_a_run() && folder.earlier_contents().runs.empty())
       throw config::InputError(folder.root().string() +
                                " holds a single run, not a sweep; choose another --out");
+    display_.print(format_warnings(warnings_, 0));
+    if (options_.resume) take_finished_runs();
     const StopSignals signals;
     display_.follow([this] { return progress(); });
     admit();
     if (active_.empty()) {  // No run can be made, or none is left to make, so earlier results stay.
       display_.follow({});
-      if (options_.resume) out << sweep_table(variations_, runs_);
+      if (options_.resume) {
+        update_table(folder);
+        out << sweep_table(variations_, runs_);
+      }
       return exit_status();
     }
     options_.resume ? folder.rejoin() : folder.claim();
@@ -103,6 +113,10 @@ class Sweep {
   /// Sets up all that have room before any of them starts: allocating would hold up those that step.
   void admit() {
     while (next_ < runs_.size() && !StopSignals::requested() && !is_out_of_time_) {
+      if (runs_[next_].status != SweepRun{}.status) {
+        ++next_;
+        continue;
+      }
       const auto give_up = [&](const char* status, int exit_status) {
         runs_[next_].status = status;
         runs_[next_].message = io::message_of(std::current_exception());
@@ -129,43 +143,110 @@ class Sweep {
     }
   }
 
-  /// Returns false if it has to wait for another run to end.
-  bool set_up_next() {
-    const auto load = [&](std::size_t device) {
-      return std::ranges::count(active_, device, &Active::device);
-    };
-    std::size_t device = 0;
-    for (std::size_t other = 1; other < devices_.size(); ++other)
-      device = load(other) < load(device) ? other : device;
-    const int most = devices_[device].devices == "cpu" ? std::max(gpu::cpu::thread_count(), 2) : 16;
-    if (load(device) >= most) return false;
-
-    done_.clear();
-    const engine::Stopwatch since_start;
-    const RunOptions options = options_of(next_);
-    std::variant<Opening, Finished> opened = open_run(options, text_);
-    if (const Finished* run = std::get_if<Finished>(&opened)) {
-      take_finished(*run, options.folder);
-      return true;
-    }
-    auto& opening = std::get<Opening>(opened);
-    opening.setup.opened = gpu::now() - stopwatch_.seconds();
-    gpu::Devices handles = engine::open_devices(opening.setup, devices_[device]);
-    if (load(device) > 0 && !engine::fits_whole(opening.setup, handles)) return false;
-    auto job =
-        std::make_unique<Job>(options, std::move(opening), std::move(handles), since_start, [](auto...) {});
-    const std::lock_guard lock(mutex_);
-    active_.push_back({next_, device, std::move(job)});
-    return true;
+  std::ptrdiff_t load(std::size_t device) const {
+    return std::ranges::count(active_, device, &Active::device);
   }
 
-  void take_finished(const Finished& finished, const io::Path& root) {
-    SweepRun& run = runs_[next_];
-    io::LastRow last = io::read_last_row(io::Folder(root, {}).monitor_file());
+  /// The devices that can take another run, with the least loaded first.
+  std::vector<std::size_t> open_places() const {
+    const int max_load = devices_.front().devices == "cpu" ? std::max(gpu::cpu::thread_count(), 2) : 16;
+    std::vector<std::size_t> places(devices_.size());
+    std::iota(places.begin(), places.end(), 0);
+    std::erase_if(places, [&](std::size_t device) {
+      return failed_devices_.contains(device) || load(device) >= max_load;
+    });
+    std::ranges::stable_sort(places, {}, [&](std::size_t device) { return load(device); });
+    return places;
+  }
+
+  /// Does `work` on a device. If the device fails, the sweep goes on without it, unless it is the last one.
+  template <class Work>
+  void try_on(std::size_t device, const Work& work) {
+    try {
+      work();
+    } catch (const gpu::DeviceFailure& error) {
+      if (failed_devices_.size() + 1 == devices_.size()) throw;
+      failed_devices_.insert(device);
+      display_.print(fmt::format("warning: {}; the sweep goes on without that GPU\n", error.what()));
+    }
+  }
+
+  /// The least loaded device with room for whole frames. Failing that, it is the idle device with the most
+  /// free memory, if that has any room, or if there is no run to wait for.
+  std::optional<std::size_t> choose_device(const engine::Case& setup) {
+    std::optional<std::size_t> chosen;
+    std::size_t max_free = 0;
+    for (const std::size_t device : open_places()) {
+      bool fits_whole = false;
+      try_on(device, [&] {
+        const gpu::Devices handles = engine::open_devices(setup, devices_[device]);
+        const std::optional<int> parts = engine::frame_parts_if_fits(setup, handles);
+        fits_whole = parts == 1;
+        if (load(device) > 0 || (!parts && !active_.empty()) || handles[0]->free_bytes() < max_free) return;
+        max_free = handles[0]->free_bytes();
+        chosen = device;
+      });
+      if (fits_whole) return device;
+    }
+    return chosen;
+  }
+
+  /// Returns false if it has to wait for another run to end.
+  bool set_up_next() {
+    const RunOptions options = options_of(next_);
+    while (!open_places().empty()) {
+      done_.clear();
+      const engine::Stopwatch since_start;
+      std::variant<Opening, Finished> opened = open_run(options, text_);
+      if (const Finished* run = std::get_if<Finished>(&opened)) {
+        take_finished(next_, *run);
+        return true;
+      }
+      auto& opening = std::get<Opening>(opened);
+      opening.setup.opened = gpu::now() - stopwatch_.seconds();
+      const std::optional<std::size_t> device = choose_device(opening.setup);
+      if (!device) return false;
+      try_on(*device, [&] {
+        gpu::Devices handles = engine::open_devices(opening.setup, devices_[*device]);
+        auto job = std::make_unique<Job>(options, std::move(opening), std::move(handles), since_start,
+                                         [](auto...) {});
+        const std::lock_guard lock(mutex_);
+        active_.push_back({next_, *device, std::move(job)});
+      });
+      if (!failed_devices_.contains(*device)) return true;
+    }
+    return false;
+  }
+
+  /// This comes before any run starts, so that the table shows them however soon the sweep stops.
+  void take_finished_runs() {
+    for (std::size_t number = 0; number < runs_.size(); ++number) {
+      try {
+        if (const std::optional<Finished> run = find_finished(options_of(number), text_))
+          take_finished(number, *run);
+      } catch (const std::exception&) {
+        // The run reports this when its turn comes.
+      }
+    }
+  }
+
+  void take_finished(std::size_t number, const Finished& finished) {
+    SweepRun& run = runs_[number];
+    io::LastRow last = io::read_last_row(io::Folder(options_of(number).folder, {}).monitor_file());
     run.status = finished.status;
     run.columns = std::move(last.columns);
     run.outcome.last_row = std::move(last.row);
     close(run, done);
+  }
+
+  /// A kill may have come between the end of the last run and the table.
+  void update_table(const io::Folder& folder) const {
+    std::ostringstream stored;
+    stored << std::ifstream(folder.sweep_file()).rdbuf();
+    const std::string table = sweep_csv(variations_, runs_);
+    if (exit_status() != done || stored.str() == table) return;
+    folder.rejoin();
+    io::publish_text(folder.sweep_file(), table);
   }
 
   /// Waits for one run to end.
@@ -228,7 +309,9 @@ class Sweep {
   const SweepOptions& options_;
   std::string text_;  ///< Read once, so that editing the file does not change the runs that wait.
   Variations variations_;
+  engine::Warnings warnings_;
   std::vector<engine::Placement> devices_;
+  std::set<std::size_t> failed_devices_;
   std::vector<SweepRun> runs_;
   std::vector<io::Track> tracks_;
   std::size_t next_ = 0;

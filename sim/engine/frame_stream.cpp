@@ -23,12 +23,9 @@ std::size_t stride_along(const Box& box, int axis) {
 
 }  // namespace
 
-FrameStream::Lane::Lane(FrameSource& owner, int slots, std::size_t slot_bytes, gpu::Priority priority,
+FrameStream::Lane::Lane(FrameSource& owner, int slots, std::size_t slot_bytes, gpu::Stream& copy_stream,
                         bool traced)
-    : partition(&owner),
-      packed(owner.stream().device()),
-      copies(owner.stream().device(), priority),
-      timeline(copies, traced) {
+    : partition(&owner), packed(owner.stream().device()), copies(copy_stream), timeline(copies, traced) {
   for (int slot = 0; slot < slots; ++slot) {
     staging.emplace_back(owner.stream().device(), gpu::Memory::device, slot_bytes);
     copied.emplace_back(owner.stream().device());
@@ -36,7 +33,7 @@ FrameStream::Lane::Lane(FrameSource& owner, int slots, std::size_t slot_bytes, g
 }
 
 FrameStream::FrameStream(const RingPlan& plan, const std::vector<FrameSource*>& partitions,
-                         const Settings& settings)
+                         CopyStreams& copy_streams, const Settings& settings)
     : settings_(settings),
       output_(&plan.output),
       layers_(plan.layers),
@@ -46,8 +43,11 @@ FrameStream::FrameStream(const RingPlan& plan, const std::vector<FrameSource*>& 
   for (int slot = 0; slot < plan.slots; ++slot)
     pinned_.emplace_back(first, gpu::Memory::pinned, plan.pinned_slot_bytes());
   for (FrameSource* partition : partitions) {
-    lanes_.emplace_back(*partition, plan.slots, plan.staging_slot_bytes(partition->cells()),
-                        is_small_ ? gpu::Priority::high : gpu::Priority::normal, settings.traced);
+    const gpu::Priority priority = is_small_ ? gpu::Priority::high : gpu::Priority::normal;
+    gpu::Stream& copies =
+        copy_streams.try_emplace({partition, priority}, partition->stream().device(), priority).first->second;
+    lanes_.emplace_back(*partition, plan.slots, plan.staging_slot_bytes(partition->cells()), copies,
+                        settings.traced);
   }
   // The host gives out memory when it is first touched. That should not happen while stepping, and the next
   // run of a sweep should find it taken.

@@ -2,13 +2,18 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
+#include "io/courier.hpp"
 #include "io/ring.hpp"
-#include "io/workers.hpp"
 #include "sim/engine/frame_source.hpp"
 #include "sim/engine/memory_plan.hpp"
 
 namespace slipstream::engine {
+
+/// The device streams that copy frames to the host, by partition and priority. All small frames share the one
+/// with high priority. Large ones share the other, since the copy engine takes them in turn anyway.
+using CopyStreams = std::map<std::pair<const FrameSource*, gpu::Priority>, gpu::Stream>;
 
 /// A slot of the ring is one pinned buffer in the frame's own order, and a staging buffer on each partition.
 /// The stream's courier passes full slots to the sink, so no stream waits in line behind another.
@@ -20,8 +25,9 @@ class FrameStream {
     bool traced = false;
   };
 
-  /// The plan and the partitions must outlive it.
-  FrameStream(const RingPlan& plan, const std::vector<FrameSource*>& partitions, const Settings& settings);
+  /// The plan, the partitions and their copy streams must outlive it.
+  FrameStream(const RingPlan& plan, const std::vector<FrameSource*>& partitions, CopyStreams& copy_streams,
+              const Settings& settings);
 
   const std::string& name() const { return output_->series.name; }
   const Schedule& schedule() const { return output_->schedule; }
@@ -54,14 +60,15 @@ class FrameStream {
  private:
   /// What belongs to one partition's thread.
   struct Lane {
-    Lane(FrameSource& owner, int slots, std::size_t slot_bytes, gpu::Priority priority, bool traced);
+    Lane(FrameSource& owner, int slots, std::size_t slot_bytes, gpu::Stream& copy_stream, bool traced);
+    ~Lane() { copies.drain(); }
 
     FrameSource* partition;
     std::int64_t next_load = 0;
     std::vector<gpu::Buffer> staging;
     gpu::Event packed;
     std::deque<gpu::Event> copied;  ///< For each slot. The courier waits on these.
-    gpu::Stream copies;
+    gpu::Stream& copies;
     gpu::Timeline timeline;
   };
 

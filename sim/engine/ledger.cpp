@@ -32,8 +32,9 @@ void from_json(const nlohmann::json& json, Residual& residual) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunningMean, rows, mean, squares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger::Sampling, first, period, samples)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger::Rows, count, last_step)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, step, settings, axes, residual, steady_step, amended, sampling,
-                                   means, warning)
+                                   means, rows, warning)
 
 std::string to_text(const Ledger& ledger) {
   return nlohmann::json(ledger).dump();
@@ -44,7 +45,9 @@ std::string to_text(const config::Settings& settings) {
 }
 
 Ledger read_ledger(const std::string& text) {
-  return nlohmann::json::parse(text).get<Ledger>();
+  nlohmann::json json = nlohmann::json::parse(text);
+  json.emplace("rows", Ledger::Rows{});
+  return json.get<Ledger>();
 }
 
 config::Settings read_settings(const std::string& text) {

@@ -31,6 +31,12 @@ struct Ledger {
     std::int64_t samples = 0;
   };
 
+  /// The scheduled rows of the monitor, by which a resumed run notices that monitor.csv has lost some.
+  struct Rows {
+    std::int64_t count = 0;
+    std::int64_t last_step = -1;  ///< It is -1 in checkpoints of the first release.
+  };
+
   std::int64_t step = 0;
   config::Settings settings;
   gpu::Index axes{};  ///< Of the layout, on which a state's vectors lie.
@@ -39,7 +45,8 @@ struct Ledger {
   std::map<std::string, std::uint64_t> amended;  ///< By guard.
   Sampling sampling;
   std::map<std::string, RunningMean> means;  ///< By column.
-  std::string warning;                       ///< The model's first.
+  Rows rows;
+  std::string warning;  ///< The model's first.
 };
 
 /// Each is one line.

@@ -12,9 +12,6 @@
 namespace slipstream::engine {
 namespace {
 
-/// Left free on a GPU for the driver, which loads kernels when they are first launched.
-constexpr std::size_t gpu_reserve = std::size_t{256} << 20;
-
 /// The partitions that share one memory.
 struct Pool {
   const gpu::Device* device = nullptr;
@@ -60,7 +57,7 @@ std::size_t staging_bytes(const Case& setup, const std::vector<RingPlan>& rings,
 std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
   std::map<int, Pool> pools;
   const int sharers =
-      setup.team->among(devices.front()->pci_folder()).second;  // A rank that shares has one device.
+      setup.team->among(devices.front()->uuid()).second;  // A rank that shares has one device.
   const auto count = static_cast<int>(devices.size());
   for (int index = 0; index < count; ++index) {
     const gpu::Device& device = *devices[index];
@@ -77,6 +74,14 @@ std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
 }
 
 [[noreturn]] void refuse_grid(const Case& setup, const Pool& pool, std::size_t needed, std::size_t pools) {
+  const config::Value key = resolution_key(setup.document.root()["grid"]);
+  const std::string lack = fmt::format("needs {} of memory on {}, which has {} free", in_units(needed),
+                                       pool.device->label(), in_units(pool.free));
+  if (const std::size_t total = pool.device->total_bytes(); pool.device->free_bytes() < total / 2) {
+    throw GridTooLarge(key.message(fmt::format(
+        "{}; other programs hold most of its {}, so wait for them, or choose another GPU with --devices",
+        lack, in_units(total))));
+  }
   constexpr double margin = 1.05;
   const double excess =
       margin * static_cast<double>(needed) / static_cast<double>(std::max<std::size_t>(pool.free, 1));
@@ -85,10 +90,8 @@ std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
           ? fmt::format("{} GPUs or ", std::ceil(excess * static_cast<double>(pools * setup.team->size())))
           : "";
   throw GridTooLarge(
-      resolution_key(setup.document.root()["grid"])
-          .message(fmt::format("needs {} of memory on {}, which has {} free; use {}a spacing of {:.3g}",
-                               in_units(needed), pool.device->label(), in_units(pool.free), more_gpus,
-                               setup.grid.spacing * std::pow(excess, 1.0 / setup.grid.dimensions))));
+      key.message(fmt::format("{}; use {}a spacing of {:.3g}", lack, more_gpus,
+                              setup.grid.spacing * std::pow(excess, 1.0 / setup.grid.dimensions))));
 }
 
 }  // namespace
@@ -153,11 +156,11 @@ MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
   }
 }
 
-bool fits_whole(const Case& setup, const gpu::Devices& devices) {
+std::optional<int> frame_parts_if_fits(const Case& setup, const gpu::Devices& devices) {
   try {
-    return plan_memory(setup, devices).frame_parts == 1;
+    return plan_memory(setup, devices).frame_parts;
   } catch (const config::InputError&) {
-    return false;
+    return std::nullopt;
   }
 }
 

@@ -6,6 +6,9 @@
 
 namespace slipstream::engine {
 
+/// Left free on a GPU for the driver, which loads kernels when they are first launched.
+inline constexpr std::size_t gpu_reserve = std::size_t{256} << 20;
+
 struct RingPlan {
   Output output;  ///< This rank's share.
   int slots = 1;
@@ -32,8 +35,8 @@ struct GridTooLarge : config::InputError {
 /// Throws GridTooLarge, or InputError if `io.memory` is too small. All ranks call it.
 MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices);
 
-/// Whether there is room now, with whole frames.
-bool fits_whole(const Case& setup, const gpu::Devices& devices);
+/// The parts in which frames would go out if the run started now, or nothing if there is no room for it.
+std::optional<int> frame_parts_if_fits(const Case& setup, const gpu::Devices& devices);
 
 /// The most that any device needs, with whole frames, when there is one for each of `count` partitions.
 std::size_t bytes_per_device(const Case& setup, int count);

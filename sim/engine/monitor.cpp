@@ -126,6 +126,8 @@ std::optional<io::Row> Monitor::read_tally(const Batch& batch, int tally, std::i
   for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
     row.values.push_back(static_cast<double>(amended(layout_.tally_at(tally), guard)));
 
+  if (setup_->monitor.due(step, false) && step > ledger_.rows.last_step)
+    ledger_.rows = {ledger_.rows.count + 1, step};
   const bool is_counted_already = batch.number == 0 && setup_->start.ledger.sampling.period > 0;
   if (setup_->average && step >= setup_->average->schedule.first && setup_->monitor.due(step, false) &&
       !is_counted_already) {

@@ -166,8 +166,8 @@ void Partition::drain() noexcept {
   main_.drain();
 }
 
-int make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& partitions,
-                    const Filling& filling) {
+LinkReport make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& partitions,
+                           const Filling& filling) {
   const auto count = static_cast<int>(devices.size());
   const io::Team& team = *setup.team;
   const bool ends_are_far = team.size() > 1 || setup.halo_trial.carry;
@@ -175,12 +175,19 @@ int make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& 
   for (int index = 0; index < count; ++index) {
     partitions.emplace_back(setup, *devices[index], setup.slab(index, count), alone, filling);
   }
-  if (alone) return 0;
-  int through_host = 0;
+  LinkReport report;
+  if (alone) return report;
   const auto link = [&](Partition& from, Seams::Side side, Partition& to) {
-    const bool direct = !setup.halos_through_host && gpu::peer_copies_work(from.device(), to.device());
-    through_host += direct ? 0 : 1;
-    from.seams().link(side, to.seams(), !direct);
+    const gpu::PeerCopies copies = setup.halos_through_host
+                                       ? gpu::PeerCopies::unavailable
+                                       : gpu::test_peer_copies(from.device(), to.device());
+    if (copies == gpu::PeerCopies::corrupt) {
+      report.warnings.push_back(
+          "direct copies from " + from.device().label() + " to " + to.device().label() +
+          " deliver wrong data, so those halos go through the host; run `slipstream doctor`");
+    }
+    report.through_host += copies == gpu::PeerCopies::work ? 0 : 1;
+    from.seams().link(side, to.seams(), copies != gpu::PeerCopies::work);
   };
   const bool periodic = setup.traits().periodic[setup.layout.axes[2]];
   if (ends_are_far && (periodic || !team.leads())) partitions.front().seams().link_far(Seams::low);
@@ -193,7 +200,7 @@ int make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& 
     link(below, Seams::high, above);
     link(above, Seams::low, below);
   }
-  return through_host;
+  return report;
 }
 
 }  // namespace slipstream::engine

@@ -73,9 +73,14 @@ class Partition final : public FrameSource {
 
 using Partitions = std::deque<Partition>;
 
-/// Cuts this rank's share of the grid into a slab for each device, and links the neighbours. Returns how many
-/// links use the host.
-int make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& partitions,
-                    const Filling& filling);
+/// What has become of the links between one rank's partitions.
+struct LinkReport {
+  int through_host = 0;
+  Warnings warnings;
+};
+
+/// Cuts this rank's share of the grid into a slab for each device, and links the neighbours.
+LinkReport make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& partitions,
+                           const Filling& filling);
 
 }  // namespace slipstream::engine

@@ -1,20 +1,34 @@
 #include "sim/engine/placement.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <charconv>
-#include <numeric>
 
 #include "config/error.hpp"
 #include "gpu/cpu/device.hpp"
+#include "gpu/cpu/parallel.hpp"
 #include "gpu/cuda/device.hpp"
+#include "sim/engine/gpu_choice.hpp"
+#include "sim/engine/memory_plan.hpp"
 
 namespace slipstream::engine {
 namespace {
 
-std::vector<int> listed_gpus(const std::string& list) {
+bool asks_for(const Placement& placement, const char* word) {
+  return boost::iequals(placement.devices, word);
+}
+
+std::unique_ptr<gpu::Device> open_ordinal(int ordinal) {
+  return ordinal == gpu::Device::host ? gpu::cpu::open_device() : gpu::cuda::open_device(ordinal);
+}
+
+/// This rank's share of the GPUs that the user has named.
+std::vector<int> listed_gpus(const Placement& placement, io::Team& team) {
+  const std::string& list = placement.devices;
   const auto refuse = [&](std::string_view why) {
     return config::InputError(fmt::format("--devices {}: {}", list, why));
   };
@@ -39,29 +53,34 @@ std::vector<int> listed_gpus(const std::string& list) {
     throw refuse(
         fmt::format("there is no GPU {}; `slipstream devices` lists them", std::ranges::max(ordinals)));
   }
-  return ordinals;
+  for (const int ordinal : ordinals) {
+    const gpu::cuda::GpuInfo& gpu = inventory.gpus[ordinal];
+    if (!gpu.missing_code.empty()) throw refuse(lead_of(gpu) + gpu.missing_code);
+  }
+  return placement.is_for_node ? own_share(ordinals, inventory, team) : ordinals;
 }
 
-/// The ranks of a node that name the same GPUs share them out. A queue may show each rank only its own.
-std::vector<int> own_share(const std::vector<int>& ordinals, io::Team& team) {
-  if (team.size() == 1) return ordinals;
-  std::string cards;
-  for (const int ordinal : ordinals) cards += gpu::cuda::open_device(ordinal)->pci_folder();
-  const auto [index, count] = team.among(cards);
-  return share_out(ordinals, index, count);
+void pass_on(const UsableGpus& gpus, Warnings* warnings) {
+  if (warnings != nullptr) warnings->insert(warnings->end(), gpus.warnings().begin(), gpus.warnings().end());
 }
 
-/// As many GPUs as the case can keep busy, but no more than `most`.
-std::vector<int> automatic_devices(const Case& setup, int most) {
+/// As many GPUs as the case can keep busy and finds room on, but no more than `max`.
+std::vector<int> automatic_devices(const Case& setup, int max, Warnings* warnings) {
   constexpr std::int64_t cells_to_keep_busy = 2'000'000;
-  std::vector<int> ordinals(gpu::cuda::find_gpus().gpus.size());
-  if (setup.team->any(!ordinals.empty()) && ordinals.empty())
-    throw config::InputError("this rank finds no GPU, though others do: " + gpu::cuda::find_gpus().why_none);
-  if (ordinals.empty() || !setup.traits().runs_on_gpu) return {gpu::Device::host};
-  std::iota(ordinals.begin(), ordinals.end(), 0);
-  ordinals = own_share(ordinals, *setup.team);
+  if (!setup.traits().runs_on_gpu) return {gpu::Device::host};
+  const UsableGpus gpus(*setup.team);
   const std::int64_t useful = setup.grid.box().cells() / setup.team->size() / cells_to_keep_busy;
-  ordinals.resize(std::clamp<std::int64_t>(useful, 1, std::min<std::int64_t>(std::ssize(ordinals), most)));
+  const auto wanted = static_cast<int>(std::clamp<std::int64_t>(useful, 1, max));
+  if (std::ssize(gpus.all()) < wanted) pass_on(gpus, warnings);
+  if (gpus.empty()) return {gpu::Device::host};
+  std::vector<int> ordinals = gpus.best(gpus.count_with_room(
+      wanted, max, [&](int count) { return bytes_per_device(setup, count) + gpu_reserve; }));
+  for (const int ordinal : gpus.all()) {
+    if (warnings != nullptr && std::ssize(ordinals) < wanted && std::ranges::count(ordinals, ordinal) == 0)
+      warnings->push_back(
+          fmt::format("GPU {} has too little free memory for its share, so it is left out", ordinal));
+  }
+  for (const int ordinal : ordinals) open_ordinal(ordinal)->free_bytes();  // This keeps the probe's context.
   return ordinals;
 }
 
@@ -77,21 +96,17 @@ void require_kernels(const ModelTraits& traits, bool on_gpu) {
 
 }  // namespace
 
-std::vector<int> share_out(const std::vector<int>& ordinals, int index, int count) {
-  const auto start = [&](int rank) { return ordinals.begin() + rank * std::ssize(ordinals) / count; };
-  return {start(index), std::max(start(index) + 1, start(index + 1))};
-}
-
-gpu::Devices open_devices(const Case& setup, const Placement& placement) {
+gpu::Devices open_devices(const Case& setup, const Placement& placement, Warnings* warnings) {
   io::Team& team = *setup.team;
   const int planes = setup.layout.size[2];
   const int halo = setup.traits().halo;
   const int most = planes / team.size() / halo;
   std::vector<int> ordinals{gpu::Device::host};
-  if (boost::iequals(placement.devices, "auto")) {
-    ordinals = automatic_devices(setup, placement.partitions.value_or(std::max(most, 1)));
-  } else if (!boost::iequals(placement.devices, "cpu")) {
-    ordinals = own_share(listed_gpus(placement.devices), team);
+  if (asks_for(placement, "auto")) {
+    ordinals = automatic_devices(setup, std::min(placement.partitions.value_or(planes), std::max(most, 1)),
+                                 warnings);
+  } else if (!asks_for(placement, "cpu")) {
+    ordinals = listed_gpus(placement, team);
   }
   require_kernels(setup.traits(), ordinals.front() != gpu::Device::host);
 
@@ -111,35 +126,56 @@ gpu::Devices open_devices(const Case& setup, const Placement& placement) {
                                         team.size() > 1 && most > 0 ? " a rank" : "")));
   }
   gpu::Devices devices;
-  for (int index = 0; index < partitions; ++index) {
-    const int ordinal = ordinals[index % ordinals.size()];
-    devices.push_back(ordinal == gpu::Device::host ? gpu::cpu::open_device()
-                                                   : gpu::cuda::open_device(ordinal));
-  }
+  // Partitions that share a device are neighbours, so that few halos cross between devices.
+  for (int index = 0; index < partitions; ++index)
+    devices.push_back(open_ordinal(ordinals[index * ordinals.size() / partitions]));
   return devices;
 }
 
-std::vector<Placement> each_device(const Placement& placement) {
+std::vector<Placement> each_device(const Placement& placement, Warnings* warnings, io::Team& team) {
   std::vector<int> ordinals;
-  if (boost::iequals(placement.devices, "auto")) {
-    ordinals.resize(gpu::cuda::find_gpus().gpus.size());
-    std::iota(ordinals.begin(), ordinals.end(), 0);
-  } else if (!boost::iequals(placement.devices, "cpu")) {
-    ordinals = listed_gpus(placement.devices);
+  if (asks_for(placement, "auto")) {
+    const UsableGpus gpus(team);
+    pass_on(gpus, warnings);
+    ordinals = gpus.all();
+  } else if (!asks_for(placement, "cpu")) {
+    ordinals = listed_gpus(placement, team);
   }
   if (ordinals.empty()) return {{"cpu", placement.partitions}};
-  std::vector<Placement> placements(ordinals.size(), placement);
-  for (std::size_t index = 0; index < ordinals.size(); ++index)
-    placements[index].devices = std::to_string(ordinals[index]);
+  std::vector<Placement> placements;
+  placements.reserve(ordinals.size());
+  for (const int ordinal : ordinals)
+    placements.push_back({std::to_string(ordinal), placement.partitions, false});
   return placements;
+}
+
+std::unique_ptr<gpu::Device> open_device(const Placement& one) {
+  return open_ordinal(asks_for(one, "cpu") ? gpu::Device::host : std::stoi(one.devices));
+}
+
+Placement joined(const std::vector<Placement>& each, int count, int partitions) {
+  std::vector<std::string> names(std::min<std::size_t>(count, each.size()));
+  for (std::size_t index = 0; index < names.size(); ++index) names[index] = each[index].devices;
+  return {fmt::to_string(fmt::join(names, ",")), partitions, false};
+}
+
+std::string binding_problem(const io::Team& team) {
+  const long on_node = sysconf(_SC_NPROCESSORS_ONLN);
+  const int own = gpu::cpu::thread_count();  // A core has up to two hardware threads.
+  const bool has_spare_cores = on_node > 2L * team.place().size_on_node || (own == 1 && on_node > 1);
+  if (team.size() == 1 || own > 2 || !has_spare_cores) return {};
+  return "a rank is bound to one core, which its threads have to share; give mpirun --bind-to none, or srun "
+         "--cpus-per-task";
 }
 
 std::vector<std::string> describe(const gpu::Devices& devices, io::Team& team) {
   std::vector<std::string> names;
   for (const auto& device : devices) {
-    // Ranks may number their GPUs differently.
-    const std::string label =
-        team.size() == 1 ? device->label() : "GPU " + io::Path(device->pci_folder()).filename().string();
+    // Ranks may number their GPUs differently, and the MIG slices of one GPU share a PCI address.
+    const std::string label = team.size() == 1
+                                  ? device->label()
+                                  : fmt::format("GPU {} at {}", device->uuid().substr(0, 8),
+                                                io::Path(device->pci_folder()).filename().string());
     const std::string name =
         device->is_gpu() ? fmt::format("{} ({})", label, device->name()) : device->name();
     names.push_back(team.size() == 1 ? name : fmt::format("{}: {}", team.place().node, name));

@@ -10,17 +10,27 @@ namespace slipstream::engine {
 struct Placement {
   std::string devices = "auto";  ///< "auto", "cpu", or GPU numbers with commas between them.
   std::optional<int> partitions;
+  bool is_for_node =
+      true;  ///< If it is, the node's ranks share the listed GPUs out. If not, they are this rank's.
 };
 
 /// One handle for each of this rank's partitions, in the order of the slabs. Throws InputError if the request
-/// cannot be met.
-gpu::Devices open_devices(const Case& setup, const Placement& placement);
+/// cannot be met. Whatever the user should know about the choice is added to `warnings`.
+gpu::Devices open_devices(const Case& setup, const Placement& placement, Warnings* warnings = nullptr);
 
-/// The devices of one of `count` ranks. If there are fewer than ranks, neighbouring ranks get the same one.
-std::vector<int> share_out(const std::vector<int>& ordinals, int index, int count);
+/// A placement on each of this rank's devices. All ranks of the team call it.
+std::vector<Placement> each_device(const Placement& placement, Warnings* warnings = nullptr,
+                                   io::Team& team = io::Team::alone());
 
-/// A placement on each of the devices that this one allows.
-std::vector<Placement> each_device(const Placement& placement);
+/// Opens the one device of a placement that `each_device` has returned.
+std::unique_ptr<gpu::Device> open_device(const Placement& one);
+
+/// A placement on the first `count` of those devices, with `partitions` in all.
+Placement joined(const std::vector<Placement>& each, int count, int partitions);
+
+/// Says so if the launcher has bound this rank to one core, though its node has more to give. Otherwise it is
+/// empty.
+std::string binding_problem(const io::Team& team);
 
 /// Each physical device once, such as "GPU 0 (NVIDIA H100)". All ranks of the team call it.
 std::vector<std::string> describe(const gpu::Devices& devices, io::Team& team = io::Team::alone());

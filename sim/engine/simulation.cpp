@@ -11,12 +11,12 @@ namespace slipstream::engine {
 Simulation::Simulation(const Case& setup, gpu::Devices devices, const Filling& filling)
     : setup_(&setup), devices_(std::move(devices)), memory_(plan_memory(setup, devices_)) {
   setup.team->meet();  // Ranks that share a node must all have seen its memory free.
-  links_through_host_ = make_partitions(setup, devices_, partitions_, filling);
+  links_ = make_partitions(setup, devices_, partitions_, filling);
   if (setup.start.is_resumed()) restore(setup, partitions_, filling);
   std::vector<FrameSource*> sources;
   for (Partition& partition : partitions_) sources.push_back(&partition);
   for (const RingPlan& ring : memory_.rings)
-    streams_.emplace_back(ring, sources,
+    streams_.emplace_back(ring, sources, copy_streams_,
                           FrameStream::Settings{setup.layout.axes[2], setup.io.synchronous, setup.traced});
 }
 
@@ -32,7 +32,7 @@ Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
   for (Partition& partition : partitions_) partition.drain();
   Outcome outcome = loop.finish();
   try {
-    sink.settle();
+    sink.finish();
     const bool is_sound = !crew.failure() && outcome.message.empty();
     if (is_sound && (setup_->checkpoints.are_wanted || outcome.status == Status::interrupted)) {
       if (!setup_->start.is_resumed() || outcome.reached.step > setup_->start.ledger.step) {

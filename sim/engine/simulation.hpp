@@ -32,14 +32,15 @@ class Simulation {
 
   const gpu::Devices& devices() const { return devices_; }
   const MemoryPlan& memory() const { return memory_; }
-  int links_through_host() const { return links_through_host_; }
+  const LinkReport& links() const { return links_; }
 
  private:
   const Case* setup_;
   gpu::Devices devices_;
   MemoryPlan memory_;
   Partitions partitions_;
-  int links_through_host_ = 0;
+  LinkReport links_;
+  CopyStreams copy_streams_;
   std::deque<FrameStream> streams_;
 };
 

@@ -9,21 +9,6 @@
 #include "sim/library/user_slab.hpp"
 
 namespace slipstream {
-namespace {
-
-/// Gives the thread its current GPU back.
-class KeepDevice {
- public:
-  KeepDevice() = default;
-  KeepDevice(const KeepDevice&) = delete;
-  KeepDevice& operator=(const KeepDevice&) = delete;
-  ~KeepDevice() { gpu::cuda::restore_ordinal(ordinal_); }
-
- private:
-  int ordinal_ = gpu::cuda::current_ordinal();
-};
-
-}  // namespace
 
 using library::UserSlab, library::WriterPlan;
 
@@ -40,7 +25,7 @@ class Writer::Pipeline final : io::Sink {
           " holds results; set Writer::Options::overwrite to replace them, or choose another folder");
     std::vector<engine::FrameSource*> sources;
     for (const WriterPlan::Slab& slab : plan_.slabs) sources.push_back(&slabs_.emplace_back(plan_, slab));
-    frames_.emplace(plan_.ring, sources, engine::FrameStream::Settings{plan_.split_axis});
+    frames_.emplace(plan_.ring, sources, copy_streams_, engine::FrameStream::Settings{plan_.split_axis});
     folder_.claim();
     files_.emplace(folder_, plan_.ring.output.series);
     frames_->open(*this, [this](const std::exception_ptr& failure) {
@@ -59,7 +44,7 @@ class Writer::Pipeline final : io::Sink {
   template <class Value>
   void hand_over(const io::Stamp& stamp, const std::vector<const Value*>& arrays, CUstream_st* stream,
                  int slab) {
-    const KeepDevice keep;
+    const gpu::cuda::KeepContext keep;
     reporting([&] { check(); });
     try {
       detail::require(slab >= 0 && slab < std::ssize(slabs_), fmt::format("the Writer has no slab {}", slab));
@@ -104,6 +89,7 @@ class Writer::Pipeline final : io::Sink {
   void finish_or_complain() {
     try {
       finish_writing();
+      files_->publisher.finish();
       roll_call_.require_whole();
     } catch (const std::exception& error) {
       if (!is_reported_.exchange(true))
@@ -126,6 +112,7 @@ class Writer::Pipeline final : io::Sink {
   io::FolderLock lock_;
   io::Folder folder_;
   std::deque<UserSlab> slabs_;
+  engine::CopyStreams copy_streams_;
   std::optional<io::SeriesFiles> files_;
   std::promise<void> failure_;  ///< The courier's.
   std::shared_future<void> failed_ = failure_.get_future();
@@ -135,7 +122,7 @@ class Writer::Pipeline final : io::Sink {
 };
 
 Writer::Writer(const std::filesystem::path& folder, const Options& options) {
-  const KeepDevice keep;
+  const gpu::cuda::KeepContext keep;
   pipeline_ =
       std::make_unique<Pipeline>(std::filesystem::absolute(folder), options);  // The program may move on.
 }
@@ -143,13 +130,13 @@ Writer::Writer(const std::filesystem::path& folder, const Options& options) {
 Writer::Writer(Writer&& other) noexcept = default;
 
 Writer& Writer::operator=(Writer&& other) noexcept {
-  const KeepDevice keep;
+  const gpu::cuda::KeepContext keep;
   pipeline_ = std::move(other.pipeline_);
   return *this;
 }
 
 Writer::~Writer() {
-  const KeepDevice keep;
+  const gpu::cuda::KeepContext keep;
   pipeline_.reset();
 }
 

@@ -20,7 +20,7 @@ SLIPSTREAM_SUITE_ON_EACH_BACK_END(Streams);
 
 TEST_P(Streams, CarryRowsThroughTwoDevices) {
   const gpu::Devices both = devices(2);
-  ASSERT_TRUE(gpu::peer_copies_work(*both[0], *both[1]));
+  ASSERT_EQ(gpu::test_peer_copies(*both[0], *both[1]), gpu::PeerCopies::work);
   const Buffer source(*both[0], Memory::pinned, 6 * sizeof(int));
   const Buffer here(*both[0], Memory::device, 6 * sizeof(int));
   const Buffer there(*both[1], Memory::device, 6 * sizeof(int));
@@ -106,7 +106,7 @@ TEST(CpuStreams, PassAFailureOnToWhateverWaits) {
 
 TEST(PeerCopies, AreNotTrustedIfTheyDeliverGarbage) {
   const gpu::Devices both = open_devices(BackEnd::cpu, 2, {.garbled_peer_copies = true});
-  EXPECT_FALSE(gpu::peer_copies_work(*both[0], *both[1]));
+  EXPECT_EQ(gpu::test_peer_copies(*both[0], *both[1]), gpu::PeerCopies::corrupt);
 }
 
 }  // namespace

@@ -92,7 +92,8 @@ TEST_F(Survival, AHundredKillsLoseNothing) {
       frames += count_whole_frames();
     }
     ASSERT_EQ(run("out", overrides), 0) << read_file("log");
-    std::filesystem::remove("out/.slipstream.lock");  // Of a run that was killed after its summary.
+    for (const char* lock : {"out/.slipstream.lock", "out/.slipstream.lock2"})
+      std::filesystem::remove(lock);  // A run that was killed after its summary has left these.
     EXPECT_TRUE(same_results("whole", "out"));
   }
   EXPECT_GT(frames, 100);

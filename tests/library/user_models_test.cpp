@@ -209,12 +209,11 @@ TEST_P(UserModels, ResumeWithAllTheirArraysCountsAndPendingStops) {
     write_file("case.toml", "model = 'own'\ncheckpoint.every_steps = 60" + text);
     const auto run = [&](const std::string& out, int steps, int partitions) {
       std::ostringstream log;
-      EXPECT_EQ(
-          cli::dispatch({"run", "case.toml", "--resume", "--out", out,
-                         "--set=time.steps=" + std::to_string(steps), "--partitions",
-                         std::to_string(partitions), "--devices", GetParam() == BackEnd::gpu ? "0" : "cpu"},
-                        {log, log}, {"own", {library::model_type("own", describe)}}),
-          0)
+      EXPECT_EQ(cli::dispatch({"run", "case.toml", "--resume", "--out", out,
+                               "--set=time.steps=" + std::to_string(steps), "--partitions",
+                               std::to_string(partitions), "--devices", device_list(GetParam(), partitions)},
+                              {log, log}, {"own", {library::model_type("own", describe)}}),
+                0)
           << log.str();
     };
     run("whole", end, 1);

@@ -6,6 +6,7 @@
 
 #include <future>
 
+#include "gpu/box.hpp"
 #include "gpu/cuda/device.hpp"
 #include "gpu/tables.hpp"
 #include "tests/support/back_ends.hpp"
@@ -55,12 +56,12 @@ TEST_P(Writers, JoinTheSlabsOfSeveralThreadsIntoASeries) {
   for (const int depth : {7, 1}) {
     const gpu::Box all{{}, {5, 7, depth}};
     Writer::Options options{{5, 7, depth}, {{"level", "m"}, {"drift", "m/s", 2}}};
-    options.slabs = {{3, device()}, {1, device()}, {3, device()}};
+    const gpu::Devices owners = devices(3);
+    options.slabs = {{3, owners[0]->ordinal()}, {1, owners[1]->ordinal()}, {3, owners[2]->ordinal()}};
     options.row_pitch = 8;
     options.plane_pitch = 61;
     options.overwrite = true;
     Writer writer("out", options);
-    const gpu::Devices owners = devices(3);
     std::vector<std::future<void>> threads(3);
     for (int slab = 0, first = 0; slab < 3; first += options.slabs[slab++].planes) {
       const gpu::Box cells = all.with_range(depth == 1 ? 1 : 2, first, first + options.slabs[slab].planes);

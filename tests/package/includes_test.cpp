@@ -16,7 +16,7 @@ struct Ban {
   const char* headers;
 };
 
-const char* const cuda = "cuda_|cub/|nvtx|gpu/cuda/(runtime|launch)";
+const char* const cuda = "cuda[_.]|cub/|nvtx|gpu/cuda/(runtime|launch|driver)";
 const char* const formats = "hdf5|H5|vtk|mpi\\.h";
 
 /// Both are patterns for the start of a path.
@@ -33,7 +33,8 @@ const std::vector<Ban> bans{
     {"sim/models/", "sim/(?!engine/|geometry/|models/)"},
     {"sim/models/flow/", "sim/models/(?!flow/)"},
     {"sim/models/heat/", "sim/models/(?!heat/)"},
-    {"sim/bench/", "sim/cli/"},
+    {"sim/bench/", "sim/(cli|doctor)/"},
+    {"sim/doctor/", "sim/cli/"},
     {"sim/(?!library/)", "sim/library/|slipstream/"},
     {"sim/library/include/", "(?!slipstream/|[a-z_]+$)"},
 };

@@ -31,6 +31,22 @@ class Commands : public InEmptyFolder {
   static json summary() { return json::parse(read_file("out/box/summary.json")); }
 };
 
+TEST_F(Commands, HelpAndSlipsGetPlainAnswers) {
+  EXPECT_EQ(slipstream({"help", "run"}).out, slipstream({"run", "--help"}).out);
+  EXPECT_THAT(slipstream({"help"}).out, HasSubstr("doctor"));
+  const std::vector<std::pair<Overrides, std::string>> slips{
+      {{"rnu", "box.toml"}, "there is no command \"rnu\"; use one of: run, "},
+      {{"help", "swep"}, "there is no command \"swep\"; did you mean \"sweep\"?"},
+      {{"box.toml"}, "did you mean \"slipstream run box.toml\"?"},
+      {{"run", "box.toml", "--overwirte"}, "run has no flag --overwirte; did you mean \"--overwrite\"?"},
+      {{"run", "box.toml", "--set", "run.seed=1", "time.steps=2"}, "\"time.steps=2\" is one word too many"}};
+  for (const auto& [words, answer] : slips) {
+    const Reply reply = slipstream(words);
+    EXPECT_EQ(reply.status, 2);
+    EXPECT_THAT(reply.log, HasSubstr(answer));
+  }
+}
+
 TEST_F(Commands, RunFillsTheFolderAndNamesTheFileToOpen) {
   const Reply reply = run({"--set", "time.steps=12", "--partitions", "2", "--quiet"});
   EXPECT_EQ(reply.status, 0);

@@ -29,7 +29,7 @@ std::vector<std::string> uneven_cases() {
 void expect_same_bits(BackEnd back_end, const Overrides& overrides, const gpu::cpu::Faults& faults = {}) {
   for (const std::string& text : uneven_cases()) {
     const Recording whole = run_case(text, overrides, open_devices(back_end));
-    for (const int count : {2, 3, 7}) {
+    for (const int count : {2, 3, back_end == BackEnd::gpu ? 8 : 7}) {
       EXPECT_TRUE(same_bits(whole, run_case(text, overrides, open_devices(back_end, count, faults))))
           << count << " partitions of\n"
           << text;
@@ -53,7 +53,7 @@ TEST_P(Partitions, GiveTheSameBitsThroughTheHost) {
     engine::Simulation simulation(setup, devices(count));
     Recording relayed;
     simulation.run(relayed, false);
-    EXPECT_EQ(simulation.links_through_host(), 2 * count);
+    EXPECT_EQ(simulation.links().through_host, 2 * count);
     EXPECT_TRUE(same_bits(direct, relayed)) << count << " partitions";
   }
 }

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "sim/engine/placement.hpp"
+#include "sim/engine/gpu_choice.hpp"
 #include "tests/support/back_ends.hpp"
 #include "tests/support/child.hpp"
 #include "tests/support/folders.hpp"
@@ -44,7 +44,7 @@ class Ranks : public OnEachBackEnd {
                          const std::string& flag = "--resume") {
     Overrides result{"run",   "case.toml", flag,
                      "--out", folder,      "--partitions",
-                     "2",     "--devices", GetParam() == BackEnd::gpu ? "0" : "cpu"};
+                     "2",     "--devices", GetParam() == BackEnd::gpu ? "auto" : "cpu"};
     for (const std::string& assignment : overrides) result.push_back("--set=" + assignment);
     return result;
   }
@@ -219,7 +219,7 @@ TEST_P(Ranks, BadInputIsReportedOnceAndNothingIsWritten) {
   const Overrides other = with({":", "-n", "1", Child::program()}, words("out", {"run.seed=1"}));
   EXPECT_EQ(Child(with(words("out", {}), other), 1).wait(), 2);
   EXPECT_EQ(times_in_log("different cases"), 1) << read_file("log");
-  EXPECT_EQ(Child({"scale"}, 2).wait(), 2);
+  EXPECT_EQ(Child({"bench"}, 2).wait(), 2);
   EXPECT_EQ(times_in_log("without mpirun"), 1);
   EXPECT_FALSE(std::filesystem::exists("out"));
 }

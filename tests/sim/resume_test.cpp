@@ -26,7 +26,7 @@ class Resumed : public OnEachBackEnd {
  protected:
   static void expect_success(const std::string& folder, const Overrides& overrides, int partitions) {
     const Reply reply = run_into(folder, overrides,
-                                 {"--resume", "--devices", GetParam() == BackEnd::gpu ? "0" : "cpu",
+                                 {"--resume", "--devices", device_list(GetParam(), partitions),
                                   "--partitions", std::to_string(partitions)});
     ASSERT_EQ(reply.status, 0) << reply.log;
   }
@@ -35,7 +35,7 @@ class Resumed : public OnEachBackEnd {
     write_file("case.toml", text);
     expect_success("whole", with(overrides, {"time.steps=200"}), 1);
     expect_success("parts", with(overrides, {"time.steps=101"}), 3);
-    expect_success("parts", with(overrides, {"time.steps=200"}), 2);
+    expect_success("parts", with(overrides, {"time.steps=200"}), 8);
     EXPECT_EQ(read_json("parts/summary.json")["resumed_from"], 101);
     EXPECT_GT(read_json("parts/summary.json")["means"]["lid.amended"]["mean"], 0);
     EXPECT_TRUE(same_results("whole", "parts", {101}));

@@ -1,11 +1,12 @@
 // `slipstream scale`, and how a study is worked out and shown.
 #include <gmock/gmock.h>
 
-#include <boost/algorithm/string.hpp>
 #include <boost/property_tree/xml_parser.hpp>
 
+#include "sim/cli/scale_counts.hpp"
 #include "sim/cli/scale_report.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/child.hpp"
+#include "tests/support/folders.hpp"
 #include "tests/support/runs.hpp"
 
 namespace slipstream::tests {
@@ -14,20 +15,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-/// One of those that come before any with quotes.
-Overrides csv_column(const std::string& text, const std::string& name) {
-  std::istringstream lines(text);
-  Overrides column;
-  std::ptrdiff_t place = -1;
-  for (std::string line; std::getline(lines, line);) {
-    Overrides cells;
-    boost::split(cells, line, [](char c) { return c == ','; });
-    if (place >= 0) column.push_back(cells.at(place));
-    if (place < 0) place = std::ranges::find(cells, name) - cells.begin();
-  }
-  return column;
-}
 
 class Scale : public InEmptyFolder {
  protected:
@@ -59,6 +46,42 @@ TEST_F(Scale, GivesOneChecksumAndDoesNotCallSharedDevicesScaling) {
   EXPECT_EQ(scale({"--counts", "1"}).status, 2);
   ASSERT_EQ(scale({"--counts", "1", "--overwrite", "--set", "run.seed=1"}).status, 0);
   EXPECT_NE(column("checksum").at(0), checksum);
+}
+
+TEST_F(Scale, SpansRanksWithTheChecksumOfOneProcess) {
+  if (Child::launcher().empty()) GTEST_SKIP() << "this build has no MPI";
+  ASSERT_EQ(scale({"--counts", "1"}).status, 0);
+  const std::string checksum = column("checksum").at(0);
+  ASSERT_EQ(Child({"scale", "a<b>&c.toml", "--devices=cpu", "--steps=9", "--repeats=1", "--out=out",
+                   "--overwrite", "--counts=1,2,3,4"},
+                  3)
+                .wait(),
+            0)
+      << read_file("log");
+  EXPECT_THAT(list_files("out"), ElementsAre("scaling.csv", "scaling.svg"));
+  EXPECT_THAT(column("ranks"), ElementsAre("1", "1", "2", "2", "3", "3", "2", "2"));
+  EXPECT_THAT(column("nodes"), testing::Each("1"));
+  EXPECT_THAT(column("checksum"), testing::Each(checksum));
+  EXPECT_THAT(column("frames"), ElementsAre("0", "3", "0", "3", "0", "3", "0", "3"));
+}
+
+TEST_F(Scale, GivesTheDeviceHoursOfTheWholeCase) {
+  ASSERT_EQ(scale({"--counts", "2", "--set", "time.steps=5000"}).status, 0);
+  const double hours = 9 * 14 * 7 * 5000 / (1e6 * std::stod(column("mcells_per_second").at(0))) / 3600;
+  EXPECT_NEAR(std::stod(column("device_hours").at(0)), hours, 1e-9 * hours);
+}
+
+TEST(Study, TakesTheFewestRanksThatShareACountEqually) {
+  const cli::Allocation allocation{.ranks = 6, .devices_per_rank = 4};
+  EXPECT_THAT(allocation.usual_counts(), ElementsAre(1, 2, 3, 4, 8, 16, 24));
+  for (const auto& [count, ranks] : {std::pair{3, 1}, {6, 2}, {5, 5}, {7, 1}, {16, 4}, {48, 6}})
+    EXPECT_EQ(allocation.ranks_for(count), ranks) << count;
+}
+
+TEST(Study, WritesValidTextForANameInAnyEncoding) {
+  const cli::Study study{"Fl\xfcgel\x01.toml", false, "", "", {{.speeds = {1}}}};
+  EXPECT_THAT(cli::study_svg(study), HasSubstr("Fl\uFFFDgel .toml"));
+  EXPECT_THAT(cli::study_csv(study), HasSubstr("Fl\uFFFDgel"));
 }
 
 TEST_F(Scale, LengthensTheBoxWhenItIsWeak) {

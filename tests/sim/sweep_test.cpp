@@ -6,7 +6,8 @@
 #include "config/error.hpp"
 #include "io/csv.hpp"
 #include "sim/cli/variations.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/back_ends.hpp"
+#include "tests/support/folders.hpp"
 #include "tests/support/runs.hpp"
 
 namespace slipstream::tests {
@@ -93,6 +94,40 @@ TEST_F(Sweep, OverwritesOnlyItsOwnFilesAndOnlyOnRequest) {
   std::vector<std::string> files = list_files("out/stir");
   std::erase_if(files, [](const std::string& file) { return file.starts_with("run_000/"); });
   EXPECT_THAT(files, ElementsAre(".slipstream", "case.toml", "run_001/notes.txt", "sweep.csv"));
+}
+
+TEST_F(Sweep, AResumeShowsEveryRunThatHasFinished) {
+  const Overrides flags{"--vary", "run.seed=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20", "--resume"};
+  ASSERT_EQ(sweep(flags).status, 0);
+  const std::string table = read_file("out/stir/sweep.csv");
+  // A kill may come between a run's summary and the table.
+  write_file("out/stir/sweep.csv", boost::replace_last_copy(table, "finished", "not_run"));
+  ASSERT_EQ(sweep(flags).status, 0);
+  EXPECT_EQ(read_file("out/stir/sweep.csv"), table);
+
+  std::filesystem::remove_all("out/stir/run_000");
+  ASSERT_EQ(sweep(with(flags, {"--set=run.max_minutes=1e-9"})).status, 0);
+  EXPECT_THAT(csv_column(read_file("out/stir/sweep.csv"), "status"),
+              testing::Not(testing::Contains("not_run")));
+}
+
+SLIPSTREAM_SUITE_ON_EACH_BACK_END(SweepOnAllDevices);
+
+TEST_P(SweepOnAllDevices, GivesEachRunTheBitsOfItsOwn) {
+  const EmptyFolder folder;
+  write_file("stir.toml", stirred_case({12, 10}, "y"));
+  const Reply reply =
+      slipstream({"sweep", "stir.toml", "--devices", device_list(GetParam(), 8), "--set=time.steps=300",
+                  "--set=output.fields.every_steps=300", "--vary=run.seed=0,1,2,3,4,5,6,7,8,9"});
+  ASSERT_EQ(reply.status, 0) << reply.log;
+  for (int number = 0; number < 10; ++number) {
+    const std::string run = "out/stir/run_00" + std::to_string(number);
+    ASSERT_EQ(slipstream({"run", run + "/case.toml", "--out=alone", "--overwrite", "--devices",
+                          device_list(GetParam(), 1)})
+                  .status,
+              0);
+    EXPECT_TRUE(same_results("alone", run));
+  }
 }
 
 TEST(Variations, SplitAtCommasOutsideBracketsAndQuotes) {

@@ -3,14 +3,31 @@
 #include "gpu/cuda/device.hpp"
 
 namespace slipstream::tests {
+namespace {
+
+int gpu_count() {
+  static const auto count = static_cast<int>(gpu::cuda::find_gpus().gpus.size());
+  return count;
+}
+
+}  // namespace
 
 gpu::Devices open_devices(BackEnd back_end, int count, gpu::cpu::Faults faults) {
   gpu::Devices devices;
   for (int index = 0; index < count; ++index) {
     ++faults.seed;
-    devices.push_back(back_end == BackEnd::gpu ? gpu::cuda::open_device(0) : gpu::cpu::open_device(faults));
+    devices.push_back(back_end == BackEnd::gpu ? gpu::cuda::open_device(index % gpu_count())
+                                               : gpu::cpu::open_device(faults));
   }
   return devices;
+}
+
+std::string device_list(BackEnd back_end, int count) {
+  if (back_end == BackEnd::cpu) return "cpu";
+  std::string list = "0";
+  for (int ordinal = 1; ordinal < std::min(count, gpu_count()); ++ordinal)
+    list += ',' + std::to_string(ordinal);
+  return list;
 }
 
 void OnGpu::SetUp() {

@@ -9,8 +9,11 @@ namespace slipstream::tests {
 
 enum class BackEnd { cpu, gpu };
 
-/// Handles on the one processor. Each CPU handle draws its own delays.
+/// Takes the machine's GPUs in turn. Each CPU handle draws its own delays.
 gpu::Devices open_devices(BackEnd back_end, int count = 1, gpu::cpu::Faults faults = {});
+
+/// The value of --devices for so many partitions: "cpu", or as many GPUs as there are, up to that count.
+std::string device_list(BackEnd back_end, int count);
 
 /// Skips its tests, and says why, where there is no GPU.
 class OnGpu : public testing::Test {

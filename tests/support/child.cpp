@@ -35,6 +35,12 @@ std::vector<std::string> Child::launch_words(int ranks) {
           std::to_string(ranks)};
 }
 
+std::string Child::launch_line(int ranks) {
+  std::string line;
+  for (const std::string& word : launch_words(ranks)) line += '\'' + word + "' ";
+  return line;
+}
+
 Child::Child(std::vector<std::string> arguments, int ranks) : is_launcher_(ranks > 0) {
   arguments.insert(arguments.begin(), Child::program());
   if (is_launcher_) {

@@ -26,6 +26,9 @@ class Child {
   /// What goes before a program, to start so many of it.
   static std::vector<std::string> launch_words(int ranks);
 
+  /// The same as a line for the shell.
+  static std::string launch_line(int ranks);
+
   Child& send(int signal);
   /// The exit status, or minus the signal that killed it.
   int wait();

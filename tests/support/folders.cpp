@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <boost/tokenizer.hpp>
+#include <sstream>
+
 #include "io/checkpoint.hpp"
 
 namespace slipstream::tests {
@@ -37,6 +40,19 @@ Files read_folder(const io::Path& folder) {
 
 nlohmann::json read_json(const io::Path& path) {
   return nlohmann::json::parse(read_file(path));
+}
+
+std::vector<std::string> csv_column(const std::string& text, const std::string& name) {
+  std::istringstream lines(text);
+  std::vector<std::string> column;
+  std::ptrdiff_t place = -1;
+  for (std::string line; std::getline(lines, line);) {
+    const boost::tokenizer<boost::escaped_list_separator<char>> tokens(line);
+    const std::vector<std::string> cells(tokens.begin(), tokens.end());
+    if (place >= 0) column.push_back(cells.at(place));
+    if (place < 0) place = std::ranges::find(cells, name) - cells.begin();
+  }
+  return column;
 }
 
 std::vector<float> read_field(const io::Path& frame, const io::Triple& points, const io::Field& field) {

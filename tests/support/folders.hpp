@@ -16,6 +16,9 @@ Files read_folder(const io::Path& folder);
 
 nlohmann::json read_json(const io::Path& path);
 
+/// The cells of one column of a CSV text, without its header.
+std::vector<std::string> csv_column(const std::string& text, const std::string& name);
+
 /// A field of a frame on the disk, in single precision.
 std::vector<float> read_field(const io::Path& frame, const io::Triple& points, const io::Field& field);
 

@@ -1,0 +1,27 @@
+// Parses the command line.
+#pragma once
+
+#include "io/launcher.hpp"
+#include "sim/cli/commands.hpp"
+
+namespace slipstream::cli {
+
+struct CommandLine {
+  std::string command;  ///< It is empty if the parser has already answered, with help or an error.
+  int status = done;    ///< The exit status in that case.
+  io::MpiMode mpi = io::MpiMode::automatic;
+  RunOptions run;
+  SweepOptions sweep;
+  ScaleOptions scale;
+  CheckOptions check;
+  BenchOptions bench;
+  DoctorOptions doctor;
+  std::string example;
+  bool json = false;  ///< For `devices`.
+};
+
+/// `arguments` are the words after the program's name. Throws InputError for an unknown command or flag.
+CommandLine parse_command_line(std::vector<std::string> arguments, const Program& program,
+                               const Console& console);
+
+}  // namespace slipstream::cli
