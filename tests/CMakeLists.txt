@@ -15,7 +15,7 @@ add_library(test_support STATIC
 target_compile_definitions(test_support PRIVATE MPI_LAUNCHER="$<$<BOOL:${SLIPSTREAM_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
 target_link_libraries(test_support PUBLIC slipstream_sim GTest::gmock_main fmt::fmt nlohmann_json::nlohmann_json)
 
-add_executable(slipstream_tests
+add_library(engine_tests OBJECT
   config/document_test.cpp
   gpu/numa_test.cpp gpu/parallel_test.cpp gpu/stream_test.cpp
   library/user_cases_test.cpp library/user_models_test.cpp library/writer_test.cpp
@@ -25,16 +25,33 @@ add_executable(slipstream_tests
   sim/partitions_test.cpp sim/progress_test.cpp sim/properties_test.cpp
   sim/ranks_test.cpp sim/resume_test.cpp sim/saved_cases_test.cpp sim/scale_test.cpp
   sim/steady_test.cpp sim/streams_test.cpp sim/sweep_test.cpp sim/trace_test.cpp sim/validation_test.cpp)
-add_subdirectory(meshes)
-target_link_libraries(slipstream_tests PRIVATE slipstream_api)
+target_link_libraries(engine_tests PRIVATE slipstream_api test_support)
 if(SLIPSTREAM_CUDA)
-  target_sources(slipstream_tests PRIVATE library/models.cu)
+  target_sources(engine_tests PRIVATE library/models.cu)
   set_source_files_properties(library/models.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 else()
-  target_sources(slipstream_tests PRIVATE library/models.cpp)
+  target_sources(engine_tests PRIVATE library/models.cpp)
   set_source_files_properties(library/models.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
-target_compile_definitions(slipstream_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_compile_definitions(engine_tests PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
+add_executable(slipstream_tests)
+target_link_libraries(slipstream_tests PRIVATE engine_tests slipstream_api)
+add_subdirectory(meshes)
+
+# These start the program under launchers and on faulty file systems.
+add_library(file_system_faults MODULE cluster/file_system_faults.cpp)
+target_link_libraries(file_system_faults PRIVATE ${CMAKE_DL_LIBS})
+add_executable(cluster_tests
+  cluster/file_systems_test.cpp cluster/launchers_test.cpp cluster/output_folder_test.cpp cluster/set_up_test.cpp)
+target_compile_definitions(cluster_tests PRIVATE
+  FILE_SYSTEM_FAULTS="$<TARGET_FILE:file_system_faults>" SOURCES="${PROJECT_SOURCE_DIR}")
+add_dependencies(cluster_tests file_system_faults)
+
+# The checking layer wraps the launch calls that nvcc has made since CUDA 13.
+if(SLIPSTREAM_CUDA AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
+  add_subdirectory(cuda)
+endif()
 
 # These need other programs, or VTK's readers. The rest can be copied to a GPU machine, with the program a folder above.
 add_executable(reader_tests io/formats_test.cpp io/readers_test.cpp io/survival_test.cpp)
@@ -43,7 +60,7 @@ target_compile_definitions(reader_tests PRIVATE
   PRINT_STREAMS="${CMAKE_CURRENT_SOURCE_DIR}/io/print_streams.py")
 target_link_libraries(reader_tests PRIVATE HDF5::HDF5 ${VTK_LIBRARIES})
 
-foreach(target IN ITEMS slipstream_tests reader_tests)
+foreach(target IN ITEMS slipstream_tests cluster_tests reader_tests)
   target_link_libraries(${target} PRIVATE test_support)
   add_dependencies(${target} slipstream)
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
