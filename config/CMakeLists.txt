@@ -9,7 +9,8 @@ endforeach()
 file(CONFIGURE OUTPUT example_table.inc CONTENT "@example_table@" @ONLY)
 
 add_library(slipstream_config STATIC
-  document.cpp examples.cpp expression.cpp formula.cpp overrides.cpp spelling.cpp syntax_hint.cpp value.cpp)
+  document.cpp examples.cpp expression.cpp formula.cpp key_depth.cpp overrides.cpp parameters.cpp spelling.cpp
+  syntax_hint.cpp value.cpp)
 target_include_directories(slipstream_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(slipstream_config
   PUBLIC slipstream_options

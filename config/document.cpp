@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "config/error.hpp"
+#include "config/key_depth.hpp"
 #include "config/syntax_hint.hpp"
 #include "config/tree.hpp"
 
@@ -32,6 +33,11 @@ std::string Document::read(const std::filesystem::path& path) {
 
 Document::Document(std::string_view text, const std::string& file_name) : tree_(std::make_shared<Tree>()) {
   tree_->file_name = file_name;
+  if (const std::optional<std::size_t> line = find_deep_key(text)) {
+    throw InputError(
+        fmt::format("{}:{}: a key has more than {} parts; look for stray dots, or a missing quote", file_name,
+                    *line, max_key_depth));
+  }
   try {
     tree_->root = toml::parse(text);
   } catch (const toml::parse_error& error) {
@@ -42,6 +48,7 @@ Document::Document(std::string_view text, const std::string& file_name) : tree_(
 }
 
 void Document::set(std::string_view assignment) {
+  tree_->parameters.reset();
   apply_override(*tree_, assignment);
 }
 

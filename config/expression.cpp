@@ -9,16 +9,11 @@
 #include <map>
 #include <span>
 
-#include "config/formula.hpp"
+#include "config/parameters.hpp"
+#include "config/tree.hpp"
 
 namespace slipstream::config {
 namespace {
-
-constexpr std::array<const char*, 4> coordinates{"x", "y", "z", "t"};
-
-bool is_coordinate(const std::string& name) {
-  return std::ranges::find(coordinates, name) != coordinates.end();
-}
 
 /// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). Users' results depend on it, so it must not
 /// change.
@@ -32,53 +27,23 @@ std::uint64_t scramble(std::uint64_t bits) {
 }  // namespace
 
 struct Expression::Program {
-  struct Line {
-    std::string name;
-    Formula formula;
-    unsigned varies = nothing;
-  };
-
-  /// Appends the parameters that `value` needs and then itself, each once. Returns what it varies with.
-  unsigned add(const std::string& name, const Value& value, Names pending) {
-    if (const auto done = std::ranges::find(lines, name, &Line::name); done != lines.end())
-      return done->varies;
-    const bool circular = std::ranges::find(pending, name) != pending.end();
-    if (!name.empty()) pending.push_back(name);
-    if (circular) value.fail(fmt::format("depends on itself: {}", fmt::join(pending, " uses ")));
-
-    Line line{name, Formula(value)};
-    line.varies = line.formula.noises.empty() ? nothing : place;
-    const Value parameters = value.root()["parameters"];
-    for (const std::string& used : line.formula.variables) {
-      if (is_coordinate(used)) {
-        line.varies |= used == "t" ? time : place;
-      } else if (parameters[used].exists()) {
-        parameters[used].note_use();
-        line.varies |= add(used, parameters[used], pending);
-      } else {
-        Names known = parameters.names();
-        known.insert(known.end(), {"pi", "x", "y", "z"});
-        value.fail(fmt::format("uses \"{}\", which is not in [parameters]; {}", used, suggest(used, known)));
-      }
-    }
-    lines.push_back(line);
-    return line.varies;
-  }
-
   /// Such as "4*U*y with U = 0.3".
   std::string describe() const {
     const auto compact = [](std::string text) {
       std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
       return text;
     };
-    std::string text = compact(lines.back().formula.source);
-    for (const Line& line : std::span(lines).first(lines.size() - 1))
-      text += fmt::format("{} {} = {}", &line == lines.data() ? " with" : ",", line.name,
-                          compact(line.formula.source));
+    std::string text = compact(result.formula.source);
+    const std::vector<const Definition*> all = in_order_of_use(result, true);
+    for (const Definition* used : std::span(all).first(all.size() - 1)) {
+      text += fmt::format("{} {} = {}", used == all.front() ? " with" : ",", used->name,
+                          compact(used->formula.source));
+    }
     return text;
   }
 
-  std::vector<Line> lines;  ///< The last gives the result.
+  std::shared_ptr<const Parameters> parameters;  ///< The result points into these.
+  Definition result;
 };
 
 Expression::Expression(const Value& value, Of allowed) : source_(value) {
@@ -86,16 +51,17 @@ Expression::Expression(const Value& value, Of allowed) : source_(value) {
       "is one number for the whole case, so it cannot use x, y, z or noise(), nor t",
       "cannot use t; only a boundary's signal can",
       "is the same all over its face, so it can use t, but not x, y, z or noise()"};
-  auto program = std::make_shared<Program>();
-  if ((program->add("", value, {}) & ~allowed) != 0) value.fail(refusals.at(allowed));
-  program_ = std::move(program);
+  std::shared_ptr<Parameters>& parameters = value.tree_->parameters;
+  if (!parameters) parameters = std::make_shared<Parameters>();
+  program_ = std::make_shared<Program>(Program{parameters, parameters->link(value)});
+  if ((program_->result.varies & ~allowed) != 0) value.fail(refusals.at(allowed));
   if (allowed == anything) return;
   // Adding 0 turns -0 into 0.
   value.note_reading(varies() ? program_->describe() : fmt::to_string(constant() + 0.0));
 }
 
 bool Expression::varies() const {
-  return program_->lines.back().varies != nothing;
+  return program_->result.varies != nothing;
 }
 
 double Expression::constant() const {
@@ -125,22 +91,24 @@ struct Evaluator::Machine {
 Evaluator::Evaluator(const Expression& expression, std::uint64_t seed)
     : machine_(std::make_unique<Machine>(Machine{expression})) {
   Machine& machine = *machine_;
-  for (const auto& [name, formula, varies] : expression.program_->lines) {
+  const Definition& result = expression.program_->result;
+  machine.answer = &(machine.results[result.name] = result.constant);
+  if (!expression.varies()) return;
+  for (const Definition* definition : in_order_of_use(result, false)) {
     Machine::Line& line = machine.varying.emplace_back();
     define_constants(line.parser);
     for (int axis = 0; axis < 3; ++axis) line.parser.DefineVar(coordinates[axis], &machine.position[axis]);
     line.parser.DefineVar("t", &machine.time);
-    for (const std::string& used : formula.variables) {
-      if (!is_coordinate(used)) line.parser.DefineVar(used, &machine.results.at(used));
-    }
-    for (const auto& [variable, place] : formula.noises) {
+    for (const Definition* used : definition->uses)
+      line.parser.DefineVar(used->name,
+                            &machine.results.try_emplace(used->name, used->constant).first->second);
+    for (const auto& [variable, place] : definition->formula.noises) {
       machine.noises.push_back({scramble(scramble(seed) ^ place), 0});
       line.parser.DefineVar(variable, &machine.noises.back().value);
     }
-    line.parser.SetExpr(formula.text);
-    machine.answer = line.result = &machine.results[name];
+    line.parser.SetExpr(definition->formula.text);
+    line.result = &machine.results[definition->name];
     *line.result = line.parser.Eval();
-    if (varies == Expression::nothing) machine.varying.pop_back();
   }
 }
 
@@ -155,7 +123,7 @@ double Evaluator::operator()(const Point& position, std::uint64_t cell) {
   }
   for (Machine::Line& line : machine.varying) *line.result = line.parser.Eval();
   if (!std::isfinite(*machine.answer)) {
-    const unsigned varies = machine.expression.program_->lines.back().varies;
+    const unsigned varies = machine.expression.program_->result.varies;
     std::string at;
     if (varies == Expression::place) at = fmt::format(" at ({:g})", fmt::join(position, ", "));
     if (varies == Expression::time) at = fmt::format(" at t = {:g}", machine.time);
@@ -184,7 +152,8 @@ void check_parameters(const Value& root) {
   for (const std::string& name : parameters.names()) {
     if (is_coordinate(name) || !is_free_name(name)) {
       parameters[name].fail(
-          "needs another name: a letter and then letters, digits or _, but not x, y, z, t, pi or a function");
+          "needs another name: a letter and then up to 99 letters, digits or _, but not x, y, z, t, pi or a "
+          "function");
     }
   }
   for (const std::string& name : parameters.names()) {

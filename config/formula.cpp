@@ -2,14 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/crc.hpp>
 #include <cmath>
 #include <numbers>
+
+#include "config/excerpt.hpp"
 
 namespace slipstream::config {
 namespace {
 
 constexpr std::string_view noise_prefix = "_noise";
+// These two limits are muParser's.
+constexpr std::size_t max_expression_length = 19'999;
+constexpr std::size_t max_name_length = 100;
 
 /// The length of the call of `noise()` that starts at `at`, or 0.
 std::size_t noise_call(const std::string& text, std::size_t at) {
@@ -42,14 +48,16 @@ bool has_assignment(const std::string& text) {
 
 Formula::Formula(const Value& value) {
   const std::variant<double, std::string> written = value.number_or_text();
-  if (const auto* number = std::get_if<double>(&written)) {
+  if (std::holds_alternative<double>(written)) {
+    number = std::get<double>(written);
     if (!std::isfinite(*number)) value.fail(fmt::format("must be finite, not {}", *number));
     source = text = fmt::format("{}", *number);
     return;
   }
   source = std::get<std::string>(written);
   const auto refuse = [&](std::string_view why) {
-    value.fail(fmt::format("must be a number or an expression, not \"{}\": {}", source, why));
+    value.fail(
+        fmt::format("must be a number or an expression, not \"{}\": {}", excerpt(source), excerpt(why)));
   };
   if (has_assignment(source)) refuse("use == to compare");
 
@@ -67,6 +75,12 @@ Formula::Formula(const Value& value) {
     }
   }
 
+  if (text.size() > max_expression_length) {
+    value.fail(fmt::format(
+        "is an expression of {} characters{}, and the limit is {}; move parts of it into [parameters]",
+        text.size(), noises.empty() ? "" : ", counting up to 28 for each noise()", max_expression_length));
+  }
+
   try {
     double unused = 0;
     mu::Parser parser;
@@ -78,7 +92,9 @@ Formula::Formula(const Value& value) {
     if (parser.GetNumResults() != 1)
       refuse("a comma parts a function's arguments; write decimals with a point");
     for (const auto& variable : parser.GetVar()) {
-      if (!variable.first.starts_with(noise_prefix)) variables.push_back(variable.first);
+      const bool is_noise =
+          std::ranges::any_of(noises, [&](const auto& noise) { return noise.first == variable.first; });
+      if (!is_noise) variables.push_back(variable.first);
     }
   } catch (const mu::ParserError& error) {
     refuse(error.GetMsg());
@@ -93,7 +109,8 @@ void define_constants(mu::Parser& parser) {
 bool is_free_name(const std::string& name) {
   mu::Parser parser;
   define_constants(parser);
-  return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+  return !name.empty() && name.size() <= max_name_length &&
+         std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
          name.find_first_not_of(parser.ValidNameChars()) == std::string::npos && name != "noise" &&
          !parser.GetFunDef().contains(name) && !parser.GetConst().contains(name);
 }

@@ -3,6 +3,7 @@
 
 #include <muParser.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,8 @@ struct Formula {
   /// Throws InputError if the value is neither a number nor well formed.
   explicit Formula(const Value& value);
 
-  std::string source;  ///< As it was written.
+  std::string source;            ///< As it was written.
+  std::optional<double> number;  ///< Its value, if it was written as a number and so needs no parser.
   /// Each `noise()` has become a variable of its own.
   std::string text;
   /// The names it uses, which may or may not be defined. Noise variables are not among them.

@@ -8,6 +8,8 @@
 
 #include "config/document.hpp"
 #include "config/error.hpp"
+#include "config/excerpt.hpp"
+#include "config/key_depth.hpp"
 #include "config/tree.hpp"
 
 namespace slipstream::config {
@@ -18,8 +20,10 @@ constexpr std::array<std::array<std::string_view, 2>, 3> alternatives{
     {{"end", "steps"}, {"cells", "spacing"}, {"every", "every_steps"}}};
 
 std::optional<toml::table> parse_line(std::string_view key, std::string_view value) {
+  const std::string line = fmt::format("{} = {}", key, value);
+  if (find_deep_key(line)) return std::nullopt;
   try {
-    return toml::parse(fmt::format("{} = {}", key, value));
+    return toml::parse(line);
   } catch (const toml::parse_error&) {
     return std::nullopt;
   }
@@ -44,9 +48,11 @@ bool are_alternatives(std::string_view one, std::string_view other) {
 
 void apply_override(Tree& tree, std::string_view assignment) {
   const auto refuse = [&](std::string_view why) {
-    return InputError(fmt::format("--set {}: {}", assignment, why));
+    return InputError(fmt::format("--set {}: {}", excerpt(assignment), why));
   };
   const std::size_t equals = assignment.find('=');
+  if (find_deep_key(assignment.substr(0, equals)))
+    throw refuse(fmt::format("a key has more than {} parts; look for stray dots", max_key_depth));
   const std::optional<toml::table> keys = parse_line(assignment.substr(0, equals), "0");
   if (equals == std::string_view::npos || !keys || keys->size() != 1) {
     throw refuse("write KEY=VALUE, such as flow.viscosity=1e-3");
@@ -75,7 +81,7 @@ void apply_override(Tree& tree, std::string_view assignment) {
       return;
     }
     table = table->emplace<toml::table>(name).first->second.as_table();
-    if (table == nullptr) throw refuse(dotted + " is a value, and has no keys under it");
+    if (table == nullptr) throw refuse(excerpt(dotted) + " is a value, and has no keys under it");
     dotted += '.';
   }
 }

@@ -8,11 +8,15 @@
 #include <numeric>
 #include <utility>
 
+#include "config/excerpt.hpp"
+
 namespace slipstream::config {
 namespace {
 
-/// Levenshtein's distance, blind to case.
+/// Returns Levenshtein's distance, ignoring case. For words that are too long to be typed it returns an upper
+/// bound, since the work grows with the product of the lengths.
 std::size_t edits_between(std::string_view from, std::string_view to) {
+  if (const std::size_t longer = std::max(from.size(), to.size()); longer > 100) return longer;
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const unsigned char letter : from) {
@@ -38,7 +42,7 @@ std::string suggest(std::string_view word, const Names& accepted) {
     return fmt::format("did you mean \"{}\"?", *nearest);
   }
   if (accepted.empty()) return "remove it";
-  return fmt::format("use one of: {}", fmt::join(accepted, ", "));
+  return "use one of: " + excerpt(fmt::to_string(fmt::join(accepted, ", ")), 600);
 }
 
 }  // namespace slipstream::config

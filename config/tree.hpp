@@ -11,6 +11,8 @@
 
 namespace slipstream::config {
 
+class Parameters;
+
 struct Tree {
   std::string file_name;
   toml::table root;
@@ -18,8 +20,9 @@ struct Tree {
   std::vector<std::string> overridden;
   /// The parameters that an override has made, and no expression has used yet.
   std::vector<std::string> unused_parameters;
-  Settings readings;  ///< Of the keys that have been read.
-  Settings earlier;   ///< Of the run that is being resumed.
+  std::shared_ptr<Parameters> parameters;  ///< Expressions fill this, and an override empties it.
+  Settings readings;                       ///< Of the keys that have been read.
+  Settings earlier;                        ///< Of the run that is being resumed.
 };
 
 /// Applies one KEY=VALUE.

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "config/error.hpp"
+#include "config/excerpt.hpp"
 #include "config/expression.hpp"
 #include "config/tree.hpp"
 
@@ -39,7 +40,7 @@ struct Lookup {
     } else {
       found << (node->is_table() ? "a table" : "a list");
     }
-    value.fail(fmt::format("must be {}, not {}", wanted, found.str()));
+    value.fail(fmt::format("must be {}, not {}", wanted, excerpt(found.str())));
   }
 
   static toml::table& table(const Value& value) { return as<toml::table>(value, "a table of keys"); }
@@ -115,8 +116,8 @@ void Value::allow(const Names& accepted) const {
   for (const std::string& name : names()) {
     if (std::ranges::find(accepted, name) != accepted.end()) continue;
     const Value stranger = child(name);
-    throw InputError(
-        fmt::format("{}: unknown key \"{}\"; {}", stranger.place(), stranger.key(), suggest(name, accepted)));
+    throw InputError(fmt::format("{}: unknown key \"{}\"; {}", stranger.place(), excerpt(stranger.key()),
+                                 suggest(name, accepted)));
   }
 }
 
@@ -185,7 +186,8 @@ int Value::choice(const Names& accepted) const {
   const std::string& word = Lookup::as<std::string>(*this, wanted).get();
   const auto found =
       std::ranges::find_if(accepted, [&](const auto& name) { return boost::iequals(name, word); });
-  if (found == accepted.end()) fail(fmt::format("cannot be \"{}\"; {}", word, suggest(word, accepted)));
+  if (found == accepted.end())
+    fail(fmt::format("cannot be \"{}\"; {}", excerpt(word), suggest(word, accepted)));
   note_reading(*found);
   return static_cast<int>(found - accepted.begin());
 }
@@ -198,10 +200,16 @@ void Value::note_reading(std::string reading) const {
   tree_->readings[key()] = std::move(reading);
 }
 
-std::optional<double> Value::earlier() const {
+std::optional<std::string> Value::earlier_reading() const {
   const auto found = tree_->earlier.find(key());
   if (found == tree_->earlier.end()) return std::nullopt;
-  return std::strtod(found->second.c_str(), nullptr);
+  return found->second;
+}
+
+std::optional<double> Value::earlier() const {
+  const std::optional<std::string> reading = earlier_reading();
+  if (!reading) return std::nullopt;
+  return std::strtod(reading->c_str(), nullptr);
 }
 
 std::string Value::place() const {
@@ -212,7 +220,8 @@ std::string Value::place() const {
   };
   for (const std::string& set : tree_->overridden) {
     const bool made_for_it = is_within(set, dotted) && nodes.back()->source().begin.line == 0;
-    if (is_within(dotted, set) || made_for_it) return fmt::format("{}, --set {}", tree_->file_name, set);
+    if (is_within(dotted, set) || made_for_it)
+      return fmt::format("{}, --set {}", tree_->file_name, excerpt(set));
   }
   // A key that is missing, or a default, is reported at the table that would hold it.
   for (auto node = nodes.rbegin(); node + 1 != nodes.rend(); ++node) {
@@ -223,7 +232,7 @@ std::string Value::place() const {
 }
 
 std::string Value::message(std::string_view remark) const {
-  return fmt::format("{}: {} {}", place(), key(), remark);
+  return fmt::format("{}: {} {}", place(), excerpt(key()), remark);
 }
 
 void Value::fail(std::string_view problem) const {

@@ -69,7 +69,9 @@ class Value {
   void note_use() const;
   /// Tells the document what this key came to. Expressions and choices do that themselves.
   void note_reading(std::string reading) const;
-  /// The number that it came to in the run that is being resumed.
+  /// What this key came to in the run that is being resumed, as `note_reading` was told.
+  std::optional<std::string> earlier_reading() const;
+  /// The same, for a key that came to a number.
   std::optional<double> earlier() const;
 
   /// "FILE:LINE: KEY `remark`"
@@ -79,6 +81,7 @@ class Value {
  private:
   using Step = std::variant<std::string, std::size_t>;
   friend struct Lookup;
+  friend class Expression;
 
   Value child(Step step) const;
   std::string place() const;

@@ -1,6 +1,7 @@
 // Values, overrides and expressions.
 #include "config/document.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -47,6 +48,79 @@ TEST(Expressions, NameTheirFault) {
       {"value = '2 * x'", "cannot use x, y, z or noise()"},
       {"\nvalue = true", "case.toml:2: value must be a number or an expression in quotes, not true"}};
   for (const auto& fault : faults) EXPECT_THAT([&] { evaluate(fault.first); }, is_refused_with(fault.second));
+}
+
+TEST(Expressions, RefuseTheNamesThatStandForNoise) {
+  for (const std::string name : {"_noise1", "_noise"})
+    EXPECT_THAT([&] { evaluate("value = '" + name + "'"); }, is_refused_with("is not in [parameters]"));
+}
+
+TEST(Expressions, HaveALimitOnTheirLength) {
+  std::string sum = "1";
+  while (sum.size() < 19'999) sum += "+1";
+  EXPECT_EQ(evaluate("value = '" + sum + "'"), 10'000);
+  EXPECT_THAT([&] { evaluate("value = '" + sum + "0'"); },
+              is_refused_with("20000 characters, and the limit is 19999"));
+}
+
+TEST(Expressions, MayEndAChainOfAnyLength) {
+  constexpr int links = 30'000;
+  std::string text = "value = 'p0'\nfield = 'q0'\n[parameters]\n";
+  for (int link = 0; link < links; ++link) text += fmt::format("p{} = 'p{} + 1'\n", link, link + 1);
+  for (int link = 0; link < 1000; ++link) text += fmt::format("q{} = 'q{} + 1'\n", link, link + 1);
+  const Document document(text + fmt::format("p{} = 0.5\nq1000 = 'x + p0'", links), "case.toml");
+  config::check_parameters(document.root());
+  EXPECT_EQ(document.root()["value"].number(), links + 0.5);
+  EXPECT_EQ(Evaluator(Expression(document.root()["field"]), 0)({7, 0, 0}, 0), links + 1007.5);
+}
+
+/// Checkpoints hold this text, so it must not change.
+TEST(Expressions, AreNotedWithAllTheirParameters) {
+  const Document document("value = 'b * y + a'\n[parameters]\na = 'c + 1'\nb = 'c * x'\nc = 0.5",
+                          "case.toml");
+  const Expression expression(document.root()["value"]);
+  EXPECT_EQ(document.settings({"value"}).at("value"), "b*y+a with c = 0.5, a = c+1, b = c*x");
+}
+
+TEST(Expressions, SeeAParameterThatIsOverriddenLater) {
+  Document document("value = '2 * a'\nparameters.a = 1", "case.toml");
+  EXPECT_EQ(document.root()["value"].number(), 2);
+  document.set("parameters.a=4");
+  EXPECT_EQ(document.root()["value"].number(), 8);
+}
+
+TEST(Messages, QuoteOnlyTheEndsOfALongText) {
+  const std::string word(15'000, 'w');
+  const auto is_short = testing::ThrowsMessage<config::InputError>(testing::SizeIs(testing::Lt(700)));
+  for (const std::string& value : {"2 * (" + word, "2 $" + word, word, word + word})
+    EXPECT_THAT([&] { evaluate("value = '" + value + "'"); }, is_short);
+  Document document(fmt::format("{0} = 1\nmode = '{0}'", word), "case.toml");
+  EXPECT_THAT([&] { document.root().allow({"mode"}); }, is_short);
+  EXPECT_THAT([&] { document.root()["mode"].choice({"on"}); }, is_short);
+  EXPECT_THAT([&] { document.root()["mode"].flag(); }, is_short);
+  EXPECT_THAT([&] { document.set(word); }, is_short);
+}
+
+TEST(Documents, RefuseAKeyThatIsNestedTooDeeply) {
+  std::string key = "a";
+  for (int level = 1; level < 100'000; ++level) key += level % 2 == 0 ? ".a" : ".'a'";
+  for (const std::string& line : {key + " = 1", '[' + key + ']', "b = { c = 1, " + key + " = 1 }"}) {
+    EXPECT_THAT([&] { Document("text = \"\"\"\\\"'#\"\"\"\"\n" + line, "case.toml"); },
+                is_refused_with("case.toml:2: a key has more than 16 parts"));
+  }
+  Document document("", "case.toml");
+  EXPECT_THAT([&] { document.set(key + "=1"); }, is_refused_with("more than 16 parts"));
+  EXPECT_THAT([&] { document.set("b={" + key + "=1}"); }, is_refused_with("is not TOML"));
+}
+
+TEST(Documents, MayHaveManyDotsOutsideTheirKeys) {
+  std::string list = "0.5";
+  for (int entry = 1; entry < 100; ++entry) list += ", 0.5";
+  const Document document(
+      fmt::format("# {0:.<99}\na = '{0:.<99}'\nb = \"\\\"{0:.<99}\"\nc = '''\n'{0:.<99}'''\nd = [{1}]", "",
+                  list),
+      "case.toml");
+  EXPECT_EQ(document.root()["d"].entries().size(), 100);
 }
 
 TEST(Expressions, FollowThePositionThroughParameters) {

@@ -1,0 +1,111 @@
+// A chain of parameters may be tens of thousands long, so nothing here recurses.
+#include "config/parameters.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <unordered_set>
+
+#include "config/excerpt.hpp"
+#include "config/expression.hpp"
+
+namespace slipstream::config {
+namespace {
+
+/// A definition that waits for the parameters that it uses.
+struct Unlinked {
+  Unlinked(std::string name, const Value& source)
+      : value(source), definition{std::move(name), Formula(source)} {
+    if (!definition.formula.noises.empty()) definition.varies = Expression::place;
+  }
+
+  Value value;
+  Definition definition;
+  std::size_t next_variable = 0;
+};
+
+double evaluate_constant(const Definition& definition) {
+  if (definition.formula.number) return *definition.formula.number;
+  mu::Parser parser;
+  define_constants(parser);
+  std::vector<double> values(definition.uses.size());
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    values[index] = definition.uses[index]->constant;
+    parser.DefineVar(definition.uses[index]->name, &values[index]);
+  }
+  parser.SetExpr(definition.formula.text);
+  return parser.Eval();
+}
+
+[[noreturn]] void refuse_unknown_name(const Value& value, const std::string& name) {
+  Names known = value.root()["parameters"].names();
+  known.insert(known.end(), {"pi", "x", "y", "z"});
+  value.fail(
+      fmt::format("uses \"{}\", which is not in [parameters]; {}", excerpt(name), suggest(name, known)));
+}
+
+[[noreturn]] void refuse_circle(const std::vector<Unlinked>& waiting, const Value& parameter,
+                                const std::string& name) {
+  std::string chain;
+  for (const Unlinked& link : std::span(waiting).subspan(1)) chain += link.definition.name + " uses ";
+  parameter.fail("depends on itself: " + excerpt(chain + name));
+}
+
+}  // namespace
+
+bool is_coordinate(const std::string& name) {
+  return std::ranges::find(coordinates, name) != coordinates.end();
+}
+
+Definition Parameters::link(const Value& value) {
+  const Value table = value.root()["parameters"];
+  std::vector<Unlinked> waiting{{"", value}};
+  std::set<std::string> begun;
+  for (;;) {
+    auto& [source, definition, next_variable] = waiting.back();
+    if (next_variable == definition.formula.variables.size()) {
+      if (definition.varies == Expression::nothing) definition.constant = evaluate_constant(definition);
+      if (waiting.size() == 1) return std::move(definition);
+      const std::string name = definition.name;
+      linked_.emplace(name, std::move(definition));
+      waiting.pop_back();
+      continue;
+    }
+    const std::string name = definition.formula.variables[next_variable];
+    if (is_coordinate(name)) {
+      definition.varies |= name == "t" ? Expression::time : Expression::place;
+      ++next_variable;
+    } else if (const auto found = linked_.find(name); found != linked_.end()) {
+      definition.uses.push_back(&found->second);
+      definition.varies |= found->second.varies;
+      ++next_variable;
+    } else {
+      if (!table[name].exists()) refuse_unknown_name(source, name);
+      if (!begun.insert(name).second) refuse_circle(waiting, table[name], name);
+      table[name].note_use();
+      waiting.emplace_back(name, table[name]);
+    }
+  }
+}
+
+std::vector<const Definition*> in_order_of_use(const Definition& root, bool with_constants) {
+  std::vector<const Definition*> order;
+  std::unordered_set<const Definition*> seen;
+  std::vector<std::pair<const Definition*, std::size_t>> path{{&root, 0}};
+  while (!path.empty()) {
+    auto& [definition, next_use] = path.back();
+    if (next_use == definition->uses.size()) {
+      order.push_back(definition);
+      path.pop_back();
+      continue;
+    }
+    const Definition* used = definition->uses[next_use++];
+    if ((with_constants || used->varies != Expression::nothing) && seen.insert(used).second)
+      path.emplace_back(used, 0);
+  }
+  return order;
+}
+
+}  // namespace slipstream::config
