@@ -10,6 +10,10 @@ VectorField::VectorField(const config::Value& value, int dimensions) : source(va
   for (const config::Value& component : value.entries(dimensions)) components.emplace_back(component);
 }
 
+bool VectorField::varies() const {
+  return std::ranges::any_of(components, &config::Expression::varies);
+}
+
 VectorEvaluator::VectorEvaluator(const VectorField& field, std::uint64_t seed) {
   for (const config::Expression& component : field.components) components_.emplace_back(component, seed);
 }

@@ -13,6 +13,8 @@ using engine::Point;
 struct VectorField {
   VectorField(const config::Value& value, int dimensions);
 
+  bool varies() const;
+
   config::Value source;
   std::vector<config::Expression> components;
 };

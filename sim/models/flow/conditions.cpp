@@ -6,6 +6,7 @@
 
 #include "config/error.hpp"
 #include "gpu/cpu/parallel.hpp"
+#include "sim/geometry/plane_samples.hpp"
 #include "sim/models/flow/walls.hpp"
 
 namespace slipstream::flow {
@@ -111,6 +112,19 @@ std::vector<double> evaluate_pushes(const Problem& problem, const Scaling& scali
   });
   require_stable(problem, scaling, boundary.velocity->source, fastest);
   return pushes;
+}
+
+void try_expressions(const Problem& problem, const Scaling& scaling, const Domain& domain) {
+  const Box all{{}, problem.layout.size};
+  for (int face = 0; face < face_count; ++face) {
+    if (push_count(problem, all, face) > 0 && problem.stored_face(face)->velocity->varies())
+      evaluate_pushes(problem, scaling, domain, all, face);
+  }
+  if (!problem.initial_velocity.varies() && !problem.initial_pressure.varies()) return;
+  for (const Box& planes : geometry::sample_planes(problem.layout)) {
+    std::vector<Conserved> cells(planes.cells());
+    evaluate_initial_state(problem, scaling, domain, planes, cells);
+  }
 }
 
 unsigned walls_beside(const Problem& problem, const Index& cell) {

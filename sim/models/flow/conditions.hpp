@@ -20,6 +20,10 @@ std::size_t push_count(const Problem& problem, const Box& slab, int face);
 std::vector<double> evaluate_pushes(const Problem& problem, const Scaling& scaling, const Domain& domain,
                                     const Box& slab, int face);
 
+/// Evaluates the faces and a sample of the initial state, as a solver will. Throws InputError for a value
+/// that a solver would refuse.
+void try_expressions(const Problem& problem, const Scaling& scaling, const Domain& domain);
+
 /// A bit for each wall or inlet that a cell lies beside, all on the storage axes.
 unsigned walls_beside(const Problem& problem, const Index& cell);
 

@@ -63,6 +63,7 @@ class FlowModel final : public engine::Model {
       survey = geometry::survey(problem_.bodies, domain.voxels, domain.links, warnings);
       for (const geometry::Probe& probe : problem_.probes)
         domain.stencils.push_back(find_stencil(probe, domain.voxels));
+      try_expressions(problem_, scaling_, domain);
       require_a_way_out(problem_, scaling_, domain);
       warn_of_sponges(problem_, domain, warnings);
     } else {

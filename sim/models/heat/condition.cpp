@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace slipstream::heat {
+namespace {
+
+[[noreturn]] void refuse_negative(const config::Expression& coefficient) {
+  coefficient.source().fail("cannot be negative; it is in W/m^2/K");
+}
+
+}  // namespace
 
 const std::vector<engine::FaceType>& Condition::types() {
   static const std::vector<engine::FaceType> all{{"insulated", {}},
@@ -18,6 +25,7 @@ Condition::Condition(const engine::Face& face)
   if (!exchanges()) return;
   value.emplace(face.table[type == convection ? "ambient" : "value"]);
   if (type == convection) coefficient.emplace(face.table["coefficient"]);
+  if (coefficient && !coefficient->varies() && coefficient->constant() < 0) refuse_negative(*coefficient);
   if (face.table["signal"].exists()) signal.emplace(face.table["signal"], config::Expression::time);
 }
 
@@ -46,7 +54,7 @@ Exchange ExchangeEvaluator::operator()(const engine::Index& cell, int face, doub
   double loss = 2;  // The side is half a cell from the centre.
   if (coefficient_) {
     const double biot = (*coefficient_)(position, grid_.number(cell)) * kelvins_a_flux;
-    if (biot < 0) condition_->coefficient->source().fail("cannot be negative; it is in W/m^2/K");
+    if (biot < 0) refuse_negative(*condition_->coefficient);
     loss = biot / (1 + biot / 2);
   }
   return {loss * (value - zero_), loss};

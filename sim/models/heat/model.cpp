@@ -2,6 +2,7 @@
 
 #include "sim/geometry/survey.hpp"
 #include "sim/models/heat/solver.hpp"
+#include "sim/models/heat/tables.hpp"
 
 namespace slipstream::heat {
 namespace {
@@ -38,6 +39,7 @@ class HeatModel final : public engine::Model {
     engine::Survey survey;
     if (detail == engine::Detail::full) {
       const Parts& parts = domain_.emplace(problem_, warnings).parts;
+      try_expressions(problem_, *domain_);
       survey =
           geometry::describe(problem_.bodies, problem_.grid, {parts.cells.begin() + 1, parts.cells.end()});
       survey.solid = parts.solid;

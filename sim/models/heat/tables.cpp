@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "gpu/cpu/parallel.hpp"
+#include "sim/geometry/plane_samples.hpp"
 
 namespace slipstream::heat {
 
@@ -82,6 +83,20 @@ void evaluate_initial_state(const Problem& problem, const Domain& domain, const 
             conducts ? temperature(problem.grid.centre(cell), problem.grid.number(cell)) - domain.zero : 0);
     });
   });
+}
+
+void try_expressions(const Problem& problem, const Domain& domain) {
+  for (int face = 0; face < face_count; ++face) {
+    const Condition& condition = problem.faces[problem.layout.grid_face(face)];
+    if ((condition.value && condition.value->varies()) ||
+        (condition.coefficient && condition.coefficient->varies()))
+      face_table(problem, domain, {{}, problem.layout.size}, face);
+  }
+  for (const Box& planes : geometry::sample_planes(problem.layout)) {
+    if (problem.has_varying_source()) source_table(problem, domain, planes);
+    if (problem.initial_temperature.varies())
+      evaluate_initial_state(problem, domain, planes, [](std::int64_t /*place*/, double /*state*/) {});
+  }
 }
 
 }  // namespace slipstream::heat

@@ -20,4 +20,8 @@ std::vector<Exchange> face_table(const Problem& problem, const Domain& domain, c
 void evaluate_initial_state(const Problem& problem, const Domain& domain, const Box& box,
                             const std::function<void(std::int64_t, double)>& store);
 
+/// Evaluates the expressions that vary from place to place, as a solver will: on every face, and in a sample
+/// of the cells. Throws InputError for a value that a solver would refuse.
+void try_expressions(const Problem& problem, const Domain& domain);
+
 }  // namespace slipstream::heat
