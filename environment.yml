@@ -8,6 +8,7 @@ dependencies:
   - cmake>=3.25
   - ninja
   - pkg-config
+  - assimp
   - cli11
   - embree
   - fmt
@@ -15,6 +16,7 @@ dependencies:
   - gtest
   - hdf5=*=nompi*
   - isa-l
+  - libarchive
   - libboost-devel
   - libhwloc
   - libxml2-devel  # The pkg-config file of hwloc requires it.
@@ -22,3 +24,4 @@ dependencies:
   - nlohmann_json
   - tomlplusplus
   - vtk  # vtk-base alone lacks libraries that its CMake files name.
+  - zlib

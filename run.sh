@@ -6,9 +6,9 @@ root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 program=$root/build/slipstream
 conda_folder=$root/.conda
 packages=(
-  g++ cmake dpkg-dev file ninja-build pkg-config libboost-thread-dev libcli11-dev libembree-dev libfmt-dev libgmock-dev
-  libgtest-dev libhdf5-dev libhwloc-dev libisal-dev libmuparser-dev libtomlplusplus-dev libvtk9-dev mpi-default-bin
-  mpi-default-dev nlohmann-json3-dev
+  g++ cmake dpkg-dev file ninja-build pkg-config libarchive-dev libassimp-dev libboost-thread-dev libcli11-dev
+  libembree-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev libhwloc-dev libisal-dev libmuparser-dev
+  libtomlplusplus-dev libvtk9-dev mpi-default-bin mpi-default-dev nlohmann-json3-dev zlib1g-dev
 )
 
 usage() {

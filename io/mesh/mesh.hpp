@@ -1,4 +1,4 @@
-// Triangle meshes, read and written through VTK.
+// Triangle meshes, and the files that hold them.
 #pragma once
 
 #include <array>
@@ -22,7 +22,8 @@ struct BadMesh : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Reads STL, OBJ or PLY, by the name's ending. The result has triangles, and finite points. Throws BadMesh.
+/// Reads the format that the name's ending gives, gzipped or not. The result has at least one triangle, and
+/// its points are finite. Throws BadMesh.
 Mesh read_mesh(const Path& path);
 
 /// As VTK's XML polygon data, .vtp.

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "io/compress.hpp"
+#include "io/mesh/earlier_reading.hpp"
 #include "sim/engine/names.hpp"
 #include "sim/geometry/sweep.hpp"
 
@@ -106,14 +107,22 @@ void read_ahmed(Body& body, const Grid& grid) {
   place_mesh(body, ahmed_body(slant.number()), grid);
 }
 
+std::string fingerprint(const io::Mesh& mesh) {
+  const std::uint32_t sum = io::checksum(std::as_bytes(std::span(mesh.points)),
+                                         io::checksum(std::as_bytes(std::span(mesh.triangles))));
+  return fmt::format("a mesh of {} triangles with checksum {:08x}", mesh.triangles.size(), sum);
+}
+
 void read_file(Body& body, const Grid& grid) {
   const std::filesystem::path path = body.table["file"].path();
   try {
     io::Mesh mesh = io::read_mesh(path);
-    const std::uint32_t sum = io::checksum(std::as_bytes(std::span(mesh.points)),
-                                           io::checksum(std::as_bytes(std::span(mesh.triangles))));
-    body.table["file"].note_reading(
-        fmt::format("a mesh of {} triangles with checksum {:08x}", mesh.triangles.size(), sum));
+    // A run that an earlier version began goes on with the very mesh that it began with.
+    if (const auto earlier = body.table["file"].earlier_reading(); earlier && earlier != fingerprint(mesh)) {
+      std::optional<io::Mesh> other = io::read_mesh_as_earlier(path);
+      if (other && earlier == fingerprint(*other)) mesh = std::move(*other);
+    }
+    body.table["file"].note_reading(fingerprint(mesh));
     place_mesh(body, std::move(mesh), grid);
   } catch (const io::BadMesh& error) {
     body.table["file"].fail(fmt::format("{} {}", path.string(), error.what()));
