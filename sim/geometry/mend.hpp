@@ -11,9 +11,9 @@ struct Defects {
   std::int64_t flipped_triangles = 0;  ///< These have been turned.
 };
 
-/// Joins equal points and drops triangles that have shrunk to a line or are second sides. Each closed shell
-/// then faces outwards, unless it lies in another and faces the other way, which marks a hollow. An open one
-/// faces as most of it did.
+/// Welds vertices, and drops the second side of two-sided surfaces. Each closed part then faces outwards,
+/// unless it lies in another and faces the other way, which marks a hollow. An open surface takes the
+/// orientation of the majority of its area.
 Defects mend(io::Mesh& mesh);
 
 }  // namespace slipstream::geometry

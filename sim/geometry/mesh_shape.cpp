@@ -49,7 +49,8 @@ void collect(const RTCFilterFunctionNArguments* arguments) {
   const RTCRay ray = rtcGetRayFromRayN(arguments->ray, arguments->N, 0);
   const RTCHit hit = rtcGetHitFromHitN(arguments->hit, arguments->N, 0);
   const bool enters = dot({ray.dir_x, ray.dir_y, ray.dir_z}, {hit.Ng_x, hit.Ng_y, hit.Ng_z}) < 0;
-  reinterpret_cast<const Collector*>(arguments->context)->crossings->push_back({ray.tfar, enters ? 1 : -1});
+  reinterpret_cast<const Collector*>(arguments->context)
+      ->crossings->push_back({ray.tfar, enters ? 1 : -1, hit.primID});
   arguments->valid[0] = 0;
 }
 
@@ -85,21 +86,29 @@ class MeshShape final : public Shape {
     const double pace = length(segment.along);
     const double nearest = dot(bounds_.middle() - segment.from, segment.along) / (pace * pace);
     const double first = std::max(segment.first, nearest - 0.51 / scale_ / pace);
-    const auto [x, y, z] = local(segment.from + first * segment.along - bounds_.middle());
-    const auto [dx, dy, dz] = local(segment.along);
+    const Point start = segment.from + first * segment.along - bounds_.middle();
     Crossings found;
-    if (first > segment.last) return found;
-    RTCRayHit ray{.ray = {x, y, z, 0, dx, dy, dz, 0, static_cast<float>(segment.last - first), ~0U, 0, 0},
-                  .hit = {}};
+    // Embree aborts on a ray with huge numbers. A ray that starts this far out misses the mesh, and the
+    // direction is brought near to length 1 by a power of two, which changes no digit of the result.
+    if (first > segment.last || !(length(start) * scale_ < 1) || !std::isnormal(pace * scale_)) return found;
+    const double stretch = std::ldexp(1.0, -std::ilogb(pace * scale_));
+    const auto [x, y, z] = local(start);
+    const auto [dx, dy, dz] = local(stretch * segment.along);
+    const auto reach = static_cast<float>(std::min((segment.last - first) / stretch, 2.0));
+    RTCRayHit ray{.ray = {x, y, z, 0, dx, dy, dz, 0, reach, ~0U, 0, 0}, .hit = {}};
     ray.hit.geomID = RTC_INVALID_GEOMETRY_ID;
     Collector collector{{}, &found};
     cast(scene_.get(), &collector.context, &ray);
-    for (Crossing& crossing : found) crossing.at += first;
+    for (Crossing& crossing : found) crossing.at = first + stretch * crossing.at;
     std::ranges::sort(found, {}, &Crossing::at);
     return found;
   }
 
   bool comes_near(const Point& point, double distance) const override {
+    // The whole mesh lies within half a unit of its middle. Far beyond that, the numbers would be too large
+    // for Embree.
+    if (const double away = length(point - bounds_.middle()); !(std::max(away, distance) * scale_ < 1e9))
+      return away <= distance + 1 / scale_;
     struct Search {
       const io::Mesh& mesh;
       Point point;

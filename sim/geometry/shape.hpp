@@ -18,8 +18,9 @@ struct Segment {
 };
 
 struct Crossing {
-  double at = 0;  ///< The segment's t.
-  int sign = 0;   ///< 1 into the shape, -1 out of it.
+  double at = 0;               ///< The segment's t.
+  int sign = 0;                ///< 1 into the shape, -1 out of it.
+  std::uint32_t triangle = 0;  ///< Which triangle is crossed, if the shape is a mesh.
 };
 
 using Crossings = boost::container::small_vector<Crossing, 8>;
