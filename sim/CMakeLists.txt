@@ -41,4 +41,5 @@ add_executable(slipstream cli/main.cpp)
 target_link_libraries(slipstream PRIVATE slipstream_sim)
 set_target_properties(slipstream PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_subdirectory(geometry)
 add_subdirectory(library)
