@@ -1,1 +1,2 @@
-target_sources(slipstream_tests PRIVATE meshes_test.cpp)
+target_sources(slipstream_tests PRIVATE
+  earlier_checkpoint_test.cpp meshes_test.cpp repair_test.cpp saved_meshes_test.cpp scenes_test.cpp set_up_test.cpp)

@@ -6,8 +6,7 @@
 #include <numbers>
 
 #include "sim/geometry/sweep.hpp"
-#include "tests/support/meshes.hpp"
-#include "tests/support/program.hpp"
+#include "tests/meshes/fixture.hpp"
 
 namespace slipstream::tests {
 namespace {
@@ -16,55 +15,6 @@ using nlohmann::json;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-/// Cells have their centres on multiples of 1/40, so the unit cube's faces go through them.
-constexpr std::string_view tunnel = R"toml(model = "flow"
-grid = { origin = [-1.0125, -1.0125, -1.0125], size = [2.5, 2, 2], spacing = 0.025 }
-time.steps = 1
-flow = { viscosity = 0.1, speed = 1 }
-boundary.default.type = "wall"
-[body.part]
-file = "part.stl"
-)toml";
-
-io::Mesh cube() {
-  return box_mesh({-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5});
-}
-
-void flip(io::Mesh::Triangle& triangle) {
-  std::swap(triangle[0], triangle[1]);
-}
-
-class Meshes : public InEmptyFolder {
- protected:
-  /// The files are not in the current folder, since paths are relative to the case.
-  static Reply ask(std::string_view bytes, const std::vector<std::string>& settings,
-                   const std::string& name) {
-    write_file("case/tunnel.toml", tunnel);
-    write_file("case/" + name, bytes);
-    std::vector<std::string> arguments{"check", "case/tunnel.toml", "--json", "--set=body.part.file=" + name};
-    for (const std::string& setting : settings) arguments.push_back("--set=body.part." + setting);
-    return slipstream(arguments);
-  }
-
-  /// What check says of the body, with the warnings added.
-  static json check(std::string_view bytes, const std::vector<std::string>& settings = {},
-                    const std::string& name = "part.stl") {
-    const Reply reply = ask(bytes, settings, name);
-    EXPECT_EQ(reply.status, 0) << name << ": " << reply.log;
-    const json all = json::parse(reply.out);
-    json body = all.at("bodies").at("part");
-    body["warnings"] = all.at("warnings");
-    return body;
-  }
-
-  static std::string refusal(std::string_view bytes, const std::vector<std::string>& settings = {},
-                             const std::string& name = "part.stl") {
-    const Reply reply = ask(bytes, settings, name);
-    EXPECT_EQ(reply.status, 2) << bytes.size() << " bytes of " << name;
-    return reply.log;
-  }
-};
 
 TEST_F(Meshes, EveryFormatGivesTheSameCells) {
   const std::vector<std::pair<std::string, std::string>> files{

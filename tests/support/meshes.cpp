@@ -3,19 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <bit>
-
 namespace slipstream::tests {
 namespace {
 
-template <class Value>
-void append(std::string& bytes, const Value& value) {
-  const auto raw = std::bit_cast<std::array<char, sizeof value>>(value);
-  bytes.append(raw.data(), raw.size());
-}
-
 void append_point(std::string& bytes, const std::array<double, 3>& point) {
-  for (const double coordinate : point) append(bytes, static_cast<float>(coordinate));
+  for (const double coordinate : point) append_bytes(bytes, static_cast<float>(coordinate));
 }
 
 std::string ply_header(const io::Mesh& mesh, std::string_view format) {
@@ -43,6 +35,13 @@ io::Mesh box_mesh(const std::array<double, 3>& low, const std::array<double, 3>&
   return mesh;
 }
 
+io::Mesh joined(io::Mesh mesh, const io::Mesh& more) {
+  const auto first = static_cast<std::uint32_t>(mesh.points.size());
+  mesh.points.insert(mesh.points.end(), more.points.begin(), more.points.end());
+  for (const auto& [a, b, c] : more.triangles) mesh.triangles.push_back({first + a, first + b, first + c});
+  return mesh;
+}
+
 std::string ascii_stl(const io::Mesh& mesh) {
   std::string text = "solid part\n";
   for (const io::Mesh::Triangle& triangle : mesh.triangles) {
@@ -56,11 +55,11 @@ std::string ascii_stl(const io::Mesh& mesh) {
 
 std::string binary_stl(const io::Mesh& mesh) {
   std::string bytes = fmt::format("{:<80}", "solid part");
-  append(bytes, static_cast<std::uint32_t>(mesh.triangles.size()));
+  append_bytes(bytes, static_cast<std::uint32_t>(mesh.triangles.size()));
   for (const io::Mesh::Triangle& triangle : mesh.triangles) {
     append_point(bytes, {});
     for (const std::uint32_t corner : triangle) append_point(bytes, mesh.points[corner]);
-    append(bytes, std::uint16_t{});
+    append_bytes(bytes, std::uint16_t{});
   }
   return bytes;
 }
@@ -84,8 +83,8 @@ std::string binary_ply(const io::Mesh& mesh) {
   std::string bytes = ply_header(mesh, "binary_little_endian");
   for (const auto& point : mesh.points) append_point(bytes, point);
   for (const io::Mesh::Triangle& triangle : mesh.triangles) {
-    append(bytes, std::uint8_t{3});
-    append(bytes, triangle);
+    append_bytes(bytes, std::uint8_t{3});
+    append_bytes(bytes, triangle);
   }
   return bytes;
 }
