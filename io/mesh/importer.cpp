@@ -94,19 +94,26 @@ struct DroppedFaces final : Assimp::LogStream {
 };
 
 /// Opens the files that a glTF file names. It names them by relative URIs, in which "%20" stands for a space.
-class FilesBeside final : public Assimp::DefaultIOSystem {
+class FilesBeside final : public Assimp::IOSystem {
  public:
   explicit FilesBeside(Path folder) : folder_(std::move(folder)) {}
 
+  bool Exists(const char* uri) const override { return !find(uri).empty(); }
+  char getOsSeparator() const override { return '/'; }
   Assimp::IOStream* Open(const char* uri, const char* mode) override {
-    for (const Path& path : {folder_ / uri, folder_ / decoded(uri)}) {
-      std::error_code ignored;
-      if (std::filesystem::is_regular_file(path, ignored)) return DefaultIOSystem::Open(path.c_str(), mode);
-    }
-    return nullptr;
+    return files_.Open(find(uri).c_str(), mode);
   }
+  void Close(Assimp::IOStream* file) override { files_.Close(file); }
 
  private:
+  /// Returns an empty path if there is no such file.
+  Path find(const char* uri) const {
+    for (const Path& path : {folder_ / uri, folder_ / decoded(uri)}) {
+      if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) return path;
+    }
+    return {};
+  }
+
   static std::string decoded(std::string name) {
     for (std::size_t at = name.find('%'); at < name.size() && at + 2 < name.size();
          at = name.find('%', at + 1)) {
@@ -118,6 +125,7 @@ class FilesBeside final : public Assimp::DefaultIOSystem {
   }
 
   Path folder_;
+  Assimp::DefaultIOSystem files_;
 };
 
 template <class Entry>
