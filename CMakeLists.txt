@@ -86,6 +86,24 @@ if(SLIPSTREAM_SANITIZE)
   target_link_options(slipstream_options INTERFACE -fsanitize=${SLIPSTREAM_SANITIZE})
 endif()
 
+# Makes the static library slipstream_NAME of all sources in FOLDER and below it, except those named in WITHOUT.
+# The libraries in USES are part of its interface. Code that is COLD runs outside the time steps and the set-up of
+# the grid, so it is compiled with less optimisation, which halves its build time.
+function(slipstream_add_folder name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg COLD "" "USES;PRIVATE;WITHOUT")
+  set(patterns ${folder}/*.cpp)
+  if(SLIPSTREAM_CUDA)
+    list(APPEND patterns ${folder}/*.cu)
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+  list(REMOVE_ITEM sources ${arg_WITHOUT})
+  add_library(slipstream_${name} STATIC ${sources})
+  target_link_libraries(slipstream_${name} PUBLIC slipstream_options ${arg_USES} PRIVATE fmt::fmt ${arg_PRIVATE})
+  if(arg_COLD)
+    target_compile_options(slipstream_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  endif()
+endfunction()
+
 add_subdirectory(config)
 add_subdirectory(gpu)
 add_subdirectory(io)

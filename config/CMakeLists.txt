@@ -8,10 +8,5 @@ foreach(path IN LISTS example_files)
 endforeach()
 file(CONFIGURE OUTPUT example_table.inc CONTENT "@example_table@" @ONLY)
 
-add_library(slipstream_config STATIC
-  document.cpp examples.cpp expression.cpp formula.cpp key_depth.cpp overrides.cpp parameters.cpp spelling.cpp
-  syntax_hint.cpp value.cpp)
+slipstream_add_folder(config . PRIVATE Boost::headers PkgConfig::muparser tomlplusplus::tomlplusplus)
 target_include_directories(slipstream_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(slipstream_config
-  PUBLIC slipstream_options
-  PRIVATE Boost::headers fmt::fmt PkgConfig::muparser tomlplusplus::tomlplusplus)

@@ -15,11 +15,11 @@
 namespace slipstream::config {
 
 std::string Document::read(const std::filesystem::path& path) {
-  constexpr std::streamsize most_bytes = 1 << 20;
-  std::string text(most_bytes + 1, '\0');
+  constexpr std::streamsize max_bytes = 1 << 20;
+  std::string text(max_bytes + 1, '\0');
   std::ifstream file(path, std::ios::binary);
-  file.read(text.data(), most_bytes + 1);
-  if (file.gcount() > most_bytes) {
+  file.read(text.data(), max_bytes + 1);
+  if (file.gcount() > max_bytes) {
     throw InputError(
         fmt::format("{}: a case file holds 1 MiB at most; is this the right file?", path.string()));
   }

@@ -105,10 +105,10 @@ Names Value::names() const {
   return result;
 }
 
-Names Value::names(std::size_t most) const {
+Names Value::names(std::size_t max) const {
   Names result = names();
-  if (result.size() > most)
-    fail(fmt::format("has {} entries, and the limit is {}; remove some", result.size(), most));
+  if (result.size() > max)
+    fail(fmt::format("has {} entries, and the limit is {}; remove some", result.size(), max));
   return result;
 }
 
@@ -160,13 +160,13 @@ double Value::positive() const {
   return result;
 }
 
-std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {
+std::int64_t Value::integer(std::int64_t min, std::int64_t max) const {
   const double result = number();
   const double whole = std::round(result);
   // An expression such as "0.3 / 0.1" misses a whole number by a rounding error.
-  if (std::abs(result - whole) > 1e-12 * std::abs(whole) || whole < static_cast<double>(least) ||
-      whole > static_cast<double>(most)) {
-    fail(fmt::format("must be a whole number from {} to {}, not {}", least, most, result));
+  if (std::abs(result - whole) > 1e-12 * std::abs(whole) || whole < static_cast<double>(min) ||
+      whole > static_cast<double>(max)) {
+    fail(fmt::format("must be a whole number from {} to {}, not {}", min, max, result));
   }
   return static_cast<std::int64_t>(whole);
 }

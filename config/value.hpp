@@ -40,7 +40,7 @@ class Value {
   /// The keys of a table, sorted; none if it is missing.
   Names names() const;
   /// The same, for a table of the user's own names. It refuses more than `most`.
-  Names names(std::size_t most) const;
+  Names names(std::size_t max) const;
   /// Refuses a table with any other key.
   void allow(const Names& accepted) const;
   /// Whichever of two keys the table has; `first` if it has neither. Refuses both.
@@ -54,7 +54,7 @@ class Value {
   /// These three also take an expression of the parameters.
   double number() const;
   double positive() const;
-  std::int64_t integer(std::int64_t least, std::int64_t most) const;
+  std::int64_t integer(std::int64_t min, std::int64_t max) const;
 
   bool flag() const;
 

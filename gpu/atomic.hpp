@@ -17,7 +17,7 @@ SLIPSTREAM_PORTABLE void atomic_increment(Word& word) {
 #endif
 }
 
-SLIPSTREAM_PORTABLE void atomic_raise(Word& word, Word value) {
+SLIPSTREAM_PORTABLE void atomic_max(Word& word, Word value) {
 #ifdef __CUDA_ARCH__
   if (word < value) atomicMax(&word, value);
 #else

@@ -24,7 +24,7 @@ struct Box {
   }
 
   /// A cell's place in a dense array over the box, with the first axis running fastest.
-  constexpr std::int64_t place(const Index& cell) const {
+  constexpr std::int64_t linear_index(const Index& cell) const {
     return (std::int64_t{cell[2] - low[2]} * extent(1) + cell[1] - low[1]) * extent(0) + cell[0] - low[0];
   }
 
@@ -37,7 +37,7 @@ struct Box {
   }
 
   /// Share `index` of `count` along an axis. Shares differ by one cell at most, and the first is the largest.
-  constexpr Box share(int axis, int index, int count) const {
+  constexpr Box split(int axis, int index, int count) const {
     const auto start = [&](int i) {
       return low[axis] + i * (extent(axis) / count) + std::min(i, extent(axis) % count);
     };
@@ -65,7 +65,7 @@ constexpr Index permute(const Index& index, const Index& axes) {
 
 /// How many pieces of size `piece` cover `total`.
 template <class Integer>
-constexpr Integer pieces(Integer total, Integer piece) {
+constexpr Integer ceil_div(Integer total, Integer piece) {
   return (total + piece - 1) / piece;
 }
 

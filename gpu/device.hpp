@@ -30,12 +30,12 @@ enum class Memory { device, pinned };
 
 namespace backend {
 
-class Marker {
+class EventImpl {
  public:
-  virtual ~Marker() = default;
+  virtual ~EventImpl() = default;
   virtual void synchronize() = 0;
   /// Both must have been made with timing, and been reached.
-  virtual double seconds_since(Marker& earlier) = 0;
+  virtual double seconds_since(EventImpl& earlier) = 0;
 };
 
 class Graph {
@@ -53,11 +53,11 @@ struct Copy {
   bool between_devices = false;
 };
 
-class Queue {
+class StreamImpl {
  public:
-  virtual ~Queue() = default;
-  virtual void record(Marker& marker) = 0;
-  virtual void wait(Marker& marker) = 0;
+  virtual ~StreamImpl() = default;
+  virtual void record(EventImpl& event) = 0;
+  virtual void wait(EventImpl& event) = 0;
   virtual void copy(const Copy& copy) = 0;
   virtual void copy_by_kernel(const Copy& copy) = 0;
   virtual void zero(std::byte* data, std::size_t bytes) = 0;
@@ -103,8 +103,8 @@ class Device {
 
   virtual std::byte* allocate(Memory memory, std::size_t bytes) = 0;
   virtual void release(Memory memory, std::byte* data) noexcept = 0;
-  virtual std::unique_ptr<backend::Queue> make_queue(Priority priority) = 0;
-  virtual std::unique_ptr<backend::Marker> make_marker(Timing timing) = 0;
+  virtual std::unique_ptr<backend::StreamImpl> make_stream(Priority priority) = 0;
+  virtual std::unique_ptr<backend::EventImpl> make_event(Timing timing) = 0;
 
  private:
   virtual bool connect(const Device& peer) = 0;

@@ -22,7 +22,7 @@ template <class Kernel>
 void launch(Stream& stream, const Box& box, const Kernel& kernel);
 
 template <class Kernel>
-void reduce_planes(Stream& stream, const Box& box, const Kernel& kernel, typename Kernel::Tally* tallies);
+void reduce_planes(Stream& stream, const Box& box, const Kernel& kernel, typename Kernel::Partial* partials);
 }  // namespace cuda
 
 /// Calls `kernel(Index)` once for each cell, in no particular order.
@@ -41,20 +41,20 @@ void launch(Stream& stream, const Box& box, const Kernel& kernel) {
 /// The order within a plane depends only on the plane's shape, so a tally does not depend on the split.
 template <class Kernel>
 void reduce_planes(Stream& stream, const Box& box, const Kernel& kernel, Span target) {
-  using Tally = typename Kernel::Tally;
+  using Partial = typename Kernel::Partial;
   if (box.empty()) return;
-  auto* tallies = target.part(0, box.extent(2) * sizeof(Tally)).template on<Tally>(stream.device());
+  auto* partials = target.part(0, box.extent(2) * sizeof(Partial)).template on<Partial>(stream.device());
   if constexpr (with_cuda) {
-    if (stream.device().is_gpu()) return cuda::reduce_planes(stream, box, kernel, tallies);
+    if (stream.device().is_gpu()) return cuda::reduce_planes(stream, box, kernel, partials);
   }
-  cpu::enqueue(stream, [box, kernel, tallies] {
+  cpu::enqueue(stream, [box, kernel, partials] {
     const int shares = std::min(cpu::share_count(box), box.extent(2));
     cpu::parallel_for(shares, [&](int index) {
-      const Box share = box.share(2, index, shares);
+      const Box share = box.split(2, index, shares);
       for (int z = share.low[2]; z < share.high[2]; ++z) {
-        Tally tally{};
-        for_each_cell(box.with_range(2, z, z + 1), [&](const Index& cell) { tally.add(kernel(cell)); });
-        tallies[z - box.low[2]] = tally;
+        Partial partial{};
+        for_each_cell(box.with_range(2, z, z + 1), [&](const Index& cell) { partial.add(kernel(cell)); });
+        partials[z - box.low[2]] = partial;
       }
     });
   });

@@ -11,11 +11,11 @@ void require_same_size(Span to, Span from) {
 
 }  // namespace
 
-backend::Marker& Event::recording(std::int64_t tag) const {
+backend::EventImpl& Event::recording(std::int64_t tag) const {
   if (tag < 0 || tag_ != tag) {
     throw Misuse("a wait on an event that has not been recorded for step " + std::to_string(tag));
   }
-  return *marker_;
+  return *impl_;
 }
 
 void Event::synchronize(std::int64_t tag) const {
@@ -25,7 +25,7 @@ void Event::synchronize(std::int64_t tag) const {
 void Stream::record(Event& event, std::int64_t tag) {
   if (event.device_ != device_) throw Misuse("an event is recorded on another device's stream");
   refuse_if_capturing();
-  queue_->record(*event.marker_);
+  queue_->record(*event.impl_);
   event.tag_ = tag;
 }
 

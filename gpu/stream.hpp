@@ -14,17 +14,17 @@ namespace slipstream::gpu {
 /// a missing or stale recording succeed and order nothing; here it throws Misuse.
 class Event {
  public:
-  explicit Event(Device& device) : device_(&device), marker_(device.make_marker(Timing::off)) {}
+  explicit Event(Device& device) : device_(&device), impl_(device.make_event(Timing::off)) {}
 
   /// Blocks the calling thread until the recording has been reached. Throws what the device's work threw.
   void synchronize(std::int64_t tag) const;
 
  private:
   friend class Stream;
-  backend::Marker& recording(std::int64_t tag) const;
+  backend::EventImpl& recording(std::int64_t tag) const;
 
   const Device* device_;
-  std::unique_ptr<backend::Marker> marker_;
+  std::unique_ptr<backend::EventImpl> impl_;
   std::atomic<std::int64_t> tag_ = -1;
 };
 
@@ -47,13 +47,13 @@ enum class Copier { engine, kernel };
 class Stream {
  public:
   explicit Stream(Device& device, Priority priority = Priority::normal)
-      : device_(&device), queue_(device.make_queue(priority)) {}
+      : device_(&device), queue_(device.make_stream(priority)) {}
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream() { drain(); }
 
   Device& device() const { return *device_; }
-  backend::Queue& queue() const { return *queue_; }
+  backend::StreamImpl& queue() const { return *queue_; }
 
   void record(Event& event, std::int64_t tag);
   /// The event may be another device's.
@@ -80,7 +80,7 @@ class Stream {
   void refuse_if_capturing() const;
 
   Device* device_;
-  std::unique_ptr<backend::Queue> queue_;
+  std::unique_ptr<backend::StreamImpl> queue_;
   bool capturing_ = false;
 };
 

@@ -26,7 +26,7 @@ double now() {
 Timeline::Timeline(Stream& stream, bool enabled) : stream_(&stream) {
   constexpr std::size_t entries_in_flight = 256;
   if (!enabled) return;
-  const auto make = [&] { return stream.device().make_marker(Timing::on); };
+  const auto make = [&] { return stream.device().make_event(Timing::on); };
   while (ring_.size() < entries_in_flight) ring_.push_back({make(), make()});
   anchor_ = make();
   // A stream's first work is slow to come back, which would set its clock late.
@@ -38,20 +38,20 @@ Timeline::Timeline(Stream& stream, bool enabled) : stream_(&stream) {
 }
 
 bool Timeline::open(const char* name, std::int64_t step) {
-  if (ring_.empty() || is_open_ || entries_.size() == most_entries) return false;
+  if (ring_.empty() || is_open_ || entries_.size() == max_entries) return false;
   if (entries_.size() - read_ == ring_.size()) read_oldest();
-  stream_->queue().record(*markers(entries_.size())[0]);
+  stream_->queue().record(*events(entries_.size())[0]);
   entries_.push_back({name, step});
   return is_open_ = true;
 }
 
 void Timeline::close() {
-  stream_->queue().record(*markers(entries_.size() - 1)[1]);
+  stream_->queue().record(*events(entries_.size() - 1)[1]);
   is_open_ = false;
 }
 
 void Timeline::read_oldest() {
-  auto& [start, end] = markers(read_);
+  auto& [start, end] = events(read_);
   end->synchronize();
   Entry& entry = entries_[read_++];
   entry.start = anchor_time_ + start->seconds_since(*anchor_);

@@ -32,7 +32,7 @@ class Timeline {
   };
 
   /// Later work goes unrecorded, so that a long run's timeline stays small enough to open.
-  static constexpr std::size_t most_entries = 200'000;
+  static constexpr std::size_t max_entries = 200'000;
 
   /// The stream must be idle. Unless it is `enabled`, the timeline only makes ranges.
   Timeline(Stream& stream, bool enabled);
@@ -50,20 +50,20 @@ class Timeline {
   std::vector<Entry> finish();
 
  private:
-  using Markers = std::array<std::unique_ptr<backend::Marker>, 2>;
+  using Events = std::array<std::unique_ptr<backend::EventImpl>, 2>;
 
   bool open(const char* name, std::int64_t step);
   void close();
   void read_oldest();
-  Markers& markers(std::size_t entry) { return ring_[entry % ring_.size()]; }
+  Events& events(std::size_t entry) { return ring_[entry % ring_.size()]; }
 
   Stream* stream_;
-  std::vector<Markers> ring_;
+  std::vector<Events> ring_;
   std::deque<Entry> entries_;
   std::size_t read_ = 0;
   bool is_open_ = false;
   /// Each time is measured from the last, since CUDA gives differences in single precision.
-  std::unique_ptr<backend::Marker> anchor_;
+  std::unique_ptr<backend::EventImpl> anchor_;
   double anchor_time_ = 0;
 };
 

@@ -22,7 +22,7 @@ constexpr std::array encoder_makers{make_frame_encoder, make_surface_encoder, ma
 
 }  // namespace
 
-SeriesFiles::SeriesFiles(const Folder& folder, Series layout, const Past& past)
+SeriesFiles::SeriesFiles(const Folder& folder, Series layout, const ResumePoint& past)
     : series(std::move(layout)),
       publisher(folder, series, past),
       encoder(encoder_makers.at(static_cast<std::size_t>(series.format))(series, publisher)) {}

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "io/publisher.hpp"
+#include "io/files/publisher.hpp"
 
 namespace slipstream::io {
 
@@ -16,7 +16,7 @@ class Encoder {
   /// What the user should know of the frames so far, or nothing.
   virtual std::string warning() const { return {}; }
   /// For one that hands its files over later: waits for that. Any thread may call it.
-  virtual void settle() {}
+  virtual void sync() {}
   /// Of files that it has published itself.
   virtual std::uintmax_t bytes() const { return 0; }
 };
@@ -28,7 +28,7 @@ std::unique_ptr<Encoder> make_picture_encoder(const Series& series, Publisher& p
 
 /// One stream's files.
 struct SeriesFiles {
-  SeriesFiles(const Folder& folder, Series layout, const Past& past = {});
+  SeriesFiles(const Folder& folder, Series layout, const ResumePoint& past = {});
 
   Series series;
   Publisher publisher;

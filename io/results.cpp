@@ -2,25 +2,25 @@
 
 #include <fmt/format.h>
 
-#include "io/joint_stream.hpp"
+#include "io/distributed_series.hpp"
 
 namespace slipstream::io {
 
-Results::Results(Folder folder, Plan plan, const Past& past)
+Results::Results(Folder folder, Plan plan, const ResumePoint& past)
     : folder_(std::move(folder)),
       plan_(std::move(plan)),
-      checkpoints_(folder_, plan_.checkpoints, *plan_.team, plan_.checkpoint) {
-  Team& team = *plan_.team;
-  if (team.leads()) open_files(past);
-  if (team.size() == 1) return;
+      checkpoints_(folder_, plan_.checkpoints, *plan_.comm, plan_.checkpoint) {
+  Communicator& comm = *plan_.comm;
+  if (comm.is_root()) open_files(past);
+  if (comm.size() == 1) return;
   int channel = channel::first_stream;
   for (const Series& series : plan_.series) {
-    joint_[series.name] = make_joint_encoder(folder_, series, team, channel++,
-                                             team.leads() ? &streams_.at(series.name) : nullptr);
+    joint_[series.name] = make_joint_encoder(folder_, series, comm, channel++,
+                                             comm.is_root() ? &streams_.at(series.name) : nullptr);
   }
 }
 
-void Results::open_files(const Past& past) {
+void Results::open_files(const ResumePoint& past) {
   monitor_.emplace(folder_.monitor_file(), plan_.columns, past.last_step);
   for (const Series& series : plan_.series) streams_.try_emplace(series.name, folder_, series, past);
   // A stream that is left out may have frames of steps that now go another way.
@@ -48,13 +48,13 @@ void Results::flush() {
   }
 }
 
-void Results::settle() {
-  for (const auto& [name, encoder] : joint_) encoder->settle();
+void Results::sync() {
+  for (const auto& [name, encoder] : joint_) encoder->sync();
   for (auto& [name, stream] : streams_) stream.publisher.wait_for_files();
 }
 
 void Results::finish() {
-  settle();
+  sync();
   for (auto& [name, stream] : streams_) {
     if (const std::size_t missing = stream.publisher.finish(); missing > 0) {
       warnings_.push_back(
@@ -66,11 +66,11 @@ void Results::finish() {
   monitor_.reset();
 }
 
-void Results::seal(const std::string& ledger) {
-  settle();
-  for (auto& [name, stream] : streams_) stream.publisher.settle();
+void Results::commit_checkpoint(const std::string& metadata) {
+  sync();
+  for (auto& [name, stream] : streams_) stream.publisher.sync();
   if (monitor_) monitor_->sync();
-  checkpoints_.seal(ledger);
+  checkpoints_.commit_checkpoint(metadata);
 }
 
 std::int64_t Results::frames_written() const {

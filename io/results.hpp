@@ -1,9 +1,9 @@
 // The sink that fills an output folder: a series for each stream, monitor.csv and checkpoints.
 #pragma once
 
-#include "io/checkpoint.hpp"
 #include "io/encoder.hpp"
-#include "io/monitor_file.hpp"
+#include "io/hdf5/checkpoint_file.hpp"
+#include "io/text/monitor_file.hpp"
 
 namespace slipstream::io {
 
@@ -15,19 +15,19 @@ class Results final : public Sink {
     std::vector<std::string> columns;  ///< Of a row's values.
     int checkpoints = 1;               ///< How many stay.
     Series checkpoint{};
-    Team* team = &Team::alone();
+    Communicator* comm = &Communicator::alone();
   };
 
   /// The folder must have been claimed. No rank may write before the leader's has been made.
-  Results(Folder folder, Plan plan, const Past& past = {});
+  Results(Folder folder, Plan plan, const ResumePoint& past = {});
 
   void write(const FramePart& part) override;
   void write(const Row& row) override;
   void flush() override;
-  void settle() override;
+  void sync() override;
   void finish() override;
-  void keep(const FramePart& part) override { checkpoints_.write(part); }
-  void seal(const std::string& ledger) override;
+  void write_checkpoint(const FramePart& part) override { checkpoints_.write(part); }
+  void commit_checkpoint(const std::string& metadata) override;
 
   // These are for the end of the run.
   std::int64_t frames_written() const;
@@ -36,7 +36,7 @@ class Results final : public Sink {
   std::vector<std::string> warnings() const;
 
  private:
-  void open_files(const Past& past);
+  void open_files(const ResumePoint& past);
 
   Folder folder_;
   Plan plan_;

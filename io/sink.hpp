@@ -105,14 +105,14 @@ class Sink {
   /// Follows each group of rows.
   virtual void flush() {}
   /// Returns once all that has been written is on the disk. Any thread may call it.
-  virtual void settle() {}
+  virtual void sync() {}
   /// Follows the last frame and row, and comes before the last checkpoint.
-  virtual void finish() { settle(); }
+  virtual void finish() { sync(); }
 
   /// Takes a part of a checkpoint, which counts for nothing until it is sealed.
-  virtual void keep(const FramePart& /*part*/) {}
+  virtual void write_checkpoint(const FramePart& /*part*/) {}
   /// Follows all frames and rows up to the checkpoint's step. `ledger` is what it holds beside its arrays.
-  virtual void seal(const std::string& /*ledger*/) {}
+  virtual void commit_checkpoint(const std::string& /*ledger*/) {}
 };
 
 }  // namespace slipstream::io

@@ -13,18 +13,12 @@ add_library(test_support STATIC
   support/back_ends.cpp support/child.cpp support/folders.cpp support/meddler.cpp support/meshes.cpp support/program.cpp
   support/runs.cpp)
 target_compile_definitions(test_support PRIVATE MPI_LAUNCHER="$<$<BOOL:${SLIPSTREAM_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
-target_link_libraries(test_support PUBLIC slipstream_sim GTest::gmock_main fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(test_support PUBLIC slipstream_cli GTest::gmock_main fmt::fmt nlohmann_json::nlohmann_json)
 
-add_library(engine_tests OBJECT
-  config/document_test.cpp
-  gpu/numa_test.cpp gpu/parallel_test.cpp gpu/stream_test.cpp
-  library/user_cases_test.cpp library/user_models_test.cpp library/writer_test.cpp
-  sim/averages_test.cpp sim/bad_input_test.cpp sim/bodies_test.cpp sim/check_test.cpp sim/commands_test.cpp
-  sim/engine_test.cpp sim/faces_test.cpp sim/fields_test.cpp sim/flow_invariants_test.cpp sim/flow_test.cpp
-  sim/frames_test.cpp sim/graphs_test.cpp sim/guards_test.cpp sim/heat_bodies_test.cpp sim/heat_test.cpp
-  sim/partitions_test.cpp sim/progress_test.cpp sim/properties_test.cpp
-  sim/ranks_test.cpp sim/resume_test.cpp sim/saved_cases_test.cpp sim/scale_test.cpp
-  sim/steady_test.cpp sim/streams_test.cpp sim/sweep_test.cpp sim/trace_test.cpp sim/validation_test.cpp)
+set(folders commands config engine gpu library physics)
+list(TRANSFORM folders APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+add_library(engine_tests OBJECT ${sources})
 target_link_libraries(engine_tests PRIVATE slipstream_api test_support)
 if(SLIPSTREAM_CUDA)
   target_sources(engine_tests PRIVATE library/models.cu)

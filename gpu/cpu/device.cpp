@@ -18,11 +18,11 @@ namespace {
 using Instant = std::chrono::steady_clock::time_point;
 using Tasks = std::vector<std::function<void()>>;
 
-struct CpuMarker final : backend::Marker {
+struct CpuEvent final : backend::EventImpl {
   Instant when() const { return std::shared_future<Instant>(reached).get(); }
   void synchronize() override { when(); }
-  double seconds_since(Marker& earlier) override {
-    return std::chrono::duration<double>(when() - static_cast<CpuMarker&>(earlier).when()).count();
+  double seconds_since(EventImpl& earlier) override {
+    return std::chrono::duration<double>(when() - static_cast<CpuEvent&>(earlier).when()).count();
   }
 
   /// A wait copies this, and so keeps the recording that was current when it was queued.
@@ -35,19 +35,19 @@ struct CpuGraph final : backend::Graph {
 
 /// Runs `task(offset, size)` over a range of bytes on all cores.
 void for_each_chunk(std::size_t bytes, const std::function<void(std::size_t, std::size_t)>& task) {
-  constexpr std::size_t least = std::size_t{1} << 20;
+  constexpr std::size_t min = std::size_t{1} << 20;
   // Few and large, because memcpy is fastest on blocks that it knows will not stay in the cache.
-  const std::size_t chunk = std::max(least, pieces<std::size_t>(bytes, thread_count()));
-  parallel_for(static_cast<int>(pieces(bytes, chunk)),
+  const std::size_t chunk = std::max(min, ceil_div<std::size_t>(bytes, thread_count()));
+  parallel_for(static_cast<int>(ceil_div(bytes, chunk)),
                [&](int index) { task(index * chunk, std::min(chunk, bytes - index * chunk)); });
 }
 
-class CpuQueue final : public backend::Queue {
+class CpuStream final : public backend::StreamImpl {
  public:
-  CpuQueue(const Faults& faults, unsigned seed)
+  CpuStream(const Faults& faults, unsigned seed)
       : faults_(faults), random_(seed), thread_([this] { serve(); }) {}
 
-  ~CpuQueue() override {
+  ~CpuStream() override {
     tasks_.close();
     thread_.join();
   }
@@ -63,16 +63,16 @@ class CpuQueue final : public backend::Queue {
     });
   }
 
-  void record(backend::Marker& marker) override {
+  void record(backend::EventImpl& event) override {
     const auto promise = std::make_shared<std::promise<Instant>>();
-    static_cast<CpuMarker&>(marker).reached = promise->get_future().share();
+    static_cast<CpuEvent&>(event).reached = promise->get_future().share();
     tasks_.push([this, promise] {
       error_ ? promise->set_exception(error_) : promise->set_value(std::chrono::steady_clock::now());
     });
   }
 
-  void wait(backend::Marker& marker) override {
-    enqueue([reached = static_cast<CpuMarker&>(marker).reached] { reached.get(); });
+  void wait(backend::EventImpl& event) override {
+    enqueue([reached = static_cast<CpuEvent&>(event).reached] { reached.get(); });
   }
 
   void copy(const backend::Copy& copy) override {
@@ -100,9 +100,9 @@ class CpuQueue final : public backend::Queue {
   }
 
   void synchronize() override {
-    CpuMarker marker;
-    record(marker);
-    marker.synchronize();
+    CpuEvent event;
+    record(event);
+    event.synchronize();
   }
 
   std::unique_ptr<backend::Graph> capture(const std::function<void()>& queue_work) override {
@@ -162,12 +162,12 @@ class CpuDevice final : public Device {
 
   void release(Memory /*memory*/, std::byte* data) noexcept override { std::free(data); }
 
-  std::unique_ptr<backend::Queue> make_queue(Priority /*priority*/) override {
-    return std::make_unique<CpuQueue>(faults_, static_cast<unsigned>(seeds_()));
+  std::unique_ptr<backend::StreamImpl> make_stream(Priority /*priority*/) override {
+    return std::make_unique<CpuStream>(faults_, static_cast<unsigned>(seeds_()));
   }
 
-  std::unique_ptr<backend::Marker> make_marker(Timing /*timing*/) override {
-    return std::make_unique<CpuMarker>();
+  std::unique_ptr<backend::EventImpl> make_event(Timing /*timing*/) override {
+    return std::make_unique<CpuEvent>();
   }
 
  private:
@@ -185,7 +185,7 @@ std::unique_ptr<Device> open_device(const Faults& faults) {
 
 void enqueue(Stream& stream, std::function<void()> task) {
   if (stream.device().is_gpu()) throw Misuse("a host task is queued on a GPU's stream");
-  static_cast<CpuQueue&>(stream.queue()).enqueue(std::move(task));
+  static_cast<CpuStream&>(stream.queue()).enqueue(std::move(task));
 }
 
 }  // namespace slipstream::gpu::cpu

@@ -71,7 +71,7 @@ class Lanes {
   }
 
   SLIPSTREAM_PORTABLE friend Lanes quick_reciprocal(const Lanes& a) { return Lanes(Real{1} / a.values_); }
-  SLIPSTREAM_PORTABLE friend Lanes quick_root(Lanes a) {
+  SLIPSTREAM_PORTABLE friend Lanes fast_sqrt(Lanes a) {
     for (int lane = 0; lane < count; ++lane) a.values_[lane] = std::sqrt(a.values_[lane]);
     return a;
   }
@@ -94,8 +94,8 @@ class Lanes {
 template <class Real, std::size_t Bytes>
 class Lanes<Real, Bytes>::RangeCheck {
  public:
-  SLIPSTREAM_PORTABLE void take(const Lanes& lanes, Real least, Real most) {
-    signs_ |= reinterpret_cast<Bits>(most - lanes.values_) | reinterpret_cast<Bits>(lanes.values_ - least);
+  SLIPSTREAM_PORTABLE void take(const Lanes& lanes, Real min, Real max) {
+    signs_ |= reinterpret_cast<Bits>(max - lanes.values_) | reinterpret_cast<Bits>(lanes.values_ - min);
     zeros_ += lanes.values_ * Real{0};
   }
 

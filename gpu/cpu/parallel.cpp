@@ -78,14 +78,14 @@ void parallel_for(int count, const std::function<void(int)>& task) {
 int share_count(const Box& box) {
   constexpr std::int64_t cells_worth_a_thread = 2048;
   return static_cast<int>(
-      std::min(pieces(box.cells(), cells_worth_a_thread), std::int64_t{2} * thread_count()));
+      std::min(ceil_div(box.cells(), cells_worth_a_thread), std::int64_t{2} * thread_count()));
 }
 
 void for_each_share(const Box& box, const std::function<void(const Box&)>& task) {
   int axis = box.extent(1) > box.extent(2) ? 1 : 2;
   if (box.extent(axis) == 1) axis = 0;
   const int count = std::min(share_count(box), box.extent(axis));
-  parallel_for(count, [&](int index) { task(box.share(axis, index, count)); });
+  parallel_for(count, [&](int index) { task(box.split(axis, index, count)); });
 }
 
 }  // namespace slipstream::gpu::cpu

@@ -19,10 +19,10 @@ template <class Word>
 void copy_in(cudaStream_t stream, const backend::Copy& copy) {
   // Stores that wait for the link slow other kernels down, so there are only enough in flight to get a fair
   // share of it beside the copy engine.
-  constexpr std::size_t most_blocks = 256 / sizeof(Word);
+  constexpr std::size_t max_blocks = 256 / sizeof(Word);
   constexpr unsigned threads = 128;
   const std::size_t row = copy.row_bytes / sizeof(Word);
-  const auto blocks = static_cast<unsigned>(std::min(row * copy.rows / threads + 1, most_blocks));
+  const auto blocks = static_cast<unsigned>(std::min(row * copy.rows / threads + 1, max_blocks));
   copy_words<<<blocks, threads, 0, stream>>>(reinterpret_cast<Word*>(copy.to),
                                              reinterpret_cast<const Word*>(copy.from), row * copy.rows, row,
                                              copy.to_pitch / sizeof(Word));

@@ -22,16 +22,16 @@ void select_quietly(int ordinal) noexcept {
   if (cudaSetDevice(ordinal) != cudaSuccess) cudaGetLastError();
 }
 
-class CudaMarker final : public backend::Marker {
+class CudaEvent final : public backend::EventImpl {
  public:
-  CudaMarker(int ordinal, Timing timing) : ordinal_(ordinal) {
+  CudaEvent(int ordinal, Timing timing) : ordinal_(ordinal) {
     select(ordinal);
     // Blocking, so that a waiting thread leaves its core to the writer.
     const unsigned flags =
         timing == Timing::on ? cudaEventDefault : cudaEventDisableTiming | cudaEventBlockingSync;
     check(cudaEventCreateWithFlags(&event_, flags), ordinal, "creating an event");
   }
-  ~CudaMarker() override {
+  ~CudaEvent() override {
     select_quietly(ordinal_);
     cudaEventDestroy(event_);
   }
@@ -41,14 +41,14 @@ class CudaMarker final : public backend::Marker {
     check(cudaEventSynchronize(event_), ordinal_, "running queued work");
   }
 
-  double seconds_since(Marker& earlier) override {
+  double seconds_since(EventImpl& earlier) override {
     select(ordinal_);
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, of(earlier), event_), ordinal_, "reading an event's time");
     return 1e-3 * milliseconds;
   }
 
-  static cudaEvent_t of(backend::Marker& marker) { return static_cast<CudaMarker&>(marker).event_; }
+  static cudaEvent_t of(backend::EventImpl& event) { return static_cast<CudaEvent&>(event).event_; }
 
  private:
   int ordinal_;
@@ -68,18 +68,18 @@ struct CudaGraph final : backend::Graph {
   cudaGraphExec_t executable = nullptr;
 };
 
-class CudaQueue final : public backend::Queue {
+class CudaStream final : public backend::StreamImpl {
  public:
-  CudaQueue(int ordinal, Priority priority, std::size_t max_pitch)
+  CudaStream(int ordinal, Priority priority, std::size_t max_pitch)
       : ordinal_(ordinal), max_pitch_(max_pitch) {
     select(ordinal);
-    int least = 0;
+    int min = 0;
     int greatest = 0;
-    check(cudaDeviceGetStreamPriorityRange(&least, &greatest), ordinal, "reading stream priorities");
-    const int level = priority == Priority::high ? greatest : least;
+    check(cudaDeviceGetStreamPriorityRange(&min, &greatest), ordinal, "reading stream priorities");
+    const int level = priority == Priority::high ? greatest : min;
     check(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, level), ordinal, "creating a stream");
   }
-  ~CudaQueue() override {
+  ~CudaStream() override {
     select_quietly(ordinal_);
     cudaStreamDestroy(stream_);
   }
@@ -89,12 +89,12 @@ class CudaQueue final : public backend::Queue {
     return stream_;
   }
 
-  void record(backend::Marker& marker) override {
-    check(cudaEventRecord(CudaMarker::of(marker), active()), ordinal_, "recording an event");
+  void record(backend::EventImpl& event) override {
+    check(cudaEventRecord(CudaEvent::of(event), active()), ordinal_, "recording an event");
   }
 
-  void wait(backend::Marker& marker) override {
-    check(cudaStreamWaitEvent(active(), CudaMarker::of(marker), 0), ordinal_, "waiting on an event");
+  void wait(backend::EventImpl& event) override {
+    check(cudaStreamWaitEvent(active(), CudaEvent::of(event), 0), ordinal_, "waiting on an event");
   }
 
   void copy(const backend::Copy& copy) override {
@@ -186,12 +186,12 @@ class CudaDevice final : public Device {
     memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
   }
 
-  std::unique_ptr<backend::Queue> make_queue(Priority priority) override {
-    return std::make_unique<CudaQueue>(ordinal_, priority, properties_.memPitch);
+  std::unique_ptr<backend::StreamImpl> make_stream(Priority priority) override {
+    return std::make_unique<CudaStream>(ordinal_, priority, properties_.memPitch);
   }
 
-  std::unique_ptr<backend::Marker> make_marker(Timing timing) override {
-    return std::make_unique<CudaMarker>(ordinal_, timing);
+  std::unique_ptr<backend::EventImpl> make_event(Timing timing) override {
+    return std::make_unique<CudaEvent>(ordinal_, timing);
   }
 
  private:
@@ -237,7 +237,7 @@ cudaDeviceProp properties(int ordinal) {
 
 cudaStream_t activate(Stream& stream) {
   if (!stream.device().is_gpu()) throw Misuse("a CUDA kernel is launched on a CPU's stream");
-  return static_cast<CudaQueue&>(stream.queue()).active();
+  return static_cast<CudaStream&>(stream.queue()).active();
 }
 
 void check_launch(const Stream& stream) {
@@ -248,7 +248,7 @@ int multiprocessor_count(const Device& device) {
   return dynamic_cast<const CudaDevice&>(device).limits().multiProcessorCount;
 }
 
-std::size_t most_shared_bytes(const Device& device) {
+std::size_t max_shared_bytes(const Device& device) {
   return dynamic_cast<const CudaDevice&>(device).limits().sharedMemPerBlockOptin;
 }
 

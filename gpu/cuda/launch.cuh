@@ -25,9 +25,9 @@ void launch(Stream& stream, const Box& box, const Kernel& kernel) {
   const unsigned depth = std::min(box.extent(2), 8);
   const unsigned rows = std::min<unsigned>(box.extent(1), 8 / depth);
   const dim3 block(32 * std::max(1U, 4 / (rows * depth)), rows, depth);
-  const auto blocks_x = pieces<unsigned>(box.extent(0), block.x);
-  const auto blocks_y = pieces<unsigned>(box.extent(1), block.y);
-  const auto blocks_z = pieces<unsigned>(box.extent(2), block.z);
+  const auto blocks_x = ceil_div<unsigned>(box.extent(0), block.x);
+  const auto blocks_y = ceil_div<unsigned>(box.extent(1), block.y);
+  const auto blocks_z = ceil_div<unsigned>(box.extent(2), block.z);
   visit_cells<<<blocks_x * blocks_y * blocks_z, block, 0, activate(stream)>>>(box, blocks_x, blocks_y,
                                                                               kernel);
   check_launch(stream);
@@ -42,9 +42,9 @@ concept Large = Kernel::is_large;
 /// large functor has enough, and would be slow to compile.
 template <class Kernel>
 __global__ void __launch_bounds__(threads_a_plane, Large<Kernel> ? 1 : 2)
-    tally_planes(Box box, const __grid_constant__ Kernel kernel, typename Kernel::Tally* tallies) {
-  using Tally = typename Kernel::Tally;
-  using Reduce = cub::BlockReduce<Tally, threads_a_plane>;
+    reduce_each_plane(Box box, const __grid_constant__ Kernel kernel, typename Kernel::Partial* partials) {
+  using Partial = typename Kernel::Partial;
+  using Reduce = cub::BlockReduce<Partial, threads_a_plane>;
   __shared__ typename Reduce::TempStorage storage;
 
   const int z = box.low[2] + static_cast<int>(blockIdx.x);
@@ -52,11 +52,11 @@ __global__ void __launch_bounds__(threads_a_plane, Large<Kernel> ? 1 : 2)
   const auto first = static_cast<int>(threadIdx.x);
   int x = first % width;
   int y = first / width;
-  Tally tally{};
+  Partial partial{};
   constexpr int unrolled = Large<Kernel> ? 1 : 4;
 #pragma unroll unrolled
   for (int i = first; i < width * box.extent(1); i += threads_a_plane) {
-    tally.add(kernel(Index{box.low[0] + x, box.low[1] + y, z}));
+    partial.add(kernel(Index{box.low[0] + x, box.low[1] + y, z}));
     x += threads_a_plane % width;
     y += threads_a_plane / width;
     if (x >= width) {
@@ -64,16 +64,16 @@ __global__ void __launch_bounds__(threads_a_plane, Large<Kernel> ? 1 : 2)
       ++y;
     }
   }
-  tally = Reduce(storage).Reduce(tally, [](Tally left, const Tally& right) {
+  partial = Reduce(storage).Reduce(partial, [](Partial left, const Partial& right) {
     left.add(right);
     return left;
   });
-  if (threadIdx.x == 0) tallies[blockIdx.x] = tally;
+  if (threadIdx.x == 0) partials[blockIdx.x] = partial;
 }
 
 template <class Kernel>
-void reduce_planes(Stream& stream, const Box& box, const Kernel& kernel, typename Kernel::Tally* tallies) {
-  tally_planes<<<box.extent(2), threads_a_plane, 0, activate(stream)>>>(box, kernel, tallies);
+void reduce_planes(Stream& stream, const Box& box, const Kernel& kernel, typename Kernel::Partial* partials) {
+  reduce_each_plane<<<box.extent(2), threads_a_plane, 0, activate(stream)>>>(box, kernel, partials);
   check_launch(stream);
 }
 

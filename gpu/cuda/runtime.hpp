@@ -9,9 +9,9 @@ namespace slipstream::gpu::cuda {
 
 /// What launch bounds may ask of one multiprocessor, on the architecture that is being compiled for.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-inline constexpr int most_threads_resident = 1024;
+inline constexpr int max_threads_resident = 1024;
 #else
-inline constexpr int most_threads_resident = 1536;
+inline constexpr int max_threads_resident = 1536;
 #endif
 
 /// Throws DeviceFailure with the GPU's number and what was being done, unless `status` is success.
@@ -27,7 +27,7 @@ void check_launch(const Stream& stream);
 
 int multiprocessor_count(const Device& device);
 /// That one block can ask for.
-std::size_t most_shared_bytes(const Device& device);
+std::size_t max_shared_bytes(const Device& device);
 
 /// Queues the kernel behind Copier::kernel.
 void launch_copy(cudaStream_t stream, const backend::Copy& copy);

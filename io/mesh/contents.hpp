@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "io/files.hpp"
+#include "io/files/atomic_file.hpp"
 
 namespace slipstream::io {
 

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "io/files.hpp"
+#include "io/files/atomic_file.hpp"
 
 namespace slipstream::io {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "sim/geometry/sweep.hpp"
+#include "sim/geometry/shapes/loft.hpp"
 
 namespace slipstream::bench {
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "sim/engine/grid.hpp"
+#include "sim/engine/grid/grid.hpp"
 
 namespace slipstream::bench {
 

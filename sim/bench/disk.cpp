@@ -9,7 +9,7 @@
 
 #include "config/examples.hpp"
 #include "sim/bench/relay.hpp"
-#include "sim/engine/checkpoints.hpp"
+#include "sim/engine/restart/checkpoints.hpp"
 #include "sim/engine/simulation.hpp"
 #include "sim/engine/stopwatch.hpp"
 #include "sim/models/models.hpp"

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "sim/engine/placement.hpp"
+#include "sim/engine/devices/placement.hpp"
 
 namespace slipstream::bench {
 

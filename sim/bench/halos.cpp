@@ -6,13 +6,13 @@
 
 namespace slipstream::bench {
 
-SeamFigures measure_seams(int side, std::int64_t steps, const engine::Placement& placement) {
+SplitFigures measure_split(int side, std::int64_t steps, const engine::Placement& placement) {
   const std::string device = engine::each_device(placement).front().devices;
   const Benchmark benchmark = periodic_box(3, side, steps);
   Variant variant{.overrides = lengthening(read_benchmark(benchmark, {}), 2)};
-  SeamFigures result{measure(benchmark, {device, 1}, variant)};
+  SplitFigures result{measure(benchmark, {device, 1}, variant)};
   const auto split = [&] {
-    Measurement run = measure(benchmark, {device, SeamFigures::partitions}, variant);
+    Measurement run = measure(benchmark, {device, SplitFigures::partitions}, variant);
     require_same(run.checksum == result.whole.checksum);
     return run;
   };
@@ -31,10 +31,10 @@ OverlapFigures measure_overlap(int side, std::int64_t steps, const engine::Place
   const Measurement plain =
       measure(benchmark, one, {.adjust = [](engine::Case& setup) { setup.traced = true; }});
   const auto time = [&](double delay, bool overlaps) {
-    const auto carry = [delay](std::span<engine::Parcel> parcels) {
+    const auto carry = [delay](std::span<engine::HaloMessage> messages) {
       std::this_thread::sleep_for(std::chrono::duration<double>(delay));
-      parcels[0].incoming = parcels[1].outgoing;
-      parcels[1].incoming = parcels[0].outgoing;
+      messages[0].incoming = messages[1].outgoing;
+      messages[1].incoming = messages[0].outgoing;
     };
     const Measurement run = measure(benchmark, one, {.adjust = [&](engine::Case& setup) {
                                       setup.halo_trial = {overlaps, carry};

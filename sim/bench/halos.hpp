@@ -7,7 +7,7 @@
 namespace slipstream::bench {
 
 /// A periodic box, twice as long as it is wide, in stepping seconds.
-struct SeamFigures {
+struct SplitFigures {
   static constexpr int partitions = 8;
 
   Measurement whole;
@@ -25,7 +25,7 @@ struct OverlapFigures {
 };
 
 /// Both throw unless all their runs give the same bits.
-SeamFigures measure_seams(int side, std::int64_t steps, const engine::Placement& placement);
+SplitFigures measure_split(int side, std::int64_t steps, const engine::Placement& placement);
 OverlapFigures measure_overlap(int side, std::int64_t steps, const engine::Placement& placement);
 
 }  // namespace slipstream::bench

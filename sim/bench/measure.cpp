@@ -8,7 +8,7 @@
 #include <set>
 
 #include "gpu/bandwidth.hpp"
-#include "gpu/tallies.hpp"
+#include "gpu/reductions.hpp"
 #include "io/results.hpp"
 #include "sim/bench/relay.hpp"
 #include "sim/models/models.hpp"
@@ -34,7 +34,7 @@ class Checker final : public Relay {
       }
       if (!block.contains(cell)) continue;
       const std::size_t cell_bytes = part.series->fields[0].components * sizeof(float);
-      const auto value = gpu::read_at<float>(part.values[0], cell_bytes * block.place(cell));
+      const auto value = gpu::read_at<float>(part.values[0], cell_bytes * block.linear_index(cell));
       const double error = std::abs(value - benchmark_.exact(grid.centre(cell))) / benchmark_.tolerance;
       checksum_.process_bytes(&value, sizeof value);
       worst_ = std::max(worst_, error);
@@ -120,7 +120,7 @@ Trial::Trial(Benchmark benchmark, const engine::Placement& placement, Variant va
              .devices = engine::describe(devices),
              .moved_bytes_a_cell = static_cast<double>(2 * traits.arrays[0].cell_bytes()),
              .copy_bytes_a_second = total_bandwidth(setup_, devices)};
-  for (const engine::Survey::Body& body : setup_.survey.bodies) result_.triangles += body.triangles;
+  for (const engine::SetupReport::Body& body : setup_.report.bodies) result_.triangles += body.triangles;
   const engine::Stopwatch starting;
   simulation_.emplace(setup_, std::move(devices));
   result_.start_seconds = starting.seconds();

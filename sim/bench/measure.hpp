@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "sim/bench/cases.hpp"
-#include "sim/engine/placement.hpp"
+#include "sim/engine/devices/placement.hpp"
 #include "sim/engine/simulation.hpp"
 #include "sim/engine/stopwatch.hpp"
 

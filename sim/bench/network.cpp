@@ -7,9 +7,9 @@
 
 namespace slipstream::bench {
 
-NetworkFigures measure_network(io::Team& team) {
-  const int next = (team.rank() + 1) % team.size();
-  const int before = (team.rank() + team.size() - 1) % team.size();
+NetworkFigures measure_network(io::Communicator& comm) {
+  const int next = (comm.rank() + 1) % comm.size();
+  const int before = (comm.rank() + comm.size() - 1) % comm.size();
   const auto pattern = [](int rank, int round, std::size_t words) {
     std::vector<std::uint32_t> values(words);
     std::iota(values.begin(), values.end(), 0x9e3779b9U * (16 * rank + round + 1));
@@ -19,13 +19,13 @@ NetworkFigures measure_network(io::Team& team) {
   const auto best_seconds = [&](std::size_t words) {
     double best = std::numeric_limits<double>::infinity();
     for (int round = 0; round < 5; ++round) {
-      const std::vector<std::uint32_t> sent = pattern(team.rank(), round, words);
+      const std::vector<std::uint32_t> sent = pattern(comm.rank(), round, words);
       std::vector<std::uint32_t> received(words);
-      team.meet();
+      comm.barrier();
       const engine::Stopwatch stopwatch;
       std::array messages{
-          team.receive(before, io::channel::halos, std::as_writable_bytes(std::span(received))),
-          team.send(next, io::channel::halos, std::as_bytes(std::span(sent)))};
+          comm.receive(before, io::channel::halos, std::as_writable_bytes(std::span(received))),
+          comm.send(next, io::channel::halos, std::as_bytes(std::span(sent)))};
       io::wait_for_all(messages);
       best = std::min(best, stopwatch.seconds());
       figures.is_intact = figures.is_intact && received == pattern(before, round, words);

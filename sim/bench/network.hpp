@@ -1,7 +1,7 @@
 // Measures and checks the way between neighbouring ranks, which their halos take.
 #pragma once
 
-#include "io/team.hpp"
+#include "io/comm/communicator.hpp"
 
 namespace slipstream::bench {
 
@@ -12,6 +12,6 @@ struct NetworkFigures {
 };
 
 /// All ranks call it. There must be at least two.
-NetworkFigures measure_network(io::Team& team);
+NetworkFigures measure_network(io::Communicator& comm);
 
 }  // namespace slipstream::bench

@@ -13,7 +13,7 @@ OutputFigures measure_output(int side, std::int64_t trial_steps, const engine::P
   const auto run = [&](std::int64_t steps, const std::optional<Frames>& schedule) {
     return measure(periodic_box(3, side, steps), placement, {schedule});
   };
-  const Frames trial_schedule{gpu::pieces(trial_steps, trial_frames), true, parent};
+  const Frames trial_schedule{gpu::ceil_div(trial_steps, trial_frames), true, parent};
   run(trial_steps, trial_schedule);  // The first frames of a process are slower than the rest.
   const engine::Outcome trial = run(trial_steps, trial_schedule).outcome;
   const double a_step = (trial.stepping_seconds - trial.stall_seconds) / static_cast<double>(trial_steps);

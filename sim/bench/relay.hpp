@@ -23,8 +23,8 @@ class Relay : public io::Sink {
     if (next_ != nullptr) next_->flush();
   }
 
-  void settle() final {
-    if (next_ != nullptr) next_->settle();
+  void sync() final {
+    if (next_ != nullptr) next_->sync();
   }
 
   void finish() final {

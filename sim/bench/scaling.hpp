@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "sim/bench/step_times.hpp"
-#include "sim/engine/placement.hpp"
+#include "sim/engine/devices/placement.hpp"
 
 namespace slipstream::bench {
 
@@ -36,7 +36,7 @@ struct ScalingPoint {
 };
 
 /// The case diverged, or a guard stopped it.
-struct SpoiltRun : std::runtime_error {
+struct InvalidRun : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/bench/relay.hpp"
-#include "sim/engine/case.hpp"
+#include "sim/engine/case/case.hpp"
 
 namespace slipstream::bench {
 
@@ -11,7 +11,7 @@ class StateChecksum final : public Relay {
  public:
   StateChecksum(const engine::Case& setup, io::Sink* next);
 
-  void keep(const io::FramePart& part) override;
+  void write_checkpoint(const io::FramePart& part) override;
   /// All ranks call it after the run.
   std::uint32_t total() const;
 

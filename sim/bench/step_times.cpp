@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "sim/engine/ledger.hpp"
+#include "sim/engine/restart/metadata.hpp"
 
 namespace slipstream::bench {
 

@@ -1,7 +1,7 @@
 // Where the time of a traced run went.
 #pragma once
 
-#include "io/trace.hpp"
+#include "io/text/trace.hpp"
 
 namespace slipstream::bench {
 

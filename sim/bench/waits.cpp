@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "sim/engine/monitor.hpp"
+#include "sim/engine/diagnostics/monitor.hpp"
 #include "sim/engine/stopwatch.hpp"
 
 namespace slipstream::bench {
@@ -12,7 +12,7 @@ namespace {
 double step_with_blocking_reads(const Benchmark& benchmark, const Variant& variant,
                                 const engine::Placement& placement, const io::Row& expected) {
   engine::Case setup = read_benchmark(benchmark, variant);
-  setup.pace = {};
+  setup.batching = {};
   setup.prepare();
   const gpu::Devices devices = engine::open_devices(setup, placement);
   engine::Partitions partitions;
@@ -64,12 +64,12 @@ Watching measure_watching(int side, std::int64_t steps, const engine::Placement&
   const Benchmark benchmark = periodic_box(3, side, steps);
   const Variant bare{.adjust = [](engine::Case& setup) {
     setup.monitor = {};
-    setup.pace = {64, 256, setup.pace.graphs};
+    setup.batching = {64, 256, setup.batching.graphs};
   }};
   const Variant defaults{.overrides = {"time.steady=1e-9"}};
   Variant guarded = defaults;
   guarded.overrides.emplace_back("guard.limit={ max = 2.6, action = 'clamp' }");
-  const Frames frames{gpu::pieces<std::int64_t>(steps, 5), false, folder};
+  const Frames frames{gpu::ceil_div<std::int64_t>(steps, 5), false, folder};
 
   Watching result{measure(benchmark, placement, bare)};
   const auto time = [&](Variant variant, const std::optional<Frames>& written) {

@@ -8,13 +8,14 @@
 #include <ostream>
 
 #include "config/error.hpp"
-#include "io/files.hpp"
+#include "io/files/atomic_file.hpp"
 #include "sim/bench/disk.hpp"
 #include "sim/bench/halos.hpp"
 #include "sim/bench/output.hpp"
 #include "sim/bench/waits.hpp"
-#include "sim/cli/job.hpp"
-#include "sim/engine/memory_plan.hpp"
+#include "sim/cli/commands.hpp"
+#include "sim/engine/devices/memory_plan.hpp"
+#include "sim/runner/job.hpp"
 
 namespace slipstream::cli {
 namespace {
@@ -35,7 +36,7 @@ class Suite {
         {"tunnel", &Suite::time_tunnel},  {"output", &Suite::time_output},
         {"disk", &Suite::time_disk},      {"heat", &Suite::time_heat},
         {"watch", &Suite::time_watching}, {"small", &Suite::time_small_case},
-        {"seams", &Suite::time_seams},    {"overlap", &Suite::time_overlap},
+        {"seams", &Suite::time_split},    {"overlap", &Suite::time_overlap},
     };
     return entries;
   }
@@ -151,9 +152,9 @@ class Suite {
     return json;
   }
 
-  Json time_seams() const {
-    const bench::SeamFigures run =
-        bench::measure_seams(side(on_gpu_ ? 512 : 128), on_gpu_ ? 200 : 60, options_.placement);
+  Json time_split() const {
+    const bench::SplitFigures run =
+        bench::measure_split(side(on_gpu_ ? 512 : 128), on_gpu_ ? 200 : 60, options_.placement);
     Json json = show_step("seams", run.whole);
     const double whole = run.whole.outcome.stepping_seconds;
     text_ << fmt::format(
@@ -161,7 +162,7 @@ class Suite {
                  "the host\n"
                  "  the slowest step during a frame's copy then takes {:.2f} times the median, or {:.2f} "
                  "with the frame's packing",
-                 bench::SeamFigures::partitions, 100 * whole / run.direct, 100 * whole / run.through_host,
+                 bench::SplitFigures::partitions, 100 * whole / run.direct, 100 * whole / run.through_host,
                  run.worst.step, run.worst.with_packing)
           << std::endl;
     json.update({{"share_kept", whole / run.direct},
@@ -278,7 +279,7 @@ int bench(const BenchOptions& options, const Console& console) {
   }
   engine::Warnings warnings;
   engine::each_device(options.placement, &warnings);
-  console.log << format_warnings(warnings, 0);
+  console.log << runner::format_warnings(warnings, 0);
   const Suite suite(options, options.json ? console.log : console.out);
   Json results{{"version", SLIPSTREAM_VERSION}};
   for (const std::string& name : options.names.empty() ? all : options.names) {

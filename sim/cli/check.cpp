@@ -8,9 +8,10 @@
 
 #include "gpu/cpu/host_memory.hpp"
 #include "io/results.hpp"
-#include "sim/cli/destination.hpp"
-#include "sim/cli/loading.hpp"
-#include "sim/engine/memory_plan.hpp"
+#include "sim/cli/commands.hpp"
+#include "sim/engine/devices/memory_plan.hpp"
+#include "sim/runner/loading.hpp"
+#include "sim/runner/output_folder.hpp"
 
 namespace slipstream::cli {
 namespace {
@@ -21,9 +22,9 @@ using Json = nlohmann::ordered_json;
 
 /// Laying the bodies on the grid takes a few bytes a cell.
 Detail affordable_detail(const Case& setup) {
-  constexpr std::int64_t most_cells = 2'000'000'000;
+  constexpr std::int64_t max_cells = 2'000'000'000;
   const std::int64_t cells = setup.grid.box().cells();
-  return cells <= most_cells && 6 * static_cast<std::size_t>(cells) < gpu::cpu::available_host_bytes()
+  return cells <= max_cells && 6 * static_cast<std::size_t>(cells) < gpu::cpu::available_host_bytes()
              ? Detail::full
              : Detail::estimate;
 }
@@ -48,11 +49,11 @@ void write_voxels(const io::Folder& folder, const Case& setup) {
   for (int layer = 0; layer < voxels.parts(1); ++layer) {
     const engine::Box part = voxels.part(layer, 1);
     std::vector<float> values(part.cells());
-    if (!setup.survey.solid.empty())
-      std::ranges::copy(setup.survey.solid.subspan(grid.number(part.low), values.size()), values.begin());
+    if (!setup.report.solid.empty())
+      std::ranges::copy(setup.report.solid.subspan(grid.number(part.low), values.size()), values.begin());
     files.encoder->write({&files.series, {}, part.low, part.high, {std::as_bytes(std::span(values))}});
   }
-  files.publisher.settle();
+  files.publisher.sync();
 }
 
 Json describe_case(const Case& setup, const gpu::Devices& devices, Detail detail) {
@@ -77,8 +78,8 @@ Json describe_case(const Case& setup, const gpu::Devices& devices, Detail detail
             {"checkpoint_bytes", setup.checkpoints.output.series.frame_bytes()},
             {"estimated", detail == Detail::estimate},
             {"bodies", Json::object()}};
-  for (const engine::Survey::Figure& figure : setup.survey.figures) json[figure.key] = figure.value;
-  for (const engine::Survey::Body& body : setup.survey.bodies) {
+  for (const engine::SetupReport::Metric& figure : setup.report.metrics) json[figure.key] = figure.value;
+  for (const engine::SetupReport::Body& body : setup.report.bodies) {
     json["bodies"][body.name] = {
         {"solid_cells", body.solid_cells},
         {"volume", static_cast<double>(body.solid_cells) * std::pow(grid.spacing, grid.dimensions)},
@@ -120,14 +121,14 @@ void print(const Case& setup, const Json& json, std::ostream& out) {
   line("Grid", fmt::format("{} cells of {:g} m", describe(setup.grid), setup.grid.spacing));
   line("Time", fmt::format("{} steps of {:g} s, to {:g} s", clock.steps, clock.time_step,
                            clock.stamp(clock.steps).time));
-  for (const engine::Survey::Figure& figure : setup.survey.figures)
+  for (const engine::SetupReport::Metric& figure : setup.report.metrics)
     line(figure.label, fmt::format("{:.5g}", figure.value));
   line("Memory", fmt::format("{} on {}", engine::in_units(json["bytes_per_device"]),
                              fmt::join(json["devices"].get<config::Names>(), ", and on ")));
   line("Disk", fmt::format("{} in {} frames, before any compression; {} a checkpoint",
                            engine::in_units(json["output_bytes"]), json["frames"].get<std::int64_t>(),
                            engine::in_units(json["checkpoint_bytes"])));
-  for (const engine::Survey::Body& body : setup.survey.bodies) {
+  for (const engine::SetupReport::Body& body : setup.report.bodies) {
     line("Body " + body.name + ' ',
          fmt::format("{:.3g} cells across; {} solid cells, {:.5g} m^{}", body.cells_across, body.solid_cells,
                      json["bodies"][body.name]["volume"].get<double>(), setup.grid.dimensions));
@@ -141,7 +142,7 @@ void print(const Case& setup, const Json& json, std::ostream& out) {
 }  // namespace
 
 int check(const CheckOptions& options, const Console& console) {
-  Case setup = load_case(options);
+  Case setup = runner::load_case(options);
   const gpu::Devices devices = devices_for(setup);
   const Detail detail = affordable_detail(setup);
   if (detail == Detail::estimate && !options.folder.empty()) {
@@ -154,14 +155,14 @@ int check(const CheckOptions& options, const Console& console) {
   json["warnings"] = setup.warnings;
 
   if (!options.folder.empty()) {
-    const std::unique_ptr<io::FolderLock> lock = lock_folder(options.folder);
+    const std::unique_ptr<io::FolderLock> lock = runner::lock_folder(options.folder);
     const io::Folder folder =
-        choose_folder(options.folder, {{io::Folder::Stream{"voxels"}}, body_names(setup)});
+        runner::choose_folder(options.folder, {{io::Folder::Stream{"voxels"}}, runner::body_names(setup)});
     if (folder.holds_a_run())
       throw config::InputError(folder.root().string() + " holds the results of a run; choose another --out");
-    folder.claim();
+    folder.reset();
     write_voxels(folder, setup);
-    write_bodies(folder, setup);
+    runner::write_bodies(folder, setup);
     console.log << fmt::format("Open {} in ParaView\n", folder.index_file({"voxels"}).string());
   }
   if (options.json) {

@@ -12,7 +12,7 @@
 namespace slipstream::cli {
 namespace {
 
-constexpr int most_partitions = 1024;
+constexpr int max_partitions = 1024;
 constexpr int max_count = 1 << 16;
 
 void add_example(CLI::App& command, const std::string& arguments) {
@@ -27,7 +27,7 @@ void add_placement(CLI::App& command, engine::Placement& placement) {
   add_devices(command, placement.devices);
   command
       .add_option("--partitions", placement.partitions, "Slabs to cut the grid into; default one a device")
-      ->check(CLI::Range(1, most_partitions));
+      ->check(CLI::Range(1, max_partitions));
 }
 
 void add_case(CLI::App& command, CaseOptions& options, const std::string& folder_help) {

@@ -1,7 +1,7 @@
 // Parses the command line.
 #pragma once
 
-#include "io/launcher.hpp"
+#include "io/comm/launcher.hpp"
 #include "sim/cli/commands.hpp"
 
 namespace slipstream::cli {

@@ -1,46 +1,15 @@
 // The subcommands. Each returns the program's exit status, and throws InputError for bad input.
 #pragma once
 
-#include <filesystem>
-#include <functional>
-#include <iosfwd>
-#include <string>
-#include <vector>
-
-#include "sim/engine/placement.hpp"
-#include "sim/models/models.hpp"
+#include "sim/runner/options.hpp"
 
 namespace slipstream::cli {
 
-enum ExitStatus : int { done = 0, machine_failed = 1, bad_input = 2, diverged = 3, after_signal = 128 };
-
-/// Results go to `out`; progress, warnings and errors to `log`.
-struct Console {
-  std::ostream& out;
-  std::ostream& log;
-  std::function<int()> columns{};  ///< Empty unless the log is a terminal.
-};
-
-using Models = std::vector<engine::ModelType>;
-
-struct CaseOptions {
-  Models models = built_in_models();
-  std::filesystem::path case_file;
-  std::vector<std::string> overrides;
-  std::filesystem::path folder;  ///< If it is empty, `run` takes out/<case name>, and `check` writes nothing.
-};
+using runner::CaseOptions, runner::Console, runner::Models, runner::RunOptions;
+using enum runner::ExitStatus;
 
 struct CheckOptions : CaseOptions {
   bool json = false;
-};
-
-struct RunOptions : CaseOptions {
-  engine::Placement placement;
-  bool overwrite = false;
-  bool resume = false;
-  bool trace = false;
-  bool quiet = false;
-  io::Team* team = &io::Team::alone();
 };
 
 struct SweepOptions : RunOptions {
@@ -56,14 +25,14 @@ struct ScaleOptions : CaseOptions {
   bool weak = false;
   bool overwrite = false;
   bool quiet = false;
-  io::Team* team = &io::Team::alone();
+  io::Communicator* comm = &io::Communicator::alone();
 };
 
 struct DoctorOptions {
   std::filesystem::path folder = "out";
   std::string devices = "auto";
   bool json = false;
-  io::Team* team = &io::Team::alone();
+  io::Communicator* comm = &io::Communicator::alone();
   std::string launch_problem;  ///< Why this process could not join the launcher's other tasks.
 };
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
-#include "io/text.hpp"
+#include "io/text/utf8.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/doctor/checks.hpp"
 
@@ -28,18 +28,18 @@ struct CheckResult {
 /// Gathers the findings of all ranks, and gives each check its worst status with the details that have it.
 class CheckResults {
  public:
-  explicit CheckResults(io::Team& team) : team_(team) {}
+  explicit CheckResults(io::Communicator& comm) : comm_(comm) {}
 
   /// All ranks call it, with what they have found since the last call.
   void gather(const Findings& findings) {
     std::vector<std::string> lines;
     for (const Finding& finding : findings) {
-      const std::string place = fmt::format("rank {} on {}", team_.rank(), team_.place().node);
+      const std::string place = fmt::format("rank {} on {}", comm_.rank(), comm_.place().node);
       lines.push_back(
           nlohmann::json{finding.check, finding.status, io::valid_utf8(finding.detail), place}.dump());
     }
     std::vector<std::pair<Finding, std::vector<std::string>>> merged;
-    for (const std::string& line : team_.unite(lines)) {
+    for (const std::string& line : comm_.all_gather_unique(lines)) {
       const auto entry = nlohmann::json::parse(line);
       auto same = std::ranges::find_if(merged, [&](const auto& known) {
         return known.first.check == entry[0] && known.first.detail == entry[2];
@@ -48,7 +48,7 @@ class CheckResults {
       same->second.push_back(entry[3]);
     }
     for (auto& [finding, places] : merged) {
-      if (std::ssize(places) < team_.size() && finding.check != "split") {
+      if (std::ssize(places) < comm_.size() && finding.check != "split") {
         finding.detail += places.size() == 1
                               ? fmt::format(" ({})", places[0])
                               : fmt::format(" ({}, and {} more)", places[0], places.size() - 1);
@@ -95,7 +95,7 @@ class CheckResults {
   }
 
  private:
-  io::Team& team_;
+  io::Communicator& comm_;
   std::vector<CheckResult> checks_;
   std::size_t printed_ = 0;
 };
@@ -104,8 +104,8 @@ class CheckResults {
 
 int doctor(const DoctorOptions& options, const Console& console) {
   using namespace slipstream::doctor;
-  io::Team& team = *options.team;
-  CheckResults results(team);
+  io::Communicator& comm = *options.comm;
+  CheckResults results(comm);
   const auto run_check = [&](const std::function<void(Findings&)>& check) {
     Findings findings;
     check(findings);
@@ -113,25 +113,26 @@ int doctor(const DoctorOptions& options, const Console& console) {
     if (!options.json) results.print_new(console.out);
   };
   std::vector<engine::Placement> placements;
-  run_check([&](Findings& findings) { check_launcher(options.launch_problem, team, findings); });
-  run_check([&](Findings& findings) { placements = check_devices(options.devices, team, findings); });
+  run_check([&](Findings& findings) { check_launcher(options.launch_problem, comm, findings); });
+  run_check([&](Findings& findings) { placements = check_devices(options.devices, comm, findings); });
   gpu::Devices devices;
   for (const engine::Placement& one : placements) devices.push_back(engine::open_device(one));
-  run_check([&](Findings& findings) { check_binding(devices, team, findings); });
+  run_check([&](Findings& findings) { check_binding(devices, comm, findings); });
   run_check([&](Findings& findings) {
     // Ranks that share a device take turns, or each would measure a part of its bandwidth.
-    const auto [turn, sharers] = team.among(devices.front()->uuid());
-    for (int round = 0, rounds = static_cast<int>(team.most(sharers)); round < rounds; ++round, team.meet()) {
+    const auto [turn, sharers] = comm.node_local_rank(devices.front()->uuid());
+    for (int round = 0, rounds = static_cast<int>(comm.max(sharers)); round < rounds;
+         ++round, comm.barrier()) {
       if (round == turn) check_bandwidth(devices, findings);
     }
   });
   run_check([&](Findings& findings) { check_links(devices, findings); });
-  run_check([&](Findings& findings) { check_network(team, findings); });
-  run_check([&](Findings& findings) { check_folder(options.folder, team, findings); });
+  run_check([&](Findings& findings) { check_network(comm, findings); });
+  run_check([&](Findings& findings) { check_folder(options.folder, comm, findings); });
   try {  // This comes last, because the ranks cannot talk to each other once a run has failed.
-    run_check([&](Findings& findings) { check_split(placements, team, findings); });
+    run_check([&](Findings& findings) { check_split(placements, comm, findings); });
   } catch (const std::runtime_error& error) {
-    team.fail({error.what(), false});
+    comm.fail({error.what(), false});
     results.add(
         {"split", Status::failed,
          io::valid_utf8(error.what()) + "; find the faulty device by running this with fewer --devices"});

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "gpu/device.hpp"
-#include "io/team.hpp"
+#include "io/comm/communicator.hpp"
 
 namespace slipstream::cli {
 
 /// The hosts' names, their processors, and the devices of all ranks. All ranks call it.
-std::string describe_machine(const gpu::Devices& devices, io::Team& team);
+std::string describe_machine(const gpu::Devices& devices, io::Communicator& comm);
 
 /// How halos get from one device to the next, and between ranks. All ranks call it.
-std::string describe_links(const gpu::Devices& devices, io::Team& team);
+std::string describe_links(const gpu::Devices& devices, io::Communicator& comm);
 
 }  // namespace slipstream::cli

@@ -4,18 +4,19 @@
 
 #include <ostream>
 
-#include "sim/cli/destination.hpp"
-#include "sim/cli/job.hpp"
-#include "sim/cli/stop_signals.hpp"
+#include "sim/cli/commands.hpp"
+#include "sim/runner/job.hpp"
+#include "sim/runner/output_folder.hpp"
+#include "sim/runner/stop_signals.hpp"
 
 namespace slipstream::cli {
 namespace {
 
-std::string announcement(const Summary& summary) {
-  constexpr std::size_t most_named = 8;
+std::string announcement(const runner::Summary& summary) {
+  constexpr std::size_t max_named = 8;
   const engine::Case& setup = summary.setup;
   const engine::Clock& clock = setup.traits().clock;
-  const std::string devices = summary.devices.size() > most_named
+  const std::string devices = summary.devices.size() > max_named
                                   ? fmt::format("{} devices", summary.devices.size())
                                   : fmt::to_string(fmt::join(summary.devices, ", "));
   const std::string links =
@@ -26,38 +27,38 @@ std::string announcement(const Summary& summary) {
   return fmt::format("{} cells of {:g} m; {} steps of {:g} s\nRunning on {}{}{}{}\n{}", describe(setup.grid),
                      setup.grid.spacing, clock.steps, clock.time_step, devices,
                      summary.partitions > 1 ? fmt::format(", in {} partitions", summary.partitions) : "",
-                     setup.team->size() > 1 ? fmt::format(" on {} ranks", setup.team->size()) : "",
-                     setup.start.is_resumed() ? ", from " + setup.start.file.string() : "", links);
+                     setup.comm->size() > 1 ? fmt::format(" on {} ranks", setup.comm->size()) : "",
+                     setup.restart.is_resumed() ? ", from " + setup.restart.file.string() : "", links);
 }
 
-Progress progress_of(const Job& job, double seconds) {
+runner::Progress progress_of(const runner::Job& job, double seconds) {
   const engine::Clock& clock = job.setup().traits().clock;
-  const auto start = static_cast<double>(job.setup().start.ledger.step);
+  const auto start = static_cast<double>(job.setup().restart.metadata.step);
   const auto end = static_cast<double>(clock.steps);
   const double step = std::max(job.simulation().steps_done(), start);
   const std::int64_t frames = job.simulation().frames_waiting();
   const std::string backlog = fmt::format("{} frame{} to write", frames, frames == 1 ? "" : "s");
-  if (step == end || StopSignals::requested()) return {"Finishing", {}, {backlog}};
+  if (step == end || runner::StopSignals::requested()) return {"Finishing", {}, {backlog}};
 
-  const double pace = (step - start) / seconds;
-  const double speed = 1e-6 * static_cast<double>(job.setup().grid.box().cells()) * pace;
+  const double batching = (step - start) / seconds;
+  const double speed = 1e-6 * static_cast<double>(job.setup().grid.box().cells()) * batching;
   const std::string left =
       step == start
           ? "starting"
           : fmt::format("{}{} left", job.setup().steady || job.setup().traits().has_stop_rule ? "up to " : "",
-                        format_duration((end - step) / pace));
+                        runner::format_duration((end - step) / batching));
   return {"",
           step / end,
           {left, fmt::format("t = {:#.4g} s", step * clock.time_step), fmt::format("{:.0f} Mcell/s", speed),
            backlog}};
 }
 
-void report(const Summary& summary, const io::Folder& folder, std::ostream& out) {
+void report(const runner::Summary& summary, const io::Folder& folder, std::ostream& out) {
   const engine::Outcome& outcome = summary.outcome;
   out << fmt::format(
       "{} at step {}, t = {:g} s: {:.0f} Mcell/s for {:.2f} s, of which {:.2f} s waiting for the disk\n",
-      status_name(outcome.status), outcome.reached.step, outcome.reached.time, outcome.mcells_per_second,
-      outcome.stepping_seconds, outcome.stall_seconds);
+      runner::status_name(outcome.status), outcome.reached.step, outcome.reached.time,
+      outcome.mcells_per_second, outcome.stepping_seconds, outcome.stall_seconds);
   out << fmt::format("{} frames ({:.1f} MB) and monitor.csv are in {}\n", outcome.frames_written,
                      static_cast<double>(summary.bytes_written) / 1e6, folder.root().string());
   for (const engine::Output& output : summary.setup.outputs) {
@@ -79,32 +80,33 @@ void report(const Summary& summary, const io::Folder& folder, std::ostream& out)
 
 int run(const RunOptions& options, const Console& console) {
   const engine::Stopwatch since_start;
-  std::optional<Job> job;  // It outlives the display, which looks at it.
-  ProgressDisplay display(console, options.quiet);
+  std::optional<runner::Job> job;  // It outlives the display, which looks at it.
+  runner::ProgressDisplay display(console, options.quiet);
   display.stage("Reading the case");
-  std::variant<Opening, Finished> opened = open_run(options, config::Document::read(options.case_file));
-  if (const Finished* run = std::get_if<Finished>(&opened)) {
+  std::variant<runner::RunStart, runner::Finished> opened =
+      runner::open_run(options, config::Document::read(options.case_file));
+  if (const runner::Finished* run = std::get_if<runner::Finished>(&opened)) {
     display.follow({});
     console.out << fmt::format("{} at step {}, t = {:g} s: there is nothing to resume in {}\n", run->status,
-                               run->reached.step, run->reached.time, output_root(options).string());
+                               run->reached.step, run->reached.time, runner::output_root(options).string());
     return done;
   }
-  auto& opening = std::get<Opening>(opened);
-  opening.setup.opened = gpu::now() - since_start.seconds();
-  gpu::Devices devices = engine::open_devices(opening.setup, options.placement, &opening.setup.warnings);
+  auto& start = std::get<runner::RunStart>(opened);
+  start.setup.opened = gpu::now() - since_start.seconds();
+  gpu::Devices devices = engine::open_devices(start.setup, options.placement, &start.setup.warnings);
   display.stage("Setting up the grid");
-  job.emplace(options, std::move(opening), std::move(devices), since_start,
+  job.emplace(options, std::move(start), std::move(devices), since_start,
               [&](const char* label, std::optional<double> share) { display.stage(label, share); });
-  const Summary& summary = job->summary();
+  const runner::Summary& summary = job->summary();
   if (!options.quiet) display.print(announcement(summary));
-  display.print(format_warnings(summary.warnings, 0));
+  display.print(runner::format_warnings(summary.warnings, 0));
   const std::size_t shown = summary.warnings.size();
 
-  const StopSignals signals;
+  const runner::StopSignals signals;
   display.follow([&job, stepping = engine::Stopwatch()] { return progress_of(*job, stepping.seconds()); });
   job->execute();
   display.follow({});
-  display.print(format_warnings(summary.warnings, shown));
+  display.print(runner::format_warnings(summary.warnings, shown));
   if (!summary.outcome.message.empty()) display.print(summary.outcome.message + '\n');
   if (summary.outcome.status != engine::Status::failed) report(summary, job->folder(), console.out);
   return job->exit_status();

@@ -6,13 +6,14 @@
 #include <set>
 
 #include "sim/bench/measure.hpp"
-#include "sim/cli/destination.hpp"
-#include "sim/cli/job.hpp"
-#include "sim/cli/loading.hpp"
+#include "sim/cli/commands.hpp"
 #include "sim/cli/machine.hpp"
 #include "sim/cli/scale_counts.hpp"
 #include "sim/cli/scale_report.hpp"
-#include "sim/cli/stop_signals.hpp"
+#include "sim/runner/job.hpp"
+#include "sim/runner/loading.hpp"
+#include "sim/runner/output_folder.hpp"
+#include "sim/runner/stop_signals.hpp"
 
 namespace slipstream::cli {
 namespace {
@@ -47,52 +48,53 @@ class Scale {
  public:
   explicit Scale(const ScaleOptions& options)
       : options_(options),
-        team_(*options.team),
-        devices_(engine::each_device({options.devices, {}}, &warnings_, team_)),
+        comm_(*options.comm),
+        devices_(engine::each_device({options.devices, {}}, &warnings_, comm_)),
         on_gpu_(devices_.front().devices != "cpu"),
         counts_(options.counts.begin(), options.counts.end()) {
     const bool is_built_in = options.case_file.empty();
     if (is_built_in) options_.case_file = "scale";
     text_ = is_built_in ? built_in_case(on_gpu_ ? 512 : 96) : config::Document::read(options.case_file);
     name_ = is_built_in ? "a periodic box" : options.case_file.filename();
-    options_.folder = output_root(options_);
-    require_same_on_all_ranks(team_, fmt::format("{} {} {} {} {} {} {} {}", options.devices, text_,
-                                                 fmt::join(options.overrides, " "), options_.folder.string(),
-                                                 fmt::join(counts_, " "), options.weak,
-                                                 options.steps.value_or(0), options.repeats));
-    const double fewest = 1 / team_.most(1.0 / static_cast<double>(devices_.size()));
-    allocation_ = {team_.size(), static_cast<int>(std::lround(fewest))};
+    options_.folder = runner::output_root(options_);
+    runner::require_same_on_all_ranks(
+        comm_,
+        fmt::format("{} {} {} {} {} {} {} {}", options.devices, text_, fmt::join(options.overrides, " "),
+                    options_.folder.string(), fmt::join(counts_, " "), options.weak,
+                    options.steps.value_or(0), options.repeats));
+    const double fewest = 1 / comm_.max(1.0 / static_cast<double>(devices_.size()));
+    allocation_ = {comm_.size(), static_cast<int>(std::lround(fewest))};
     if (counts_.empty()) counts_ = allocation_.usual_counts();
     for (const int count : counts_) {
       const int ranks = allocation_.ranks_for(count);
-      if (!teams_.contains(ranks)) teams_[ranks] = team_.first_ranks(ranks);
+      if (!communicators_.contains(ranks)) communicators_[ranks] = comm_.first_ranks(ranks);
     }
   }
 
   int run(const Console& console) {
-    ProgressDisplay display(console, options_.quiet);
+    runner::ProgressDisplay display(console, options_.quiet);
     display.stage("Reading the case");
     for (const int count : counts_) {
-      if (team_of(count) == nullptr) continue;
+      if (communicator_of(count) == nullptr) continue;
       const engine::Case setup = read(count, true);
       engine::plan_memory(setup, engine::open_devices(setup, placement(count)));
     }
-    if (team_.leads())
+    if (comm_.is_root())
       std::ranges::copy(warnings_of(read(*counts_.begin(), true)), std::back_inserter(warnings_));
-    if (const std::string problem = engine::binding_problem(team_); !problem.empty())
+    if (const std::string problem = engine::binding_problem(comm_); !problem.empty())
       warnings_.push_back(problem);
-    display.print(format_warnings(team_.unite(warnings_), 0));
-    const std::unique_ptr<io::FolderLock> lock = lock_folder(options_.folder, team_);
+    display.print(runner::format_warnings(comm_.all_gather_unique(warnings_), 0));
+    const std::unique_ptr<io::FolderLock> lock = runner::lock_folder(options_.folder, comm_);
     for (const io::Path& file : {csv_file(), svg_file()}) {
-      if (team_.leads() && !options_.overwrite && std::filesystem::exists(file))
+      if (comm_.is_root() && !options_.overwrite && std::filesystem::exists(file))
         throw config::InputError(file.string() +
                                  " is there already; add --overwrite to replace it, or choose another --out");
     }
-    const StopSignals signals;
+    const runner::StopSignals signals;
     Study study = begin_study();
     const int status = measure(study, display);
     display.follow({});
-    if (study.points.empty() || !team_.leads()) return status;
+    if (study.points.empty() || !comm_.is_root()) return status;
     console.out << study_table(study)
                 << fmt::format("\nWrote {} and {}\n", csv_file().string(), svg_file().string());
     if (const std::string fault = study_fault(study); !fault.empty()) throw std::runtime_error(fault);
@@ -106,7 +108,9 @@ class Scale {
   io::Path frames_folder() const { return options_.folder / ".scaling-frames"; }
 
   /// It is null if this rank takes no part in that count.
-  io::Team* team_of(int count) const { return teams_.at(allocation_.ranks_for(count)).get(); }
+  io::Communicator* communicator_of(int count) const {
+    return communicators_.at(allocation_.ranks_for(count)).get();
+  }
 
   engine::Placement placement(int count) const {
     const int own = count / allocation_.ranks_for(count);
@@ -115,12 +119,12 @@ class Scale {
 
   /// The case for a count, at its full length.
   engine::Case read_whole(int count, bool with_output, CaseOptions& options) const {
-    const engine::Case given = load_case(options, text_);
+    const engine::Case given = runner::load_case(options, text_);
     if (options_.weak)
       std::ranges::copy(bench::lengthening(given, count), std::back_inserter(options.overrides));
     if (!with_output || given.outputs.empty())
       options.overrides.emplace_back(with_output ? "io.mode=async" : "io.mode=off");
-    return load_case(options, text_);
+    return runner::load_case(options, text_);
   }
 
   engine::Case read(int count, bool with_output) const {
@@ -129,11 +133,11 @@ class Scale {
     const std::int64_t steps =
         options_.steps.value_or(std::clamp<std::int64_t>(whole.traits().clock.steps, 1, on_gpu_ ? 200 : 50));
     options.overrides.push_back(fmt::format("time.steps={}", steps));
-    engine::Case setup = load_case(options, text_);
+    engine::Case setup = runner::load_case(options, text_);
     // Frames come as often as in the whole run, also those that are so many to a run.
     for (std::size_t stream = 0; stream < setup.outputs.size(); ++stream)
       setup.outputs[stream].schedule.period = whole.outputs[stream].schedule.period;
-    setup.team = team_of(count);
+    setup.comm = communicator_of(count);
     return setup;
   }
 
@@ -141,43 +145,45 @@ class Scale {
     gpu::Devices used;
     const int largest = *counts_.rbegin();
     for (const engine::Placement& device : devices_) {
-      if (team_of(largest) != nullptr && std::ssize(used) < *placement(largest).partitions)
+      if (communicator_of(largest) != nullptr && std::ssize(used) < *placement(largest).partitions)
         used.push_back(engine::open_device(device));
     }
-    return {name_, options_.weak, describe_machine(used, team_), describe_links(used, team_)};
+    return {name_, options_.weak, describe_machine(used, comm_), describe_links(used, comm_)};
   }
 
   /// Adds a point to the study and its files, and returns an exit status.
-  int add_point(Study& study, int count, bool with_output, ProgressDisplay& display) {
+  int add_point(Study& study, int count, bool with_output, runner::ProgressDisplay& display) {
     const double runs = 2.0 * static_cast<double>(counts_.size()) * (options_.repeats + 2);
     engine::Case setup = read(count, with_output);
     try {
       auto point = bench::measure_point(setup, placement(count), options_.repeats, frames_folder(),
-                                        StopSignals::requested(),
+                                        runner::StopSignals::requested(),
                                         [&] { display.stage("Measuring", runs_begun_++ / runs); });
-      if (!point) return StopSignals::exit_status();
+      if (!point) return runner::StopSignals::exit_status();
       CaseOptions options = options_;
       point->case_steps = read_whole(count, with_output, options).traits().clock.steps;
       study.points.push_back(*point);
-    } catch (const bench::SpoiltRun& error) {
+    } catch (const bench::InvalidRun& error) {
       display.print(fmt::format("at a count of {}, {}\n", count, error.what()));
       return diverged;
     }
-    if (team_.leads()) {
+    if (comm_.is_root()) {
       io::publish_text(csv_file(), study_csv(study));
       io::publish_text(svg_file(), study_svg(study));
     }
     return done;
   }
 
-  int measure(Study& study, ProgressDisplay& display) {
+  int measure(Study& study, runner::ProgressDisplay& display) {
     std::optional<io::TemporaryFolder> frames;
-    if (team_.leads()) frames.emplace(options_.folder, frames_folder().filename());
+    if (comm_.is_root()) frames.emplace(options_.folder, frames_folder().filename());
     for (const int count : counts_) {
       for (const bool with_output : {false, true}) {
-        const int own = team_of(count) == nullptr ? done : add_point(study, count, with_output, display);
-        team_.meet();  // A rank that takes no part may get its signal while it waits here.
-        if (const auto status = static_cast<int>(team_.most(std::max(own, StopSignals::exit_status())));
+        const int own =
+            communicator_of(count) == nullptr ? done : add_point(study, count, with_output, display);
+        comm_.barrier();  // A rank that takes no part may get its signal while it waits here.
+        if (const auto status =
+                static_cast<int>(comm_.max(std::max(own, runner::StopSignals::exit_status())));
             status != done)
           return status;
       }
@@ -186,7 +192,7 @@ class Scale {
   }
 
   ScaleOptions options_;
-  io::Team& team_;
+  io::Communicator& comm_;
   engine::Warnings warnings_;
   std::vector<engine::Placement> devices_;
   bool on_gpu_;
@@ -194,7 +200,7 @@ class Scale {
   std::string text_;
   std::string name_;
   Allocation allocation_;
-  std::map<int, std::unique_ptr<io::Team>> teams_;  ///< By their number of ranks.
+  std::map<int, std::unique_ptr<io::Communicator>> communicators_;  ///< By their number of ranks.
   int runs_begun_ = 0;
 };
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "io/chart.hpp"
-#include "io/csv.hpp"
+#include "io/render/chart.hpp"
+#include "io/text/csv.hpp"
 #include "sim/cli/commit.hpp"
 
 namespace slipstream::cli {

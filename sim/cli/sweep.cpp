@@ -12,13 +12,14 @@
 
 #include "config/error.hpp"
 #include "gpu/cpu/parallel.hpp"
-#include "io/workers.hpp"
-#include "sim/cli/destination.hpp"
-#include "sim/cli/job.hpp"
-#include "sim/cli/loading.hpp"
-#include "sim/cli/stop_signals.hpp"
+#include "io/threads/thread_pool.hpp"
+#include "sim/cli/commands.hpp"
 #include "sim/cli/sweep_table.hpp"
-#include "sim/engine/memory_plan.hpp"
+#include "sim/engine/devices/memory_plan.hpp"
+#include "sim/runner/job.hpp"
+#include "sim/runner/loading.hpp"
+#include "sim/runner/output_folder.hpp"
+#include "sim/runner/stop_signals.hpp"
 
 namespace slipstream::cli {
 namespace {
@@ -40,14 +41,14 @@ class Sweep {
     require_a_readable_case();
     io::Folder::Contents contents{.trace = options_.trace};
     for (const SweepRun& run : runs_) contents.runs.push_back(run.name);
-    const std::unique_ptr<io::FolderLock> lock = lock_folder(output_root(options_));
-    const io::Folder folder = choose_run_folder(options_, contents);
+    const std::unique_ptr<io::FolderLock> lock = runner::lock_folder(runner::output_root(options_));
+    const io::Folder folder = runner::choose_run_folder(options_, contents);
     if (options_.resume && folder.holds_a_run() && folder.earlier_contents().runs.empty())
       throw config::InputError(folder.root().string() +
                                " holds a single run, not a sweep; choose another --out");
-    display_.print(format_warnings(warnings_, 0));
+    display_.print(runner::format_warnings(warnings_, 0));
     if (options_.resume) take_finished_runs();
-    const StopSignals signals;
+    const runner::StopSignals signals;
     display_.follow([this] { return progress(); });
     admit();
     if (active_.empty()) {  // No run can be made, or none is left to make, so earlier results stay.
@@ -58,7 +59,7 @@ class Sweep {
       }
       return exit_status();
     }
-    options_.resume ? folder.rejoin() : folder.claim();
+    options_.resume ? folder.resume() : folder.reset();
     for (; !active_.empty(); admit()) {
       start_admitted();
       io::publish_text(folder.sweep_file(), sweep_csv(variations_, runs_));
@@ -80,17 +81,17 @@ class Sweep {
   struct Active {
     std::size_t number = 0;
     std::size_t device = 0;
-    std::unique_ptr<Job> job;
+    std::unique_ptr<runner::Job> job;
     std::jthread thread{};
   };
 
   int exit_status() const {
-    return std::max(status_, next_ < runs_.size() ? StopSignals::exit_status() : done);
+    return std::max(status_, next_ < runs_.size() ? runner::StopSignals::exit_status() : done);
   }
 
   RunOptions options_of(std::size_t number) const {
     RunOptions result = options_;
-    result.folder = output_root(options_) / runs_[number].name;
+    result.folder = runner::output_root(options_) / runs_[number].name;
     for (std::size_t key = 0; key < variations_.keys.size(); ++key)
       result.overrides.push_back(variations_.keys[key] + '=' + variations_.values[number][key]);
     return result;
@@ -101,7 +102,7 @@ class Sweep {
     std::exception_ptr first;
     for (std::size_t number = 0; number < runs_.size(); ++number) {
       try {
-        load_case(options_of(number), text_);
+        runner::load_case(options_of(number), text_);
         return;
       } catch (const config::InputError&) {
         if (!first) first = std::current_exception();
@@ -112,7 +113,7 @@ class Sweep {
 
   /// Sets up all that have room before any of them starts: allocating would hold up those that step.
   void admit() {
-    while (next_ < runs_.size() && !StopSignals::requested() && !is_out_of_time_) {
+    while (next_ < runs_.size() && !runner::StopSignals::requested() && !is_out_of_time_) {
       if (runs_[next_].status != SweepRun{}.status) {
         ++next_;
         continue;
@@ -197,19 +198,19 @@ class Sweep {
     while (!open_places().empty()) {
       done_.clear();
       const engine::Stopwatch since_start;
-      std::variant<Opening, Finished> opened = open_run(options, text_);
-      if (const Finished* run = std::get_if<Finished>(&opened)) {
+      std::variant<runner::RunStart, runner::Finished> opened = runner::open_run(options, text_);
+      if (const runner::Finished* run = std::get_if<runner::Finished>(&opened)) {
         take_finished(next_, *run);
         return true;
       }
-      auto& opening = std::get<Opening>(opened);
-      opening.setup.opened = gpu::now() - stopwatch_.seconds();
-      const std::optional<std::size_t> device = choose_device(opening.setup);
+      auto& start = std::get<runner::RunStart>(opened);
+      start.setup.opened = gpu::now() - stopwatch_.seconds();
+      const std::optional<std::size_t> device = choose_device(start.setup);
       if (!device) return false;
       try_on(*device, [&] {
-        gpu::Devices handles = engine::open_devices(opening.setup, devices_[*device]);
-        auto job = std::make_unique<Job>(options, std::move(opening), std::move(handles), since_start,
-                                         [](auto...) {});
+        gpu::Devices handles = engine::open_devices(start.setup, devices_[*device]);
+        auto job = std::make_unique<runner::Job>(options, std::move(start), std::move(handles), since_start,
+                                                 [](auto...) {});
         const std::lock_guard lock(mutex_);
         active_.push_back({next_, *device, std::move(job)});
       });
@@ -222,7 +223,7 @@ class Sweep {
   void take_finished_runs() {
     for (std::size_t number = 0; number < runs_.size(); ++number) {
       try {
-        if (const std::optional<Finished> run = find_finished(options_of(number), text_))
+        if (const std::optional<runner::Finished> run = runner::find_finished(options_of(number), text_))
           take_finished(number, *run);
       } catch (const std::exception&) {
         // The run reports this when its turn comes.
@@ -230,7 +231,7 @@ class Sweep {
     }
   }
 
-  void take_finished(std::size_t number, const Finished& finished) {
+  void take_finished(std::size_t number, const runner::Finished& finished) {
     SweepRun& run = runs_[number];
     io::LastRow last = io::read_last_row(io::Folder(options_of(number).folder, {}).monitor_file());
     run.status = finished.status;
@@ -245,7 +246,7 @@ class Sweep {
     stored << std::ifstream(folder.sweep_file()).rdbuf();
     const std::string table = sweep_csv(variations_, runs_);
     if (exit_status() != done || stored.str() == table) return;
-    folder.rejoin();
+    folder.resume();
     io::publish_text(folder.sweep_file(), table);
   }
 
@@ -253,10 +254,10 @@ class Sweep {
   void collect() {
     const auto active = std::ranges::find(active_, ended_.pull(), &Active::number);
     active->thread.join();
-    const Job& job = *active->job;
+    const runner::Job& job = *active->job;
     SweepRun& run = runs_[active->number];
     run.outcome = job.summary().outcome;
-    run.status = status_name(run.outcome.status);
+    run.status = runner::status_name(run.outcome.status);
     run.message = run.outcome.message;
     is_out_of_time_ = is_out_of_time_ || run.outcome.status == engine::Status::interrupted;
     run.columns = job.setup().columns();
@@ -264,7 +265,7 @@ class Sweep {
       track.group = run.name + ": " + track.group;
       tracks_.push_back(std::move(track));
     }
-    display_.print(format_warnings(job.summary().warnings, 0, run.name + ": "));
+    display_.print(runner::format_warnings(job.summary().warnings, 0, run.name + ": "));
     close(run, job.exit_status());
     const std::lock_guard lock(mutex_);
     done_.splice(done_.end(), active_, active);
@@ -276,7 +277,7 @@ class Sweep {
     ++closed_;
   }
 
-  Progress progress() const {
+  runner::Progress progress() const {
     const std::lock_guard lock(mutex_);
     double runs = closed_;
     for (const Active& active : active_) {
@@ -286,7 +287,8 @@ class Sweep {
     const double share = std::min(runs / static_cast<double>(runs_.size()), 1.0);
     return {"",
             share,
-            {share < 1e-3 ? "starting" : format_duration(stopwatch_.seconds() * (1 / share - 1)) + " left",
+            {share < 1e-3 ? "starting"
+                          : runner::format_duration(stopwatch_.seconds() * (1 / share - 1)) + " left",
              fmt::format("{} of {} runs done", closed_.load(), runs_.size()),
              fmt::format("{} running", active_.size())}};
   }
@@ -324,7 +326,7 @@ class Sweep {
   std::list<Active> active_;
   std::list<Active>
       done_;  ///< They are freed only when their memory is needed, since that holds up a whole GPU.
-  ProgressDisplay display_;
+  runner::ProgressDisplay display_;
 };
 
 }  // namespace

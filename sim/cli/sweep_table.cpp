@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/csv.hpp"
+#include "io/text/csv.hpp"
 
 namespace slipstream::cli {
 namespace {

@@ -39,7 +39,7 @@ std::vector<std::string> split_values(std::string_view list) {
 }  // namespace
 
 Variations read_variations(const std::vector<std::string>& lists) {
-  constexpr std::size_t most_cases = 10'000;
+  constexpr std::size_t max_cases = 10'000;
   Variations result{.keys = {}, .values = {{}}};
   for (const std::string& list : lists) {
     const auto refuse = [&](std::string_view why) {
@@ -59,8 +59,8 @@ Variations read_variations(const std::vector<std::string>& lists) {
     if (values.empty()) throw refuse("a bracket or a quote is not closed");
     if (std::ranges::count(values, "") != 0)
       throw refuse("a value is empty; put the list in quotes if it has spaces");
-    if (result.values.size() * values.size() > most_cases)
-      throw refuse(fmt::format("that makes more than {} cases; split the sweep", most_cases));
+    if (result.values.size() * values.size() > max_cases)
+      throw refuse(fmt::format("that makes more than {} cases; split the sweep", max_cases));
 
     result.keys.push_back(key);
     std::vector<std::vector<std::string>> grid;

@@ -7,8 +7,8 @@
 #include "gpu/cuda/device.hpp"
 #include "gpu/peer.hpp"
 #include "sim/doctor/checks.hpp"
-#include "sim/engine/gpu_choice.hpp"
-#include "sim/engine/memory_plan.hpp"
+#include "sim/engine/devices/gpu_choice.hpp"
+#include "sim/engine/devices/memory_plan.hpp"
 
 namespace slipstream::doctor {
 namespace {
@@ -147,15 +147,16 @@ void attempt(const std::string& check, const std::string& remedy, Findings& find
   }
 }
 
-std::vector<engine::Placement> check_devices(const std::string& wanted, io::Team& team, Findings& findings) {
+std::vector<engine::Placement> check_devices(const std::string& wanted, io::Communicator& comm,
+                                             Findings& findings) {
   const gpu::cuda::Inventory inventory = gpu::cuda::find_gpus();
   check_driver(inventory, findings);
   check_architectures(inventory, findings);
   const bool has_gpus =
       std::ranges::any_of(inventory.gpus, [](const auto& gpu) { return gpu.missing_code.empty(); });
   const std::vector<engine::Placement> cpu{{"cpu", {}}};
-  if (const std::uint64_t ranks = team.sum(has_gpus ? 1 : 0);
-      ranks < static_cast<std::uint64_t>(team.size())) {
+  if (const std::uint64_t ranks = comm.sum(has_gpus ? 1 : 0);
+      ranks < static_cast<std::uint64_t>(comm.size())) {
     const bool is_odd_one = ranks > 0 && !has_gpus;
     findings.push_back({"devices", is_odd_one ? Status::failed : Status::ok,
                         is_odd_one
@@ -166,7 +167,7 @@ std::vector<engine::Placement> check_devices(const std::string& wanted, io::Team
   std::vector<engine::Placement> usable;
   try {
     engine::Warnings left_out;
-    for (const engine::Placement& one : engine::each_device({wanted, {}}, &left_out, team)) {
+    for (const engine::Placement& one : engine::each_device({wanted, {}}, &left_out, comm)) {
       const std::unique_ptr<gpu::Device> device = engine::open_device(one);
       const std::string state = fmt::format("{} ({}) has {} free", device->label(), device->name(),
                                             engine::in_units(device->free_bytes()));
@@ -185,7 +186,7 @@ std::vector<engine::Placement> check_devices(const std::string& wanted, io::Team
     findings.push_back(
         {"devices", Status::failed, fmt::format("{}; nvidia-smi shows what holds it", error.what())});
   }
-  return team.any(usable.empty()) ? cpu : usable;
+  return comm.any(usable.empty()) ? cpu : usable;
 }
 
 void check_bandwidth(const gpu::Devices& devices, Findings& findings) {

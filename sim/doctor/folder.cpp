@@ -4,7 +4,7 @@
 #include <random>
 
 #include "io/encoder.hpp"
-#include "io/lock.hpp"
+#include "io/files/folder_lock.hpp"
 #include "sim/doctor/checks.hpp"
 #include "sim/engine/stopwatch.hpp"
 
@@ -14,36 +14,36 @@ namespace {
 constexpr const char* choose_another = "check the folder's permissions and quota, or choose another --out";
 
 /// Returns whether all ranks share the folder.
-bool check_visibility(const io::Path& folder, io::Team& team, Findings& findings) {
+bool check_visibility(const io::Path& folder, io::Communicator& comm, Findings& findings) {
   const auto file_of = [&](int rank) { return folder / fmt::format("rank_{}", rank); };
   const auto report = [&](bool holds, const std::string& problem) {
     if (!holds)
       findings.push_back(
           {"folder_visibility", Status::failed, problem + "; give --out a folder that all nodes share"});
-    return !team.any(!holds);
+    return !comm.any(!holds);
   };
   if (!report(io::is_visible(folder), "this rank does not see the first rank's folder")) return false;
   const std::size_t before = findings.size();
   attempt("folder_visibility", choose_another, findings,
-          [&] { io::publish_text(file_of(team.rank()), "test"); });
-  if (team.any(findings.size() > before)) return false;
+          [&] { io::publish_text(file_of(comm.rank()), "test"); });
+  if (comm.any(findings.size() > before)) return false;
   int unseen = 0;
-  for (int rank = 0; team.leads() && rank < team.size(); ++rank)
+  for (int rank = 0; comm.is_root() && rank < comm.size(); ++rank)
     unseen += io::is_visible(file_of(rank)) ? 0 : 1;
   if (!report(unseen == 0, fmt::format("the first rank does not see the files of {} others", unseen)))
     return false;
   findings.push_back({"folder_visibility", Status::ok,
-                      team.size() == 1 ? "files can be written" : "all ranks see each other's files"});
+                      comm.size() == 1 ? "files can be written" : "all ranks see each other's files"});
   return true;
 }
 
-void check_locking(const io::Path& folder, io::Team& team, Findings& findings) {
+void check_locking(const io::Path& folder, io::Communicator& comm, Findings& findings) {
   std::optional<io::FolderLock> held;
-  if (team.leads()) attempt("folder_locking", choose_another, findings, [&] { held.emplace(folder); });
+  if (comm.is_root()) attempt("folder_locking", choose_another, findings, [&] { held.emplace(folder); });
   // The ranks try in turn, or one of them could meet the lock of another on its own node.
-  for (int rank = 0; rank < team.size(); ++rank) {
-    team.meet();
-    if (rank != team.rank()) continue;
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    comm.barrier();
+    if (rank != comm.rank()) continue;
     attempt("folder_locking", choose_another, findings, [&] {
       if (io::FolderLock::is_held(folder))
         return findings.push_back({"folder_locking", Status::ok, "a second run would be kept out"});
@@ -53,7 +53,7 @@ void check_locking(const io::Path& folder, io::Team& team, Findings& findings) {
            "submit a job twice at once, or ask for a mount with locks (on Lustre, the option flock)"});
     });
   }
-  team.meet();
+  comm.barrier();
 }
 
 /// Writes frames as a run does, for two seconds or 1 GiB. Returns their bytes.
@@ -69,20 +69,21 @@ std::uintmax_t write_frames(const io::Path& folder, int rank) {
   for (std::int64_t step = 0; step < 16 && stopwatch.seconds() < 2; ++step)
     files.encoder->write(
         {&files.series, {step, 1.0 * step}, {}, series.points, {std::as_bytes(std::span(values))}});
-  files.publisher.settle();
+  files.publisher.sync();
   return files.publisher.bytes();
 }
 
-void check_speed(const io::Path& folder, io::Team& team, Findings& findings) {
+void check_speed(const io::Path& folder, io::Communicator& comm, Findings& findings) {
   constexpr double usual_rate = 200e6;  // run.max_minutes counts on this rate for each node.
   std::uintmax_t bytes = 0;
-  team.meet();
+  comm.barrier();
   const engine::Stopwatch stopwatch;
-  attempt("folder_speed", choose_another, findings, [&] { bytes = write_frames(folder, team.rank()); });
-  const double seconds = team.most(stopwatch.seconds());
-  if (team.any(bytes == 0)) return;
-  const double rate = static_cast<double>(team.sum(bytes)) / seconds;
-  const bool is_slow = rate / static_cast<double>(team.unite({team.place().node}).size()) < usual_rate;
+  attempt("folder_speed", choose_another, findings, [&] { bytes = write_frames(folder, comm.rank()); });
+  const double seconds = comm.max(stopwatch.seconds());
+  if (comm.any(bytes == 0)) return;
+  const double rate = static_cast<double>(comm.sum(bytes)) / seconds;
+  const bool is_slow =
+      rate / static_cast<double>(comm.all_gather_unique({comm.place().node}).size()) < usual_rate;
   findings.push_back(
       {"folder_speed", is_slow ? Status::warning : Status::ok,
        fmt::format("frames reach the disk at {:.0f} MB/s{}", rate / 1e6,
@@ -93,17 +94,17 @@ void check_speed(const io::Path& folder, io::Team& team, Findings& findings) {
 
 }  // namespace
 
-void check_folder(const io::Path& folder, io::Team& team, Findings& findings) {
+void check_folder(const io::Path& folder, io::Communicator& comm, Findings& findings) {
   std::optional<io::NewFolders> new_folders;
   std::optional<io::TemporaryFolder> temporary;
-  if (team.leads()) {
+  if (comm.is_root()) {
     new_folders.emplace(folder);
     attempt("folder_visibility", choose_another, findings, [&] { temporary.emplace(folder); });
   }
-  const std::string name = team.broadcast(temporary ? temporary->path().filename() : "");
-  if (!name.empty() && check_visibility(folder / name, team, findings)) {
-    check_locking(folder / name, team, findings);
-    check_speed(folder / name, team, findings);
+  const std::string name = comm.broadcast(temporary ? temporary->path().filename() : "");
+  if (!name.empty() && check_visibility(folder / name, comm, findings)) {
+    check_locking(folder / name, comm, findings);
+    check_speed(folder / name, comm, findings);
     return;
   }
   for (const char* check : {"folder_locking", "folder_speed"})

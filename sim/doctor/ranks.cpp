@@ -3,21 +3,21 @@
 
 #include "gpu/cpu/parallel.hpp"
 #include "gpu/numa.hpp"
-#include "io/launcher.hpp"
+#include "io/comm/launcher.hpp"
 #include "sim/bench/network.hpp"
 #include "sim/doctor/checks.hpp"
 
 namespace slipstream::doctor {
 
-void check_launcher(const std::string& problem, io::Team& team, Findings& findings) {
-  const std::size_t nodes = team.unite({team.place().node}).size();
+void check_launcher(const std::string& problem, io::Communicator& comm, Findings& findings) {
+  const std::size_t nodes = comm.all_gather_unique({comm.place().node}).size();
   const io::Launch launch = io::detect_launch();
   if (!problem.empty()) {
     findings.push_back({"launcher", Status::failed, problem});
-  } else if (team.size() > 1) {
+  } else if (comm.size() > 1) {
     findings.push_back(
         {"launcher", Status::ok,
-         fmt::format("MPI joins {} ranks on {} node{}", team.size(), nodes, nodes == 1 ? "" : "s")});
+         fmt::format("MPI joins {} ranks on {} node{}", comm.size(), nodes, nodes == 1 ? "" : "s")});
   } else {
     findings.push_back({"launcher", Status::ok,
                         launch.is_parallel()
@@ -26,19 +26,19 @@ void check_launcher(const std::string& problem, io::Team& team, Findings& findin
   }
 }
 
-void check_network(io::Team& team, Findings& findings) {
-  if (team.size() == 1) return findings.push_back({"network", Status::skipped, "there is only one rank"});
-  const bench::NetworkFigures own = bench::measure_network(team);
+void check_network(io::Communicator& comm, Findings& findings) {
+  if (comm.size() == 1) return findings.push_back({"network", Status::skipped, "there is only one rank"});
+  const bench::NetworkFigures own = bench::measure_network(comm);
   if (!own.is_intact) {
     findings.push_back(
         {"network", Status::failed,
          "messages from the rank before this one arrive with wrong data; do not use these nodes, and tell "
          "the administrator"});
   }
-  const double slowest = 1 / team.most(1 / own.bytes_a_second);
+  const double slowest = 1 / comm.max(1 / own.bytes_a_second);
   const std::string figures = fmt::format(
       "neighbouring ranks exchange {:.2g} GB/s or more, and a short message takes up to {:.0f} microseconds",
-      slowest / 1e9, 1e6 * team.most(own.latency));
+      slowest / 1e9, 1e6 * comm.max(own.latency));
   const bool is_slow = slowest < 1e9;
   findings.push_back(
       {"network", is_slow ? Status::warning : Status::ok,
@@ -47,9 +47,9 @@ void check_network(io::Team& team, Findings& findings) {
                       : "")});
 }
 
-void check_binding(const gpu::Devices& devices, const io::Team& team, Findings& findings) {
+void check_binding(const gpu::Devices& devices, const io::Communicator& comm, Findings& findings) {
   const auto cores = static_cast<std::size_t>(gpu::cpu::thread_count());
-  if (const std::string problem = engine::binding_problem(team); !problem.empty()) {
+  if (const std::string problem = engine::binding_problem(comm); !problem.empty()) {
     findings.push_back({"binding", Status::warning, problem});
   } else if (devices.front()->is_gpu() && cores < devices.size() + 2) {
     findings.push_back(

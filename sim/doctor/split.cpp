@@ -25,9 +25,10 @@ checkpoint = {{}}
                      length);
 }
 
-std::uint32_t checksum_of_run(const std::string& text, const engine::Placement& placement, io::Team& team) {
+std::uint32_t checksum_of_run(const std::string& text, const engine::Placement& placement,
+                              io::Communicator& comm) {
   engine::Case setup = engine::read_case(config::Document(text, "doctor"), built_in_models());
-  setup.team = &team;
+  setup.comm = &comm;
   setup.prepare();
   bench::StateChecksum sink(setup, nullptr);
   const engine::Outcome outcome =
@@ -38,15 +39,14 @@ std::uint32_t checksum_of_run(const std::string& text, const engine::Placement& 
 
 }  // namespace
 
-void check_split(const std::vector<engine::Placement>& devices, io::Team& team, Findings& findings) {
+void check_split(const std::vector<engine::Placement>& devices, io::Communicator& comm, Findings& findings) {
   const auto count = static_cast<int>(devices.size());
-  const int partitions = team.size() == 1 ? std::max(count, 2) : count;
-  const std::string text =
-      split_case(std::max(64, 4 * team.size() * static_cast<int>(team.most(partitions))));
-  const std::uint32_t split = checksum_of_run(text, engine::joined(devices, count, partitions), team);
-  const std::uint64_t all = team.sum(partitions);
-  if (!team.leads()) return;
-  const std::uint32_t whole = checksum_of_run(text, engine::joined(devices, 1, 1), io::Team::alone());
+  const int partitions = comm.size() == 1 ? std::max(count, 2) : count;
+  const std::string text = split_case(std::max(64, 4 * comm.size() * static_cast<int>(comm.max(partitions))));
+  const std::uint32_t split = checksum_of_run(text, engine::joined(devices, count, partitions), comm);
+  const std::uint64_t all = comm.sum(partitions);
+  if (!comm.is_root()) return;
+  const std::uint32_t whole = checksum_of_run(text, engine::joined(devices, 1, 1), io::Communicator::alone());
   findings.push_back(
       {"split", whole == split ? Status::ok : Status::failed,
        whole == split

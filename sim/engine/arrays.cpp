@@ -124,13 +124,13 @@ Accumulate Arrays::accumulator(const Averaged& averaged, std::int64_t samples) c
           view("mean_", averaged.field), view("squares_", averaged.field)};
 }
 
-void Arrays::pack(const Source& source, std::int64_t samples, const Destination& destination) const {
-  deliver(*stream_,
-          ReadAverage{view("mean_", source.number),
-                      source.kind == Source::rms ? view("squares_", source.number) : gpu::View<double>{},
-                      setup_->traits().fields[source.number].components,
-                      static_cast<double>(std::max<std::int64_t>(samples, 1))},
-          destination);
+void Arrays::pack(const Source& source, std::int64_t samples, const PackTarget& destination) const {
+  pack_field(*stream_,
+             ReadAverage{view("mean_", source.number),
+                         source.kind == Source::rms ? view("squares_", source.number) : gpu::View<double>{},
+                         setup_->traits().fields[source.number].components,
+                         static_cast<double>(std::max<std::int64_t>(samples, 1))},
+             destination);
 }
 
 void Arrays::transfer(Direction direction, const io::Field& array, std::int64_t step, const Box& block,

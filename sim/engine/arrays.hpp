@@ -2,7 +2,7 @@
 // state.
 #pragma once
 
-#include "sim/engine/case.hpp"
+#include "sim/engine/case/case.hpp"
 
 namespace slipstream::engine {
 
@@ -35,7 +35,7 @@ class Arrays {
   /// For the model's field, when this is sample number `samples`.
   Accumulate accumulator(const Averaged& averaged, std::int64_t samples) const;
   /// Delivers a mean or an rms.
-  void pack(const Source& source, std::int64_t samples, const Destination& destination) const;
+  void pack(const Source& source, std::int64_t samples, const PackTarget& destination) const;
   /// Copies the slab's share of `block`, on the grid's axes, to or from `values`, which hold all of the block
   /// in a frame's order.
   void transfer(Direction direction, const io::Field& array, std::int64_t step, const Box& block,

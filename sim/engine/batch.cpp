@@ -6,33 +6,34 @@ namespace slipstream::engine {
 namespace {
 
 /// The model's warnings come from its tallies, so those are taken this often even where rows are rarer.
-constexpr std::int64_t most_untallied_steps = 100;
+constexpr std::int64_t max_unmeasured_steps = 100;
 
 }  // namespace
 
-int most_tallies(const Case& setup) {
-  constexpr std::size_t most_bytes = 1 << 20;
-  const double by_schedule = std::min<double>(setup.pace.batch, 2 + setup.pace.batch / setup.monitor.period);
-  return std::clamp(static_cast<int>(most_bytes / (setup.traits().tally_bytes + 1)), 1,
+int max_measurements(const Case& setup) {
+  constexpr std::size_t max_bytes = 1 << 20;
+  const double by_schedule =
+      std::min<double>(setup.batching.batch, 2 + setup.batching.batch / setup.monitor.period);
+  return std::clamp(static_cast<int>(max_bytes / (setup.traits().tally_bytes + 1)), 1,
                     static_cast<int>(by_schedule));
 }
 
 Planner::Planner(const Case& setup)
     : setup_(&setup),
-      most_tallies_(most_tallies(setup)),
-      batch_{.last = setup.start.ledger.step - 1, .samples = setup.start.ledger.sampling.samples},
-      compared_(setup.start.ledger.residual.compared) {}
+      max_measurements_(max_measurements(setup)),
+      batch_{.last = setup.restart.metadata.step - 1, .samples = setup.restart.metadata.sampling.samples},
+      compared_(setup.restart.metadata.residual.compared) {}
 
 void Planner::advance(std::int64_t end) {
   const Schedule& rows = setup_->monitor;
   batch_ = {.number = batch_.number + 1, .first = batch_.last + 1, .samples = batch_.samples};
-  for (int index = 0; index < setup_->pace.batch; ++index) {
+  for (int index = 0; index < setup_->batching.batch; ++index) {
     const std::int64_t step = batch_.last = batch_.first + index;
     batch_.ends_run = step >= end;
     const bool is_row = rows.due(step, batch_.ends_run);
     batch_.has_extra_row = is_row && !rows.due(step, false);
-    if (is_row || (rows.period > most_untallied_steps && step % most_untallied_steps == 0))
-      batch_.tallied |= std::uint64_t{1} << index;
+    if (is_row || (rows.period > max_unmeasured_steps && step % max_unmeasured_steps == 0))
+      batch_.measured |= std::uint64_t{1} << index;
     // Comparisons are at least a twentieth of the elapsed time apart.
     batch_.compares = is_row && setup_->steady && 20 * (step - compared_) >= step && step != compared_;
     if (batch_.compares) compared_ = step;
@@ -40,11 +41,13 @@ void Planner::advance(std::int64_t end) {
     batch_.averages = setup_->average && setup_->average->schedule.due(step, false) && !is_sampled_already;
     batch_.samples += batch_.averages ? 1 : 0;
     const auto is_due = [&](const Output& output) { return output.schedule.due(step, false); };
-    if (batch_.number == 0 || batch_.ends_run || batch_.compares || batch_.tallies() == most_tallies_ ||
-        batch_.averages || std::ranges::any_of(setup_->outputs, is_due) || is_due(setup_->checkpoints.output))
+    if (batch_.number == 0 || batch_.ends_run || batch_.compares ||
+        batch_.measurements() == max_measurements_ || batch_.averages ||
+        std::ranges::any_of(setup_->outputs, is_due) || is_due(setup_->checkpoints.output))
       return;
   }
-  if (batch_.tallied != 0) batch_.last = batch_.first + static_cast<int>(std::bit_width(batch_.tallied)) - 1;
+  if (batch_.measured != 0)
+    batch_.last = batch_.first + static_cast<int>(std::bit_width(batch_.measured)) - 1;
 }
 
 }  // namespace slipstream::engine

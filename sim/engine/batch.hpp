@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "sim/engine/case.hpp"
+#include "sim/engine/case/case.hpp"
 
 namespace slipstream::engine {
 
@@ -15,22 +15,22 @@ struct Batch {
   std::int64_t number = -1;
   std::int64_t first = 0;
   std::int64_t last = -1;
-  std::uint64_t tallied = 0;  ///< A bit for each step whose state is measured, from `first` on.
-  bool compares = false;      ///< Whether the last step is compared with an earlier one, for the residual.
-  bool averages = false;      ///< Whether the last step is a sample for the averages,
-  std::int64_t samples = 0;   ///< and how many there are with it.
+  std::uint64_t measured = 0;  ///< A bit for each step whose state is measured, from `first` on.
+  bool compares = false;       ///< Whether the last step is compared with an earlier one, for the residual.
+  bool averages = false;       ///< Whether the last step is a sample for the averages,
+  std::int64_t samples = 0;    ///< and how many there are with it.
   bool ends_run = false;
   /// The last row is there only because the run ends. A run that goes on from it must not feel it.
   bool has_extra_row = false;
 
   int steps() const { return static_cast<int>(last - first + 1); }
-  int tallies() const { return std::popcount(tallied); }
-  bool is_tallied(std::int64_t step) const { return (tallied >> (step - first) & 1) != 0; }
+  int measurements() const { return std::popcount(measured); }
+  bool is_measured(std::int64_t step) const { return (measured >> (step - first) & 1) != 0; }
   int slot() const { return static_cast<int>(number % batches_in_flight); }
 };
 
 /// The most tallies that a batch of this case has.
-int most_tallies(const Case& setup);
+int max_measurements(const Case& setup);
 
 /// A batch ends at a frame, a sample, a checkpoint or a comparison, and else at a row if it can, so that a
 /// few patterns repeat.
@@ -42,11 +42,11 @@ class Planner {
   /// Moves on to the next batch of a run that is to end at step `end`.
   void advance(std::int64_t end);
   /// Has the batch's last step measured too.
-  void tally_last() { batch_.tallied |= std::uint64_t{1} << (batch_.steps() - 1); }
+  void measure_last() { batch_.measured |= std::uint64_t{1} << (batch_.steps() - 1); }
 
  private:
   const Case* setup_;
-  int most_tallies_;
+  int max_measurements_;
   Batch batch_;
   std::int64_t compared_;
 };

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "gpu/timeline.hpp"
-#include "sim/engine/memory_plan.hpp"
+#include "sim/engine/devices/memory_plan.hpp"
 
 namespace slipstream::engine {
 
 class Deadline {
  public:
-  Deadline(const Case& setup, const MemoryPlan& memory) : ahead_(setup.pace.lag + setup.pace.batch) {
+  Deadline(const Case& setup, const MemoryPlan& memory) : ahead_(setup.batching.lag + setup.batching.batch) {
     if (!setup.max_seconds) return;
-    const double slow_disk = 200e6 / setup.team->place().size_on_node;  // Bytes a second for this rank.
+    const double slow_disk = 200e6 / setup.comm->place().size_on_node;  // Bytes a second for this rank.
     constexpr double closing_seconds = 2;
     std::size_t bytes = memory.pinned_bytes + setup.own(setup.checkpoints.output).series.frame_bytes();
     for (const Output& output : setup.outputs) bytes += setup.own(output).series.frame_bytes();

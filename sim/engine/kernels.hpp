@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "gpu/atomic.hpp"
-#include "sim/engine/delivery.hpp"
+#include "sim/engine/output/pack.hpp"
 
 namespace slipstream::engine {
 
@@ -53,7 +53,7 @@ struct Transfer {
 
   SLIPSTREAM_PORTABLE void operator()(const gpu::Index& at) const {
     const gpu::Index cell{at[0] / components, at[1], at[2]};
-    Real& kept = values[block.place(cell) * components + at[0] % components];
+    Real& kept = values[block.linear_index(cell) * components + at[0] % components];
     Real& live = array(gpu::permute(cell, axes), at[0] % components);
     (saves ? kept : live) = saves ? live : kept;
   }

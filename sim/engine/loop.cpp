@@ -22,14 +22,15 @@ std::string why_unsteady(const Residual& residual, double tolerance) {
 }  // namespace
 
 Loop::Loop(const Case& setup, const MemoryPlan& memory, Partitions& partitions,
-           std::deque<FrameStream>& streams, io::Sink& sink, const std::atomic<bool>& stop, Crew& crew)
+           std::deque<FrameStream>& streams, io::Sink& sink, const std::atomic<bool>& stop,
+           ThreadGroup& threads)
     : setup_(setup),
       partitions_(partitions),
       streams_(streams),
       checkpoints_(setup.checkpoints.come_while_stepping() ? &streams.back() : nullptr),
       sink_(sink),
       stop_(stop),
-      crew_(crew),
+      threads_(threads),
       deadline_(setup, memory),
       planner_(setup),
       monitor_(setup, partitions),
@@ -37,7 +38,7 @@ Loop::Loop(const Case& setup, const MemoryPlan& memory, Partitions& partitions,
       batch_barrier_(partitions.size(), [this] { plan_batch(); }),
       step_barrier_(partitions.size()),
       skip_barrier_(partitions.size(), [this] { drop_frames_with_no_room(); }) {
-  const auto fail = [&crew](std::exception_ptr error) { crew.fail(std::move(error)); };
+  const auto fail = [&threads](std::exception_ptr error) { threads.fail(std::move(error)); };
   rows_.emplace(fail);
   for (FrameStream& stream : streams) stream.open(sink, fail);
 }
@@ -69,35 +70,36 @@ void Loop::work(int index) {
 }
 
 void Loop::plan_batch() {
-  const Pace& pace = setup_.pace;
+  const BatchPolicy& batching = setup_.batching;
   const std::int64_t first = planner_.batch().last + 1;
   // Whatever could end the run within this batch must be known. That leaves the devices two batches or more;
   // but between ranks, where a thread waits for each halo, only a step.
   while (unread_.size() == batches_in_flight ||
-         (!unread_.empty() && unread_.front().first + pace.lag < first + pace.batch)) {
+         (!unread_.empty() && unread_.front().first + batching.lag < first + batching.batch)) {
     read_oldest_batch();
   }
   const auto [stops, saves] = decide();
   std::int64_t end = stops ? first : setup_.traits().clock.steps;
-  if (!monitor_.verdicts().empty()) end = std::min(end, monitor_.verdicts().front().step + pace.lag);
+  if (!monitor_.stop_reasons().empty())
+    end = std::min(end, monitor_.stop_reasons().front().step + batching.lag);
   planner_.advance(end);
 
   const Batch& batch = planner_.batch();
   // The first batch has CUDA load the copying kernel, which would otherwise wait for a frame's copy to end.
-  const bool is_engine_taken =
+  const bool is_copy_engine_busy =
       batch.number == 0 || std::ranges::any_of(streams_, &FrameStream::may_hold_copy_engine);
-  halo_copier_ = is_engine_taken ? gpu::Copier::kernel : gpu::Copier::engine;
+  halo_copier_ = is_copy_engine_busy ? gpu::Copier::kernel : gpu::Copier::engine;
   frames_.clear();
   // The run before has written the frames of the step that this one starts from, unless it ends there.
-  const bool has_frames = batch.number > 0 || batch.ends_run || !setup_.start.is_resumed();
+  const bool has_frames = batch.number > 0 || batch.ends_run || !setup_.restart.is_resumed();
   for (FrameStream& stream : streams_) {
     if (has_frames && &stream != checkpoints_ && stream.schedule().due(batch.last, batch.ends_run))
       frames_.push_back(&stream);
   }
   if (is_checkpoint_due(batch, saves)) {
-    while (unsealed_step_ >= 0) read_oldest_batch();
-    planner_.tally_last();  // Some models look for divergence only in a tally.
-    unsealed_step_ = batch.last;
+    while (uncommitted_step_ >= 0) read_oldest_batch();
+    planner_.measure_last();  // Some models look for divergence only in a tally.
+    uncommitted_step_ = batch.last;
     saved_at_ = gpu::now();
     frames_.push_back(checkpoints_);
   }
@@ -106,17 +108,17 @@ void Loop::plan_batch() {
 
 Loop::Decisions Loop::decide() const {
   const std::optional<double>& interval = setup_.checkpoints.every_seconds;
-  const bool stops = stop_ || deadline_.is_near(monitor_.ledger().step - setup_.start.ledger.step);
+  const bool stops = stop_ || deadline_.is_near(monitor_.metadata().step - setup_.restart.metadata.step);
   const bool saves = interval && gpu::now() - saved_at_ >= *interval && checkpoints_->has_room();
   // One rank is enough to stop, or to put a checkpoint off.
-  std::array<io::Team::Word, 2> votes{stops ? 1U : 0U, saves ? 0U : 1U};
-  setup_.team->merge(votes, io::Team::Merge::most);
+  std::array<io::Communicator::Word, 2> votes{stops ? 1U : 0U, saves ? 0U : 1U};
+  setup_.comm->all_reduce(votes, io::Communicator::ReduceOp::max);
   return {votes[0] != 0, votes[1] == 0};
 }
 
 /// The last one is not among these.
 bool Loop::is_checkpoint_due(const Batch& batch, bool by_the_clock) const {
-  if (checkpoints_ == nullptr || batch.number == 0 || batch.ends_run || monitor_.is_spoilt()) return false;
+  if (checkpoints_ == nullptr || batch.number == 0 || batch.ends_run || monitor_.is_invalid()) return false;
   return by_the_clock || checkpoints_->schedule().due(batch.last, false);
 }
 
@@ -135,24 +137,24 @@ void Loop::take_oldest_batch() {
       sink.flush();
     });
   }
-  if (monitor_.ledger().step != unsealed_step_) return;
-  unsealed_step_ = -1;
-  if (!monitor_.is_spoilt() && !crew_.failure()) seal_checkpoint();
+  if (monitor_.metadata().step != uncommitted_step_) return;
+  uncommitted_step_ = -1;
+  if (!monitor_.is_invalid() && !threads_.failure()) commit_checkpoint();
 }
 
-void Loop::seal_checkpoint() {
+void Loop::commit_checkpoint() {
   const auto earlier = std::make_shared<std::vector<std::future<void>>>();
   earlier->push_back(rows_->submit([] {}));
   for (FrameStream& stream : streams_) earlier->push_back(stream.then([] {}));
-  checkpoints_->then([this, earlier, ledger = monitor_.ledger()] {
+  checkpoints_->then([this, earlier, metadata = monitor_.metadata()] {
     for (const std::future<void>& marker : *earlier) marker.wait();
-    if (!crew_.failure()) sink_.seal(to_text(ledger));
+    if (!threads_.failure()) sink_.commit_checkpoint(to_text(metadata));
   });
 }
 
 void Loop::drop_frames_with_no_room() {
   const auto is_dropped = [&](const FrameStream* stream) {
-    return stream != checkpoints_ && setup_.team->any(!stream->has_room());
+    return stream != checkpoints_ && setup_.comm->any(!stream->has_room());
   };
   if (std::ranges::none_of(frames_, is_dropped)) return;
   // A ring may look full only because the threads are ahead of their devices. The last batch keeps those
@@ -162,34 +164,34 @@ void Loop::drop_frames_with_no_room() {
 }
 
 Outcome Loop::finish() {
-  const bool failed = crew_.failure() != nullptr;
+  const bool failed = threads_.failure() != nullptr;
   std::int64_t reached = planner_.batch().last;
   for (const Partition& partition : partitions_)
-    reached = std::min(reached, partition.logbook().completed_step());
+    reached = std::min(reached, partition.diagnostics().completed_step());
   try {
     while (!unread_.empty() && unread_.front().last <= reached) take_oldest_batch();
   } catch (...) {
-    crew_.fail(std::current_exception());
+    threads_.fail(std::current_exception());
   }
   Outcome outcome;
-  outcome.reached = setup_.traits().clock.stamp(std::max(reached, setup_.start.ledger.step));
+  outcome.reached = setup_.traits().clock.stamp(std::max(reached, setup_.restart.metadata.step));
   outcome.last_row = last_row_;
   outcome.started = started_;
   outcome.stepping_seconds = (failed ? gpu::now() : std::ranges::max(times_, {}, &Times::end).end) - started_;
   outcome.stall_seconds = std::ranges::max(times_, {}, &Times::stall).stall;
   outcome.frames_skipped = frames_skipped_;
-  outcome.means = monitor_.ledger().means;
+  outcome.means = monitor_.metadata().means;
   conclude(outcome);
   close();
   return outcome;
 }
 
 void Loop::conclude(Outcome& outcome) const {
-  if (!monitor_.verdicts().empty()) {
-    for (const Verdict& verdict : monitor_.verdicts()) {
-      if (outcome.message.empty()) outcome.status = verdict.status;  // Only a steady state has no message.
+  if (!monitor_.stop_reasons().empty()) {
+    for (const StopReason& reason : monitor_.stop_reasons()) {
+      if (outcome.message.empty()) outcome.status = reason.status;  // Only a steady state has no message.
       outcome.message +=
-          (outcome.message.empty() || verdict.message.empty() ? "" : "; then ") + verdict.message;
+          (outcome.message.empty() || reason.message.empty() ? "" : "; then ") + reason.message;
     }
   } else if (outcome.reached.step < setup_.traits().clock.steps) {
     outcome.status = Status::interrupted;

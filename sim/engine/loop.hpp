@@ -3,10 +3,10 @@
 
 #include <boost/thread/barrier.hpp>
 
-#include "sim/engine/crew.hpp"
 #include "sim/engine/deadline.hpp"
-#include "sim/engine/frame_stream.hpp"
-#include "sim/engine/monitor.hpp"
+#include "sim/engine/diagnostics/monitor.hpp"
+#include "sim/engine/output/frame_stream.hpp"
+#include "sim/engine/thread_group.hpp"
 
 namespace slipstream::engine {
 
@@ -15,7 +15,7 @@ namespace slipstream::engine {
 class Loop {
  public:
   Loop(const Case& setup, const MemoryPlan& memory, Partitions& partitions, std::deque<FrameStream>& streams,
-       io::Sink& sink, const std::atomic<bool>& stop, Crew& crew);
+       io::Sink& sink, const std::atomic<bool>& stop, ThreadGroup& threads);
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
   ~Loop() { close(); }
@@ -25,7 +25,7 @@ class Loop {
   /// Once all threads have ended, and the devices are idle. Returns when the sink has every frame and row.
   Outcome finish();
   /// After that.
-  Ledger ledger() const { return monitor_.ledger(); }
+  RestartMetadata metadata() const { return monitor_.metadata(); }
 
  private:
   struct Times {
@@ -45,7 +45,7 @@ class Loop {
   void read_oldest_batch();
   /// It must be done.
   void take_oldest_batch();
-  void seal_checkpoint();
+  void commit_checkpoint();
   void drop_frames_with_no_room();
   void conclude(Outcome& outcome) const;
   void close() noexcept;
@@ -56,7 +56,7 @@ class Loop {
   FrameStream* checkpoints_;  ///< Null unless some are taken while stepping.
   io::Sink& sink_;
   const std::atomic<bool>& stop_;
-  Crew& crew_;
+  ThreadGroup& threads_;
   Deadline deadline_;
   // Only the coordinator changes these, while the others wait at a barrier.
   Planner planner_;
@@ -66,7 +66,7 @@ class Loop {
   Monitor monitor_;
   io::Row last_row_;
   std::int64_t frames_skipped_ = 0;
-  std::int64_t unsealed_step_ = -1;  ///< Of a checkpoint whose batch has not been read.
+  std::int64_t uncommitted_step_ = -1;  ///< Of a checkpoint whose batch has not been read.
   double saved_at_ = gpu::now();
 
   std::vector<Times> times_;  ///< Each thread has its own.
@@ -74,7 +74,7 @@ class Loop {
   boost::barrier batch_barrier_;
   boost::barrier step_barrier_;
   boost::barrier skip_barrier_;
-  std::optional<io::Courier> rows_;
+  std::optional<io::SerialExecutor> rows_;
 };
 
 }  // namespace slipstream::engine

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "io/sink.hpp"
-#include "sim/engine/ledger.hpp"
+#include "sim/engine/restart/metadata.hpp"
 
 namespace slipstream::engine {
 

@@ -4,21 +4,22 @@
 #include <deque>
 #include <map>
 
-#include "sim/engine/frame_source.hpp"
-#include "sim/engine/logbook.hpp"
-#include "sim/engine/seams.hpp"
+#include "sim/engine/diagnostics/diagnostics_buffer.hpp"
+#include "sim/engine/halo/halo_exchange.hpp"
+#include "sim/engine/output/frame_source.hpp"
 
 namespace slipstream::engine {
 
 /// Is told the share of the initial state that has been set.
-using Filling = std::function<void(double)>;
+using ProgressCallback = std::function<void(double)>;
 
 /// Only its own thread uses it while stepping, apart from `wait_for` and the logbook.
 class Partition final : public FrameSource {
  public:
   /// Allocates the state, and initialises it unless the run is resumed. If it is `alone`, it needs no links,
   /// and may replay its batches as graphs.
-  Partition(const Case& setup, gpu::Device& device, const Box& slab, bool alone, const Filling& filling);
+  Partition(const Case& setup, gpu::Device& device, const Box& slab, bool alone,
+            const ProgressCallback& on_progress);
   ~Partition() override { drain(); }
 
   /// Queues the steps, and the report that follows them. In each stage, `meet` must wait for all other
@@ -34,15 +35,15 @@ class Partition final : public FrameSource {
   gpu::Device& device() const { return main_.device(); }
   const Box& slab() const { return slab_; }
   Box cells() const override { return setup_->layout.to_grid(slab_); }
-  Seams& seams() { return seams_; }
+  HaloExchange& halos() { return halos_; }
   gpu::Stream& stream() override { return main_; }
   gpu::Timeline& timeline() override { return main_timeline_; }
   gpu::Timeline& edge_timeline() { return edge_timeline_; }
   const Arrays& arrays() const { return arrays_; }
-  const Logbook& logbook() const { return logbook_; }
+  const DiagnosticsBuffer& diagnostics() const { return diagnostics_; }
 
  private:
-  void initialise(const Filling& filling);
+  void initialise(const ProgressCallback& on_progress);
   /// Of a step of the last batch that was queued.
   State state(std::int64_t step) const;
   void send_cues();
@@ -60,12 +61,12 @@ class Partition final : public FrameSource {
   gpu::Buffer cues_;  ///< For the states from before the batch to its end.
   gpu::Buffer cue_ring_;
   std::unique_ptr<Solver> solver_;
-  Logbook logbook_;
-  Batch batch_{.first = setup_->start.ledger.step};
+  DiagnosticsBuffer diagnostics_;
+  Batch batch_{.first = setup_->restart.metadata.step};
   /// By the parity of a batch's first step, its length, its tallies and the model's turns before it. A
   /// pattern that came once has no graph yet.
   std::map<std::tuple<bool, int, std::uint64_t, std::ptrdiff_t>, std::optional<gpu::Graph>> graphs_;
-  Seams seams_;
+  HaloExchange halos_;
   gpu::Event ready_;
   gpu::Event edges_done_;
   std::deque<gpu::Event> batch_done_;
@@ -81,6 +82,6 @@ struct LinkReport {
 
 /// Cuts this rank's share of the grid into a slab for each device, and links the neighbours.
 LinkReport make_partitions(const Case& setup, const gpu::Devices& devices, Partitions& partitions,
-                           const Filling& filling);
+                           const ProgressCallback& on_progress);
 
 }  // namespace slipstream::engine

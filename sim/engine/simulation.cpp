@@ -3,16 +3,16 @@
 #include <fmt/format.h>
 
 #include "gpu/numa.hpp"
-#include "sim/engine/checkpoints.hpp"
 #include "sim/engine/loop.hpp"
+#include "sim/engine/restart/checkpoints.hpp"
 
 namespace slipstream::engine {
 
-Simulation::Simulation(const Case& setup, gpu::Devices devices, const Filling& filling)
+Simulation::Simulation(const Case& setup, gpu::Devices devices, const ProgressCallback& on_progress)
     : setup_(&setup), devices_(std::move(devices)), memory_(plan_memory(setup, devices_)) {
-  setup.team->meet();  // Ranks that share a node must all have seen its memory free.
-  links_ = make_partitions(setup, devices_, partitions_, filling);
-  if (setup.start.is_resumed()) restore(setup, partitions_, filling);
+  setup.comm->barrier();  // Ranks that share a node must all have seen its memory free.
+  links_ = make_partitions(setup, devices_, partitions_, on_progress);
+  if (setup.restart.is_resumed()) restore(setup, partitions_, on_progress);
   std::vector<FrameSource*> sources;
   for (Partition& partition : partitions_) sources.push_back(&partition);
   for (const RingPlan& ring : memory_.rings)
@@ -21,10 +21,10 @@ Simulation::Simulation(const Case& setup, gpu::Devices devices, const Filling& f
 }
 
 Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
-  io::Team& team = *setup_->team;
-  Crew crew(team);
-  Loop loop(*setup_, memory_, partitions_, streams_, sink, stop, crew);
-  crew.run(static_cast<int>(partitions_.size()), [&](int index) {
+  io::Communicator& comm = *setup_->comm;
+  ThreadGroup threads(comm);
+  Loop loop(*setup_, memory_, partitions_, streams_, sink, stop, threads);
+  threads.run(static_cast<int>(partitions_.size()), [&](int index) {
     const gpu::NearDevice near(devices_[index]->pci_folder());
     loop.work(index);
   });
@@ -33,42 +33,44 @@ Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
   Outcome outcome = loop.finish();
   try {
     sink.finish();
-    const bool is_sound = !crew.failure() && outcome.message.empty();
+    const bool is_sound = !threads.failure() && outcome.message.empty();
     if (is_sound && (setup_->checkpoints.are_wanted || outcome.status == Status::interrupted)) {
-      if (!setup_->start.is_resumed() || outcome.reached.step > setup_->start.ledger.step) {
-        keep_in_parts(*setup_, partitions_, outcome.reached.step, sink);
-        sink.seal(to_text(loop.ledger()));
+      if (!setup_->restart.is_resumed() || outcome.reached.step > setup_->restart.metadata.step) {
+        write_checkpoint_in_parts(*setup_, partitions_, outcome.reached.step, sink);
+        sink.commit_checkpoint(to_text(loop.metadata()));
       }
       outcome.has_checkpoint = true;
     }
-    outcome.stepping_seconds = team.most(outcome.stepping_seconds);
-    outcome.stall_seconds = team.most(outcome.stall_seconds);
+    outcome.stepping_seconds = comm.max(outcome.stepping_seconds);
+    outcome.stall_seconds = comm.max(outcome.stall_seconds);
   } catch (const std::exception&) {
-    crew.fail(std::current_exception());
+    threads.fail(std::current_exception());
   }
 
   outcome.drain_seconds = std::max(gpu::now() - outcome.started - outcome.stepping_seconds, 0.0);
   outcome.mcells_per_second = 1e-6 * static_cast<double>(setup_->grid.box().cells()) *
-                              static_cast<double>(outcome.reached.step - setup_->start.ledger.step) /
+                              static_cast<double>(outcome.reached.step - setup_->restart.metadata.step) /
                               outcome.stepping_seconds;
   for (const FrameStream& stream : streams_)
     outcome.frames_written += stream.is_for_checkpoints() ? 0 : stream.frames_written();
-  if (crew.failure()) {
+  if (threads.failure()) {
     outcome.status = Status::failed;
-    outcome.message = io::message_of(crew.failure());
+    outcome.message = io::message_of(threads.failure());
   }
   return outcome;
 }
 
 std::int64_t Simulation::completed_step() const {
   std::int64_t step = setup_->traits().clock.steps;
-  for (const Partition& partition : partitions_) step = std::min(step, partition.logbook().completed_step());
+  for (const Partition& partition : partitions_)
+    step = std::min(step, partition.diagnostics().completed_step());
   return step;
 }
 
 double Simulation::steps_done() const {
   auto steps = static_cast<double>(setup_->traits().clock.steps);
-  for (const Partition& partition : partitions_) steps = std::min(steps, partition.logbook().steps_done());
+  for (const Partition& partition : partitions_)
+    steps = std::min(steps, partition.diagnostics().steps_done());
   return steps;
 }
 

@@ -3,10 +3,10 @@
 
 #include <atomic>
 
-#include "io/trace.hpp"
-#include "sim/engine/frame_stream.hpp"
-#include "sim/engine/memory_plan.hpp"
+#include "io/text/trace.hpp"
+#include "sim/engine/devices/memory_plan.hpp"
 #include "sim/engine/outcome.hpp"
+#include "sim/engine/output/frame_stream.hpp"
 #include "sim/engine/partition.hpp"
 
 namespace slipstream::engine {
@@ -15,7 +15,7 @@ class Simulation {
  public:
   /// Takes a device for each partition, allocates all that the run needs, and sets the initial state.
   /// Throws InputError if the case does not fit or cannot be run. `setup` must outlive the simulation.
-  Simulation(const Case& setup, gpu::Devices devices, const Filling& filling = {});
+  Simulation(const Case& setup, gpu::Devices devices, const ProgressCallback& on_progress = {});
 
   /// Steps to the end, or until `stop` is set or the wall time is up. Call it once. A failure is reported in
   /// the outcome.

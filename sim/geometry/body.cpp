@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <numbers>
 
-#include "io/compress.hpp"
+#include "io/hdf5/compress.hpp"
 #include "io/mesh/earlier_reading.hpp"
-#include "sim/engine/names.hpp"
-#include "sim/geometry/sweep.hpp"
+#include "sim/engine/case/names.hpp"
+#include "sim/geometry/shapes/loft.hpp"
 
 namespace slipstream::geometry {
 namespace {
@@ -80,7 +80,7 @@ void move(io::Mesh& mesh, const Value& table, const Grid& grid) {
 }
 
 void place_mesh(Body& body, io::Mesh mesh, const Grid& grid) {
-  body.defects = mend(mesh);
+  body.defects = repair(mesh);
   body.triangles = std::ssize(mesh.triangles);
   if (body.triangles == 0) body.table["file"].fail("has only triangles of no size; export it again");
   double farthest = 0;
@@ -97,7 +97,8 @@ void place_mesh(Body& body, io::Mesh mesh, const Grid& grid) {
     for (Point& point : mesh.points) point[2] -= bounds.middle()[2];
   }
   // Above the rounding of single precision, in which meshes are stored and rays are cast.
-  body.nudge = std::clamp(2e-6 * length(bounds.size()), 3e-4 * grid.spacing, 4e-3 * grid.spacing) * askew;
+  body.nudge =
+      std::clamp(2e-6 * length(bounds.size()), 3e-4 * grid.spacing, 4e-3 * grid.spacing) * jitter_direction;
   body.shape = make_mesh_shape(std::move(mesh));
 }
 
@@ -173,7 +174,7 @@ std::vector<Body> read_bodies(const Value& table, const Grid& grid, const config
     Body& body = bodies.emplace_back(Body{name, table[name]});
     const ShapeType& type = read_type(body.table, model_keys);
     body.is_duct = body.table["inside"].or_default("solid").choice({"solid", "fluid"}) == 1;
-    body.nudge = 1e-8 * grid.spacing * askew;
+    body.nudge = 1e-8 * grid.spacing * jitter_direction;
     type.read(body, grid);
 
     const Bounds bounds = body.shape->bounds();

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "sim/geometry/mend.hpp"
-#include "sim/geometry/shape.hpp"
+#include "sim/geometry/repair/repair.hpp"
+#include "sim/geometry/shapes/shape.hpp"
 
 namespace slipstream::geometry {
 

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "sim/engine/names.hpp"
+#include "sim/engine/case/names.hpp"
 
 namespace slipstream::geometry {
 namespace {
 
 /// Whether a wall, which may be thinner than a cell, parts a probe from a fluid cell.
 bool is_hidden(const Point& probe, const Point& cell, const Voxels& voxels) {
-  return std::ranges::any_of(voxels.placed(), [&](const Placed& body) {
+  return std::ranges::any_of(voxels.instance(), [&](const BodyInstance& body) {
     if (body.body->is_duct) return false;
     const Crossings crossings = body.crossings({cell, probe - cell, 0, 1.002});
     // One crossing is the surface that the probe is on or under, unless it is a sheet with no inside.

@@ -1,7 +1,7 @@
 // The [probes] table, and the fluid cells from which each probe is interpolated.
 #pragma once
 
-#include "sim/geometry/voxels.hpp"
+#include "sim/geometry/voxels/voxels.hpp"
 
 namespace slipstream::geometry {
 

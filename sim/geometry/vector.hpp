@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "sim/engine/grid.hpp"
+#include "sim/engine/grid/grid.hpp"
 
 namespace slipstream::geometry {
 
@@ -73,7 +73,7 @@ struct Bounds {
 
 /// No two components are in a simple ratio, so a line this way meets no regular edge, not even a diagonal
 /// one.
-inline constexpr Point askew{0.8147, 0.5469, 0.6557};
+inline constexpr Point jitter_direction{0.8147, 0.5469, 0.6557};
 
 /// A 2D grid is one cell thick.
 inline Bounds bounds_of(const Grid& grid) {

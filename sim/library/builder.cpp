@@ -1,7 +1,7 @@
 // The functions of slipstream::Model, which fill in a declaration.
 #include <fmt/format.h>
 
-#include "io/folder.hpp"
+#include "io/files/output_folder.hpp"
 #include "sim/geometry/probes.hpp"
 #include "sim/library/declaration.hpp"
 
@@ -131,11 +131,11 @@ double Model::largest(AnyArray array) {
   Declaration::Variable& variable = declaration_->variables[numbers_of({array}, *declaration_)[0]];
   declaration_->settle(variable);
   if (variable.expression && !variable.expression->varies()) return std::abs(variable.expression->constant());
-  gpu::Word most = 0;  // Doubles that are not negative have the order of their bits.
+  gpu::Word max = 0;  // Doubles that are not negative have the order of their bits.
   declaration_->evaluate(variable, declaration_->grid.box(), [&](const gpu::Index& /*cell*/, double value) {
-    gpu::atomic_raise(most, std::bit_cast<gpu::Word>(std::abs(value)));
+    gpu::atomic_max(max, std::bit_cast<gpu::Word>(std::abs(value)));
   });
-  return std::bit_cast<double>(most);
+  return std::bit_cast<double>(max);
 }
 
 void Model::halo(int width) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/engine/faces.hpp"
+#include "sim/engine/grid/faces.hpp"
 
 namespace slipstream::detail {
 

@@ -1,7 +1,7 @@
 // All that a user's function has said about a model, for one case.
 #pragma once
 
-#include "sim/engine/model.hpp"
+#include "sim/engine/contract/model.hpp"
 #include "sim/library/misuse.hpp"
 #include "slipstream/model.hpp"
 

@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "gpu/tallies.hpp"
-#include "sim/engine/delivery.hpp"
-#include "sim/engine/watch.hpp"
+#include "gpu/reductions.hpp"
+#include "sim/engine/diagnostics/bounds_monitor.hpp"
+#include "sim/engine/output/pack.hpp"
 #include "slipstream/model.hpp"
 
 namespace slipstream::library {
@@ -48,26 +48,26 @@ struct ReadComponents {
 
 /// It also reports a value that is not finite, if the watch is on.
 struct Measure {
-  using Tally = gpu::Spread;
+  using Partial = gpu::MinMaxSum;
 
   Values values;
-  engine::Watch watch{};
+  engine::BoundsMonitor bounds{};
 
-  SLIPSTREAM_PORTABLE Tally operator()(const gpu::Index& cell) const {
+  SLIPSTREAM_PORTABLE Partial operator()(const gpu::Index& cell) const {
     const double value = values(cell);
-    if (!std::isfinite(value) && watch.is_on()) watch.report_divergence(cell);
+    if (!std::isfinite(value) && bounds.is_on()) bounds.report_divergence(cell);
     return {value, value, value};
   }
 };
 
 struct ApplyGuards {
   Values values;
-  engine::Watch watch;
+  engine::BoundsMonitor bounds;
 
   SLIPSTREAM_PORTABLE void operator()(const gpu::Index& cell) const {
     const double value = values(cell);
-    if (!std::isfinite(value)) return watch.report_divergence(cell);
-    const double allowed = watch.guard(cell, value);
+    if (!std::isfinite(value)) return bounds.report_divergence(cell);
+    const double allowed = bounds.guard(cell, value);
     if (allowed == value) return;
     values.set(cell, allowed);
     if ((values(cell) - allowed) * (value - allowed) <= 0) return;
@@ -79,13 +79,13 @@ struct ApplyGuards {
 };
 
 struct Compare {
-  using Tally = gpu::Largest;
+  using Partial = gpu::Max;
 
   Values values;
   Values reference;
   bool renews = true;
 
-  SLIPSTREAM_PORTABLE Tally operator()(const gpu::Index& cell) const {
+  SLIPSTREAM_PORTABLE Partial operator()(const gpu::Index& cell) const {
     const double before = reference(cell);
     if (renews) reference.set(cell, values(cell));
     return {std::abs(values(cell) - before)};

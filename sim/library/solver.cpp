@@ -72,38 +72,38 @@ class UserSolver final : public engine::Solver {
     for (const int array : stage.writes) slab.in[array] = slab.out[array];
     slab.x.reach = slab.y.reach = slab.z.reach = 0;
     for (std::size_t rule = 0; rule < model_.rules.size(); ++rule) {
-      slab.amended = out.watch.amended + rule;
+      slab.amended = out.bounds.amended + rule;
       if (model_.rules[rule].stage == out.stage) visit(stream, model_.rules[rule].kernel, slab);
     }
-    if (out.stage == guarded_stage_ && out.watch.guards > std::ssize(model_.rules))
-      gpu::launch(stream, planes, ApplyGuards{values(out, changing_[0]), out.watch});
+    if (out.stage == guarded_stage_ && out.bounds.guards > std::ssize(model_.rules))
+      gpu::launch(stream, planes, ApplyGuards{values(out, changing_[0]), out.bounds});
   }
 
   void pack(gpu::Stream& stream, const State& state, int number,
-            const engine::Destination& destination) override {
+            const engine::PackTarget& destination) override {
     const Declaration::Field& field = model_.fields[number];
     ReadComponents reader;
     for (std::size_t component = 0; component < field.arrays.size(); ++component)
       reader.components[component] = values(state, field.arrays[component]);
-    if (!field.arrays.empty()) return deliver(stream, reader, destination);
+    if (!field.arrays.empty()) return pack_field(stream, reader, destination);
     std::visit(
         [&]<class Target>(const Target& target) {
           evaluate(stream, field.kernel, state, target.cells(),
                    [&](const gpu::Box& cells, const Values& results) {
                      gpu::launch(stream, target.points_in(cells),
-                                 engine::Deliver<ReadComponents, Target>{{{results, {}, {}}}, target});
+                                 engine::PackField<ReadComponents, Target>{{{results, {}, {}}}, target});
                    });
         },
         destination);
   }
 
-  void tally(gpu::Stream& stream, const State& state, gpu::Span target) override {
+  void partial(gpu::Stream& stream, const State& state, gpu::Span target) override {
     std::size_t number = 0;
     for (const int array : changing_) {
       gpu::launch(stream, {{}, {probe_count_, 1, 1}},
                   ReadProbeCells{values(state, array), probe_cells_,
                                  target.from(places_.probed(number)).on<double>(device_)});
-      gpu::reduce_planes(stream, slab_, Measure{values(state, array), state.watch},
+      gpu::reduce_planes(stream, slab_, Measure{values(state, array), state.bounds},
                          target.from(places_.spread(number++, slab_.low[2])));
     }
     for (const Declaration::Column& column : model_.columns) {
@@ -216,11 +216,11 @@ class UserSolver final : public engine::Solver {
 }  // namespace
 
 std::size_t scratch_bytes(const Declaration& declaration, const gpu::Box& slab) {
-  constexpr std::size_t most_bytes = 256 << 20;
+  constexpr std::size_t max_bytes = 256 << 20;
   const auto has_functor = [](const Declaration::Field& field) { return field.arrays.empty(); };
   if (declaration.columns.empty() && std::ranges::none_of(declaration.fields, has_functor)) return 0;
   const std::size_t plane = sizeof(double) * slab.extent(0) * slab.extent(1);
-  return plane * std::min<std::size_t>(std::max<std::size_t>(most_bytes / plane, 1), slab.extent(2));
+  return plane * std::min<std::size_t>(std::max<std::size_t>(max_bytes / plane, 1), slab.extent(2));
 }
 
 std::unique_ptr<engine::Solver> make_solver(const Declaration& declaration,

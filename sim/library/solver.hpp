@@ -15,7 +15,7 @@ struct TallyPlaces {
         probe_cells(cells_of_probes) {}
 
   std::size_t spread(std::size_t number, int plane = 0) const {
-    return (number * planes + plane) * sizeof(gpu::Spread);
+    return (number * planes + plane) * sizeof(gpu::MinMaxSum);
   }
   std::size_t probed(std::size_t number, std::size_t cell = 0) const {
     return spread(spreads) + (number * probe_cells + cell) * sizeof(double);

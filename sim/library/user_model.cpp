@@ -53,23 +53,23 @@ class UserModel final : public engine::Model {
     const TallyPlaces at = places();
     std::size_t number = 0;
     const auto next_spread = [&] {
-      return gpu::sum_planes<gpu::Spread>(tallies, at.spread(number++), model_.layout.size[2]);
+      return gpu::sum_planes<gpu::MinMaxSum>(tallies, at.spread(number++), model_.layout.size[2]);
     };
     engine::Reading reading;
     std::vector<double>& values = reading.values;
     while (number < changing_.size()) {
-      const auto [least, most, sum] = next_spread();
-      values.insert(values.end(), {least, most, sum / static_cast<double>(model_.grid.box().cells())});
+      const auto [min, max, sum] = next_spread();
+      values.insert(values.end(), {min, max, sum / static_cast<double>(model_.grid.box().cells())});
     }
-    reading.least = values[0];
-    reading.most = values[1];
+    reading.min = values[0];
+    reading.max = values[1];
     reading.levels = {values[2], values[0], values[1]};
     for (const Declaration::Column& column : model_.columns) {
-      const auto [least, most, sum] = next_spread();
+      const auto [min, max, sum] = next_spread();
       // Of the three, only the sum keeps a NaN.
       values.push_back(column.how == Reduce::sum || std::isnan(sum) ? sum
-                       : column.how == Reduce::min                  ? least
-                                                                    : most);
+                       : column.how == Reduce::min                  ? min
+                                                                    : max);
     }
     std::size_t first_cell = 0;
     for (const geometry::Stencil& stencil : stencils_) {
@@ -104,7 +104,8 @@ class UserModel final : public engine::Model {
   void place_probes() {
     geometry::Space space{model_.grid};
     for (int face = 0; face < 6; ++face)
-      space.faces[face] = model_.periodic[face / 2] ? geometry::Beyond::periodic : geometry::Beyond::wall;
+      space.faces[face] =
+          model_.periodic[face / 2] ? geometry::FaceExtension::periodic : geometry::FaceExtension::wall;
     const std::vector<geometry::Body> no_bodies;
     const geometry::Voxels voxels(no_bodies, space);
     for (const geometry::Probe& probe : probes_) {

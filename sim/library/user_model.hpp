@@ -1,7 +1,7 @@
 // Makes a model that a case file can name out of a user's function.
 #pragma once
 
-#include "sim/engine/model.hpp"
+#include "sim/engine/contract/model.hpp"
 #include "slipstream/model.hpp"
 
 namespace slipstream::library {

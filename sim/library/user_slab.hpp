@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "gpu/cuda/foreign.hpp"
-#include "sim/engine/frame_source.hpp"
+#include "sim/engine/output/frame_source.hpp"
 #include "sim/library/kernels.hpp"
 #include "sim/library/misuse.hpp"
 #include "sim/library/writer_plan.hpp"
@@ -54,9 +54,9 @@ class UserSlab final : public engine::FrameSource {
     for (std::size_t array = first; array < plan_.first_arrays[field + 1]; ++array)
       reader.components[array - first] = {const_cast<void*>(arrays_[array]), element_,
                                           cells_.low[plan_.split_axis], strides};
-    deliver(stream_, reader,
-            output.store(field, points, {0, 3 - plan_.split_axis, plan_.split_axis},
-                         target.on<std::byte>(*device_)));
+    pack_field(stream_, reader,
+               output.store(field, points, {0, 3 - plan_.split_axis, plan_.split_axis},
+                            target.on<std::byte>(*device_)));
   }
 
  private:

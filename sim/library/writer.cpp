@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include "gpu/cuda/foreign.hpp"
-#include "sim/cli/destination.hpp"
-#include "sim/engine/frame_stream.hpp"
+#include "sim/engine/output/frame_stream.hpp"
 #include "sim/library/at_exit.hpp"
-#include "sim/library/roll_call.hpp"
+#include "sim/library/frame_order_check.hpp"
 #include "sim/library/user_slab.hpp"
+#include "sim/runner/output_folder.hpp"
 
 namespace slipstream {
 
@@ -16,9 +16,9 @@ class Writer::Pipeline final : io::Sink {
  public:
   Pipeline(const io::Path& root, const Options& options)
       : plan_(options),
-        roll_call_(plan_.slabs.size()),
+        order_check_(plan_.slabs.size()),
         lock_(root),
-        folder_(cli::choose_folder(root, {.streams = {{options.name}}})) {
+        folder_(runner::choose_folder(root, {.streams = {{options.name}}})) {
     if (!options.overwrite && folder_.holds_a_run())
       throw std::runtime_error(
           root.string() +
@@ -26,7 +26,7 @@ class Writer::Pipeline final : io::Sink {
     std::vector<engine::FrameSource*> sources;
     for (const WriterPlan::Slab& slab : plan_.slabs) sources.push_back(&slabs_.emplace_back(plan_, slab));
     frames_.emplace(plan_.ring, sources, copy_streams_, engine::FrameStream::Settings{plan_.split_axis});
-    folder_.claim();
+    folder_.reset();
     files_.emplace(folder_, plan_.ring.output.series);
     frames_->open(*this, [this](const std::exception_ptr& failure) {
       failure_.set_exception(failure);
@@ -49,7 +49,7 @@ class Writer::Pipeline final : io::Sink {
     try {
       detail::require(slab >= 0 && slab < std::ssize(slabs_), fmt::format("the Writer has no slab {}", slab));
       slabs_[slab].take(arrays, stream);
-      frames_->send(slab, roll_call_.enter(slab, stamp));
+      frames_->send(slab, order_check_.enter(slab, stamp));
       slabs_[slab].release(stream);
     } catch (const std::exception& error) {
       if (slabs_.size() > 1) abandon(error.what());  // The other threads would wait for this one.
@@ -82,7 +82,7 @@ class Writer::Pipeline final : io::Sink {
 
   void finish_writing() {
     frames_->then([] {}).wait();
-    files_->publisher.settle();
+    files_->publisher.sync();
     check();
   }
 
@@ -90,7 +90,7 @@ class Writer::Pipeline final : io::Sink {
     try {
       finish_writing();
       files_->publisher.finish();
-      roll_call_.require_whole();
+      order_check_.require_whole();
     } catch (const std::exception& error) {
       if (!is_reported_.exchange(true))
         std::fprintf(stderr, "%s is not complete: %s\n", series().c_str(), error.what());
@@ -108,7 +108,7 @@ class Writer::Pipeline final : io::Sink {
   }
 
   WriterPlan plan_;
-  library::RollCall roll_call_;
+  library::FrameOrderCheck order_check_;
   io::FolderLock lock_;
   io::Folder folder_;
   std::deque<UserSlab> slabs_;

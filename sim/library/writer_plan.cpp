@@ -41,11 +41,11 @@ WriterPlan::WriterPlan(const Writer::Options& options) : split_axis(options.cell
   ring = {output, options.buffers, series.layers()};
 
   strides.row = options.row_pitch == 0 ? x : options.row_pitch;
-  const std::int64_t least_plane = std::int64_t{strides.row} * y;
-  strides.plane = options.plane_pitch == 0 ? least_plane : options.plane_pitch;
-  require(strides.row >= x && strides.plane >= least_plane,
+  const std::int64_t min_plane = std::int64_t{strides.row} * y;
+  strides.plane = options.plane_pitch == 0 ? min_plane : options.plane_pitch;
+  require(strides.row >= x && strides.plane >= min_plane,
           "a pitch must not be less than the row or the plane that it steps over");
-  require(least_plane <= std::numeric_limits<int>::max(), "a plane holds 2^31 values at most");
+  require(min_plane <= std::numeric_limits<int>::max(), "a plane holds 2^31 values at most");
 
   int end = 0;
   const std::vector<Writer::Slab> whole{{grid.cells[split_axis], gpu::cuda::current_ordinal()}};

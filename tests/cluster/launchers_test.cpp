@@ -1,5 +1,5 @@
 // How the program behaves under mpirun, srun and other launchers.
-#include "io/launcher.hpp"
+#include "io/comm/launcher.hpp"
 #include "tests/cluster/fixture.hpp"
 #include "tests/support/doctor.hpp"
 

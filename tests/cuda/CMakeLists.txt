@@ -20,7 +20,7 @@ set_target_properties(cuda_stand_in PROPERTIES UNITY_BUILD OFF)
 # Links the program and some tests against `runtime`. As in the main build, the program is one folder above its tests.
 function(link_against name runtime)
   add_executable(${name}_program ${PROJECT_SOURCE_DIR}/sim/cli/main.cpp)
-  target_link_libraries(${name}_program PRIVATE ${runtime} slipstream_sim)
+  target_link_libraries(${name}_program PRIVATE ${runtime} slipstream_cli)
   set_target_properties(${name}_program PROPERTIES OUTPUT_NAME slipstream RUNTIME_OUTPUT_DIRECTORY ${name})
   target_link_libraries(${name}_tests PRIVATE ${runtime} slipstream_api test_support)
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${name}/tests)

@@ -56,11 +56,11 @@ TEST_F(CudaRules, EachResourceSelectsItsOwnGpuWhicheverIsCurrent) {
   std::optional<gpu::Stream> stream;
   std::optional<gpu::Buffer> buffer;
   std::optional<gpu::Graph> graph;
-  std::unique_ptr<gpu::backend::Marker> marker;
+  std::unique_ptr<gpu::backend::EventImpl> marker;
   from_the_other([&] { EXPECT_EQ(own->free_bytes(), std::size_t{3} << 30); });
   from_the_other([&] { stream.emplace(*own); });
   from_the_other([&] { buffer.emplace(*own, gpu::Memory::device, 64); });
-  from_the_other([&] { marker = own->make_marker(gpu::Timing::on); });
+  from_the_other([&] { marker = own->make_event(gpu::Timing::on); });
   from_the_other([&] { graph = stream->capture([&] { stream->zero(buffer->span()); }); });
   from_the_other([&] { stream->replay(*graph); });
   from_the_other([&] { stream->queue().record(*marker); });
@@ -72,7 +72,7 @@ TEST_F(CudaRules, EachResourceSelectsItsOwnGpuWhicheverIsCurrent) {
   from_the_other([&] { marker.reset(); });
   from_the_other([&] { graph.reset(); });
   from_the_other([&] { buffer.reset(); });
-  auto queue = own->make_queue(gpu::Priority::normal);
+  auto queue = own->make_stream(gpu::Priority::normal);
   from_the_other([&] { queue.reset(); });
 }
 

@@ -14,7 +14,7 @@ TEST(Box, SharesCoverItAndDifferByOneAtMost) {
   for (int count = 1; count <= box.extent(2); ++count) {
     int next = box.low[2];
     for (int index = 0; index < count; ++index) {
-      const Box share = box.share(2, index, count);
+      const Box share = box.split(2, index, count);
       EXPECT_EQ(std::exchange(next, share.high[2]), share.low[2]);
       EXPECT_LT(std::abs(share.extent(2) * count - box.extent(2)), count);
     }
@@ -26,7 +26,7 @@ TEST(ForEachShare, VisitsEachCellOnce) {
   const Box box{{-3, 1, 2}, {34, 30, 25}};
   std::vector<int> visits(box.cells());
   gpu::cpu::for_each_share(box, [&](const Box& share) {
-    gpu::for_each_cell(share, [&](const Index& cell) { ++visits.at(box.place(cell)); });
+    gpu::for_each_cell(share, [&](const Index& cell) { ++visits.at(box.linear_index(cell)); });
   });
   EXPECT_EQ(visits, std::vector(box.cells(), 1));
 }

@@ -13,7 +13,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "io/hdf5.hpp"
+#include "io/hdf5/handle.hpp"
 #include "tests/support/back_ends.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/program.hpp"

@@ -8,7 +8,7 @@
 #include <random>
 #include <thread>
 
-#include "io/hdf5.hpp"
+#include "io/hdf5/handle.hpp"
 #include "sim/engine/stopwatch.hpp"
 #include "tests/support/child.hpp"
 #include "tests/support/folders.hpp"

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "sim/cli/commands.hpp"
-#include "sim/engine/placement.hpp"
+#include "sim/engine/devices/placement.hpp"
 #include "tests/library/models.hpp"
 #include "tests/library/own_cases.hpp"
 #include "tests/support/program.hpp"

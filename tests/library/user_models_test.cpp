@@ -26,15 +26,16 @@ probes.seam = [0.2, 4.3, 6.9]
 monitor.every_steps = 7
 average = { start = 3, every_steps = 9 }
 output.fields = { every_steps = 50, fields = ["pressure", "velocity", "rises", "slope", "rms_slope"], precision = "double" }
-output.cut = { stride = 3, region.min = [2, 1, 1], fields = ["slope"], precision = "double" }
+output.selection = { stride = 3, region.min = [2, 1, 1], fields = ["slope"], precision = "double" }
 )toml";
 
 TEST_P(UserModels, OfSeveralStagesGiveTheSameBitsOnAnySplit) {
-  for (const Overrides& overrides : {Overrides{"boundary.default.type=periodic"},
-                                     {},
-                                     {"boundary.default.type=periodic", "run.halo_path=host"},
-                                     {"grid.size=[37, 14]", "own.source=[3, 7]", "probes.seam=[1, 7]",
-                                      "output.cut.region.min=[2, 1]", "boundary.default.type=periodic"}}) {
+  for (const Overrides& overrides :
+       {Overrides{"boundary.default.type=periodic"},
+        {},
+        {"boundary.default.type=periodic", "run.halo_path=host"},
+        {"grid.size=[37, 14]", "own.source=[3, 7]", "probes.seam=[1, 7]",
+         "output.selection.region.min=[2, 1]", "boundary.default.type=periodic"}}) {
     const engine::Case setup = read_own(describe_staggered, staggered_case, overrides);
     const Recording whole = record(setup, devices());
     ASSERT_EQ(whole.outcome.status, Status::finished) << whole.outcome.message;
@@ -52,23 +53,23 @@ TEST_P(UserModels, HaveFieldsAndColumnsThatAgreeWithTheirArrays) {
                                devices(3));
   const Frame& frame = run.last_frame("fields");
   const auto pressure = [&](const Index& cell) {
-    return frame.fields[0][frame.box().place({cell[0], cell[1] % 9, cell[2] % 14})];
+    return frame.fields[0][frame.box().linear_index({cell[0], cell[1] % 9, cell[2] % 14})];
   };
   const auto slope = [&](const Index& cell) {
     return pressure({cell[0], cell[1] + 1, cell[2] + 1}) - pressure(cell);
   };
-  EXPECT_EQ(
-      largest(frame.box(),
-              [&](const Index& cell) { return frame.fields[3][frame.box().place(cell)] - slope(cell); }),
-      0);
+  EXPECT_EQ(largest(frame.box(),
+                    [&](const Index& cell) {
+                      return frame.fields[3][frame.box().linear_index(cell)] - slope(cell);
+                    }),
+            0);
   const Frame& cut = run.last_frame("cut");
-  EXPECT_EQ(
-      largest(
-          cut.box(),
-          [&](const Index& at) {
-            return cut.fields[0][cut.box().place(at)] - slope({2 + 3 * at[0], 1 + 3 * at[1], 1 + 3 * at[2]});
-          }),
-      0);
+  EXPECT_EQ(largest(cut.box(),
+                    [&](const Index& at) {
+                      return cut.fields[0][cut.box().linear_index(at)] -
+                             slope({2 + 3 * at[0], 1 + 3 * at[1], 1 + 3 * at[2]});
+                    }),
+            0);
   EXPECT_EQ(run.last("steepest"), std::ranges::max(frame.fields[3]));
   EXPECT_EQ(run.last("min_pressure"), std::ranges::min(frame.fields[0]));
   EXPECT_DOUBLE_EQ(run.last("seam.pressure"), (pressure({0, 4, 6}) + pressure({36, 4, 6})) / 2);
@@ -128,12 +129,12 @@ TEST_P(UserModels, AmendWhatAnUnchangedKernelHasWrittenAsTheHostWould) {
       std::vector<double> next = now;
       gpu::for_each_cell({{1, 1, 0}, {11, 9, 15}}, [&](const Index& cell) {
         const auto at = [&](int dx, int dy, int dz) {
-          return now[box.place({cell[0] + dx, cell[1] + dy, (cell[2] + dz + 15) % 15})];
+          return now[box.linear_index({cell[0] + dx, cell[1] + dy, (cell[2] + dz + 15) % 15})];
         };
         const double mean =
             (at(-1, 0, 0) + at(1, 0, 0) + at(0, -1, 0) + at(0, 1, 0) + at(0, 0, -1) + at(0, 0, 1)) / 6;
         amended += mean > 3.5 ? 1 : 0;
-        next[box.place(cell)] = std::min(mean, 3.5);
+        next[box.linear_index(cell)] = std::min(mean, 3.5);
       });
       now = next;
     }
@@ -152,7 +153,7 @@ TEST_P(UserModels, StopOnTheirOwnValueAtTheSameStepOnAnySplit) {
       std::ranges::find_if(whole.rows, [&](const io::Row& row) { return whole.value("excess", row) < 1e-3; });
   ASSERT_NE(first, whole.rows.end());
   EXPECT_GT(first->stamp.step, 100);
-  EXPECT_EQ(whole.outcome.reached.step, first->stamp.step + setup.pace.lag);
+  EXPECT_EQ(whole.outcome.reached.step, first->stamp.step + setup.batching.lag);
   EXPECT_TRUE(same_bits(whole, record(setup, devices(5))));
   const Recording brief = record(read_own(describe_jacobi, jacobi_case, {"own.tolerance=1e-3"}), devices());
   EXPECT_EQ(brief.outcome.status, Status::unconverged);

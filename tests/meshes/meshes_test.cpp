@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "sim/geometry/sweep.hpp"
+#include "sim/geometry/shapes/loft.hpp"
 #include "tests/meshes/fixture.hpp"
 
 namespace slipstream::tests {

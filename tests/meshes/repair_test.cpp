@@ -1,5 +1,5 @@
 // Meshes that need repair: seams left by rounding, pores, and surfaces with two sides.
-#include "sim/geometry/sweep.hpp"
+#include "sim/geometry/shapes/loft.hpp"
 #include "tests/meshes/fixture.hpp"
 
 namespace slipstream::tests {

@@ -1,7 +1,7 @@
 // 3MF and glTF files, whose scenes place several copies of a mesh.
 #include <fmt/format.h>
 
-#include "io/compress.hpp"
+#include "io/hdf5/compress.hpp"
 #include "tests/meshes/fixture.hpp"
 
 namespace slipstream::tests {

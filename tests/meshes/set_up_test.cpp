@@ -1,7 +1,7 @@
 // Cases that fail, or are large, only once they are laid on the grid. `check` must agree with `run` on them.
 #include <fmt/format.h>
 
-#include "io/monitor_file.hpp"
+#include "io/text/monitor_file.hpp"
 #include "tests/meshes/fixture.hpp"
 
 namespace slipstream::tests {

@@ -27,7 +27,7 @@ const std::vector<Ban> bans{
     {"", "tests/"},
     {"config/|io/|gpu/(?!cuda/|timeline)|sim/.*pp$", cuda},
     {"config/|gpu/|sim/", formats},
-    {"sim/", "io/(hdf5|array_file|frames)"},
+    {"sim/", "io/hdf5/(handle|array_file|frame_file)"},
     {"sim/engine/", "sim/(?!engine/)"},
     {"sim/geometry/", "sim/(?!engine/|geometry/)"},
     {"sim/models/", "sim/(?!engine/|geometry/|models/)"},
@@ -35,7 +35,9 @@ const std::vector<Ban> bans{
     {"sim/models/heat/", "sim/models/(?!heat/)"},
     {"sim/bench/", "sim/(cli|doctor)/"},
     {"sim/doctor/", "sim/cli/"},
-    {"sim/(?!library/)", "sim/library/|slipstream/"},
+    {"sim/runner/", "sim/(bench|cli|doctor)/"},
+    {"sim/library/", "sim/(bench|cli|doctor)/"},
+    {"sim/(?!library/|cli/library_entry)", "sim/library/|slipstream/"},
     {"sim/library/include/", "(?!slipstream/|[a-z_]+$)"},
 };
 

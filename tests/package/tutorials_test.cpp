@@ -61,7 +61,7 @@ TEST_F(Tutorials, TheWaveConvergesToTheExactSolution) {
       if (r < 150 || r > 500) return;
       const double exact = std::exp(-std::pow((end - r / speed - 0.18) / 0.045, 2)) /
                            (4 * std::numbers::pi * speed * speed * r);
-      worst = std::max(worst, std::abs(pressure[box.place(cell)] - exact));
+      worst = std::max(worst, std::abs(pressure[box.linear_index(cell)] - exact));
       peak = std::max(peak, exact);
     });
     return worst / peak;

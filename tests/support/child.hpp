@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/files.hpp"
+#include "io/files/atomic_file.hpp"
 
 namespace slipstream::tests {
 

@@ -5,7 +5,7 @@
 #include <boost/tokenizer.hpp>
 #include <sstream>
 
-#include "io/checkpoint.hpp"
+#include "io/hdf5/checkpoint_file.hpp"
 
 namespace slipstream::tests {
 namespace {

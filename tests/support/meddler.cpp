@@ -33,11 +33,11 @@ class MeddlingSolver final : public engine::Solver {
 
   void write_cue(std::int64_t step, gpu::Span cue) override { inner_->write_cue(step, cue); }
   void pack(gpu::Stream& stream, const State& state, int field,
-            const engine::Destination& destination) override {
+            const engine::PackTarget& destination) override {
     inner_->pack(stream, state, field, destination);
   }
-  void tally(gpu::Stream& stream, const State& state, gpu::Span target) override {
-    inner_->tally(stream, state, target);
+  void partial(gpu::Stream& stream, const State& state, gpu::Span target) override {
+    inner_->partial(stream, state, target);
   }
 
  private:
@@ -67,7 +67,7 @@ class MeddlingModel final : public engine::Model {
 
 void meddle(engine::Case& setup, Meddling meddling) {
   setup.model = std::make_unique<MeddlingModel>(std::move(setup.model), std::move(meddling));
-  setup.pace.graphs = false;
+  setup.batching.graphs = false;
 }
 
 }  // namespace slipstream::tests

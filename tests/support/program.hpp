@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "io/files.hpp"
+#include "io/files/atomic_file.hpp"
 
 namespace slipstream::tests {
 

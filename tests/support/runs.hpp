@@ -22,10 +22,12 @@ struct Frame {
 
   gpu::Box box() const { return {{}, series.points}; }
   Point position(const Index& cell) const;
-  double velocity(const Index& cell, int axis) const { return fields[0][3 * box().place(cell) + axis]; }
+  double velocity(const Index& cell, int axis) const {
+    return fields[0][3 * box().linear_index(cell) + axis];
+  }
   /// For heat, whose first field this is.
-  double temperature(const Index& cell) const { return fields[0][box().place(cell)]; }
-  double pressure(const Index& cell) const { return fields[1][box().place(cell)]; }
+  double temperature(const Index& cell) const { return fields[0][box().linear_index(cell)]; }
+  double pressure(const Index& cell) const { return fields[1][box().linear_index(cell)]; }
 };
 
 struct Recording final : io::Sink {

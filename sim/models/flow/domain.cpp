@@ -16,10 +16,10 @@ std::vector<Index> upstream_directions(const Problem& problem) {
 
 }  // namespace
 
-Domain::Domain(const Problem& problem, const Scaling& scaling)
+Domain::Domain(const Problem& problem, const LatticeUnits& lattice)
     : voxels(problem.bodies, problem.space()),
       links(geometry::cut_links(voxels, upstream_directions(problem))),
-      static_loads(problem.bodies.size()),
+      static_forces(problem.bodies.size()),
       open_areas(problem.bodies.size()) {
   const engine::Grid& grid = problem.grid;
   for (const geometry::WallCell& wall : links.cells) {
@@ -27,12 +27,12 @@ Domain::Domain(const Problem& problem, const Scaling& scaling)
       const Index& step = links.directions[direction];
       const Point along{1.0 * step[0], 1.0 * step[1], 1.0 * step[2]};
       const double pressure =
-          scaling.units.zero_pressure +
+          lattice.units.zero_pressure +
           problem.hydrostatic_pressure(grid.centre(wall.cell) + cut.fraction * grid.spacing * along);
-      const double exchanged = 2 * weight(grid.dimensions, step) * pressure / scaling.units.pressure;
-      const int body = voxels.placed()[cut.placed].number;
+      const double exchanged = 2 * weight(grid.dimensions, step) * pressure / lattice.units.pressure;
+      const int body = voxels.instance()[cut.instance].number;
       open_areas[body] = open_areas[body] + 6 * weight(grid.dimensions, step) * along;
-      static_loads[body].add(Load::of(exchanged * along, arm(problem, wall.cell, step, cut)));
+      static_forces[body].add(ForceAndMoment::of(exchanged * along, arm(problem, wall.cell, step, cut)));
     });
   }
 }
@@ -46,7 +46,7 @@ std::array<float, 3> Domain::arm(const Problem& problem, Index cell, const Index
     if (leaves && cut.fraction >= 0.5 && problem.faces[2 * axis].is_periodic())
       cell[axis] -= step[axis] * size;
   }
-  const geometry::Placed& body = voxels.placed()[cut.placed];
+  const geometry::BodyInstance& body = voxels.instance()[cut.instance];
   const Point arm = 1 / problem.grid.spacing *
                     (problem.grid.centre(cell) - body.shift - problem.references[body.number].centre);
   return {static_cast<float>(arm[0]), static_cast<float>(arm[1]), static_cast<float>(arm[2])};

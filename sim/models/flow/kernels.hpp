@@ -3,10 +3,10 @@
 
 #include <cmath>
 
-#include "gpu/tallies.hpp"
-#include "sim/engine/delivery.hpp"
-#include "sim/models/flow/gauge.hpp"
-#include "sim/models/flow/step.hpp"
+#include "gpu/reductions.hpp"
+#include "sim/engine/output/pack.hpp"
+#include "sim/models/flow/diagnostics/macroscopic_view.hpp"
+#include "sim/models/flow/lbm/step.hpp"
 
 namespace slipstream::flow {
 
@@ -25,7 +25,7 @@ struct Start {
   const Conserved* cells = nullptr;  ///< Over the box.
 
   SLIPSTREAM_PORTABLE void operator()(const Index& cell) const {
-    const Conserved given = cells[box.place(cell)];
+    const Conserved given = cells[box.linear_index(cell)];
     const Moments<double> m =
         equilibrium(given.mass, given.momentum[0], given.momentum[1], given.momentum[2]);
     for_each_moment<3>([&](int k) {
@@ -54,73 +54,74 @@ template <class Real>
 struct ReadField {
   using Sample = engine::Sample;
 
-  Gauge<Real> gauge;
+  MacroscopicView<Real> macroscopic;
   Field field{};
   Index axes{};  ///< The grid's axis for each storage axis.
 
   SLIPSTREAM_PORTABLE Sample operator()(const Index& cell) const {
-    if (field == Field::solid) return Sample::of(gauge.is_solid(cell) ? 1 : 0);
-    if (gauge.is_solid(cell)) return Sample::blank();
-    if (field == Field::pressure) return Sample::of(gauge.pressure(cell));
-    const Vector u = gauge.velocity(cell);
+    if (field == Field::solid) return Sample::of(macroscopic.is_solid(cell) ? 1 : 0);
+    if (macroscopic.is_solid(cell)) return Sample::blank();
+    if (field == Field::pressure) return Sample::of(macroscopic.pressure(cell));
+    const Vector u = macroscopic.velocity(cell);
     if (field == Field::velocity) return {u, false};
     if (field == Field::speed) return Sample::of(std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]));
 
     std::array<Vector, 3> d{};  // d[i][j] is the derivative of u[j] along i.
-    for (int axis = 0; axis < 3; ++axis) d[axes[axis]] = gauge.derivative(cell, axis);
+    for (int axis = 0; axis < 3; ++axis) d[axes[axis]] = macroscopic.derivative(cell, axis);
     if (field == Field::vorticity) return {{d[1][2] - d[2][1], d[2][0] - d[0][2], d[0][1] - d[1][0]}, false};
     const double stretching = d[0][0] * d[0][0] + d[1][1] * d[1][1] + d[2][2] * d[2][2];
     return Sample::of(-stretching / 2 - d[0][1] * d[1][0] - d[0][2] * d[2][0] - d[1][2] * d[2][1]);
   }
 };
 
-struct Tally {
+struct Partial {
   std::array<double, 3> velocity{};
   double speed_squared = 0;  ///< A sum, so that it is not finite if any cell is not.
-  double most_speed_squared = 0;
+  double max_speed_squared = 0;
 
-  SLIPSTREAM_PORTABLE void add(const Tally& other) {
+  SLIPSTREAM_PORTABLE void add(const Partial& other) {
     for (int axis = 0; axis < 3; ++axis) velocity[axis] += other.velocity[axis];
     speed_squared += other.speed_squared;
-    if (other.most_speed_squared > most_speed_squared) most_speed_squared = other.most_speed_squared;
+    if (other.max_speed_squared > max_speed_squared) max_speed_squared = other.max_speed_squared;
   }
 };
 
 template <class Real>
 struct Measure {
-  using Tally = flow::Tally;
+  using Partial = flow::Partial;
 
-  Gauge<Real> gauge;
+  MacroscopicView<Real> macroscopic;
 
-  SLIPSTREAM_PORTABLE Tally operator()(const Index& cell) const {
+  SLIPSTREAM_PORTABLE Partial operator()(const Index& cell) const {
     // With no branch between the loads, which `gauge.velocity` has, this takes a quarter less time on a GPU.
     Vector u{};
     for (int axis = 0; axis < 3; ++axis) {
-      const bool exists = gauge.momentum[axis] != Gauge<Real>::absent;
-      u[axis] = (gauge.state(cell, gauge.momentum[exists ? axis : 0]) - gauge.ahead[axis]) *
-                (exists ? gauge.units.velocity : 0);
+      const bool exists = macroscopic.momentum[axis] != MacroscopicView<Real>::absent;
+      u[axis] =
+          (macroscopic.state(cell, macroscopic.momentum[exists ? axis : 0]) - macroscopic.half_force[axis]) *
+          (exists ? macroscopic.units.velocity : 0);
     }
     const double squared = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
-    return gauge.is_solid(cell) ? Tally{} : Tally{u, squared, squared};
+    return macroscopic.is_solid(cell) ? Partial{} : Partial{u, squared, squared};
   }
 };
 
 /// How far each cell's velocity has moved since the last time.
 template <class Real>
 struct Compare {
-  using Tally = gpu::Largest;
+  using Partial = gpu::Max;
 
-  Gauge<Real> gauge;
+  MacroscopicView<Real> macroscopic;
   gpu::View<Real> reference;
   bool renews = true;
 
-  SLIPSTREAM_PORTABLE Tally operator()(const Index& cell) const {
-    if (gauge.is_solid(cell)) return {};
-    const auto exists = [&](int axis) { return gauge.momentum[axis] != Gauge<Real>::absent; };
+  SLIPSTREAM_PORTABLE Partial operator()(const Index& cell) const {
+    if (macroscopic.is_solid(cell)) return {};
+    const auto exists = [&](int axis) { return macroscopic.momentum[axis] != MacroscopicView<Real>::absent; };
     std::array<Real, 3> now{};
     double squared = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      now[axis] = exists(axis) ? gauge.state(cell, gauge.momentum[axis]) : 0;
+      now[axis] = exists(axis) ? macroscopic.state(cell, macroscopic.momentum[axis]) : 0;
       const double change = static_cast<double>(now[axis]) - (exists(axis) ? reference(cell, axis) : 0);
       squared += change * change;
     }
@@ -128,7 +129,7 @@ struct Compare {
     for (int axis = 0; axis < 3; ++axis) {
       if (renews && exists(axis)) reference(cell, axis) = now[axis];
     }
-    return {gauge.units.velocity * std::sqrt(squared)};
+    return {macroscopic.units.velocity * std::sqrt(squared)};
   }
 };
 
@@ -144,7 +145,7 @@ using ProbeValues = std::array<double, 4>;  ///< Velocity and pressure.
 /// Runs over a slab's probes, along the first axis.
 template <class Real>
 struct ReadProbes {
-  Gauge<Real> gauge;
+  MacroscopicView<Real> macroscopic;
   const ProbeCells* probes = nullptr;
   ProbeValues* target = nullptr;  ///< For all probes of the grid.
 
@@ -153,8 +154,8 @@ struct ReadProbes {
     ProbeValues values{};
     for (int term = 0; term < probe.count; ++term) {
       for (int axis = 0; axis < 3; ++axis)
-        values[axis] += probe.weights[term] * gauge.along(probe.cells[term], axis);
-      values[3] += probe.weights[term] * gauge.pressure(probe.cells[term]);
+        values[axis] += probe.weights[term] * macroscopic.along(probe.cells[term], axis);
+      values[3] += probe.weights[term] * macroscopic.pressure(probe.cells[term]);
     }
     target[probe.number] = values;
   }

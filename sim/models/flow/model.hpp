@@ -1,7 +1,7 @@
 // Incompressible flow by the lattice Boltzmann method. docs/flow.md describes it.
 #pragma once
 
-#include "sim/engine/model.hpp"
+#include "sim/engine/contract/model.hpp"
 
 namespace slipstream::flow {
 

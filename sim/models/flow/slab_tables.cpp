@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "gpu/cpu/parallel.hpp"
-#include "sim/models/flow/conditions.hpp"
+#include "sim/models/flow/host_tables.hpp"
 
 namespace slipstream::flow {
 namespace {
@@ -24,10 +24,11 @@ std::vector<const geometry::WallCell*> cells_in(const Problem& problem, const Do
 LinkTables::LinkTables(const Problem& problem, const Domain& domain, const Box& slab) {
   const engine::Layout& layout = problem.layout;
   std::vector<const geometry::WallCell*> walls = cells_in(problem, domain, slab);
-  std::ranges::sort(
-      walls, {}, [&](const geometry::WallCell* wall) { return slab.place(layout.to_storage(wall->cell)); });
+  std::ranges::sort(walls, {}, [&](const geometry::WallCell* wall) {
+    return slab.linear_index(layout.to_storage(wall->cell));
+  });
 
-  std::vector<std::vector<Contact>> by_body(problem.bodies.size());
+  std::vector<std::vector<ForceLink>> by_body(problem.bodies.size());
   for (const geometry::WallCell* wall : walls) {
     const auto number = static_cast<std::uint32_t>(cells.size());
     const Index cell = layout.to_storage(wall->cell);
@@ -40,7 +41,7 @@ LinkTables::LinkTables(const Problem& problem, const Domain& domain, const Box& 
           (wall->cut >> opposite & 1) != 0 || (entry_faces(neighbour(opposite)) & bounced) != 0;
       fractions.push_back(is_gap ? 0.5F : cut.fraction);
 
-      std::vector<Contact>& own = by_body[domain.voxels.placed()[cut.placed].number];
+      std::vector<ForceLink>& own = by_body[domain.voxels.instance()[cut.instance].number];
       const std::array<float, 3> arm =
           domain.arm(problem, wall->cell, domain.links.directions[direction], cut);
       if (own.empty() || own.back().cell != number || own.back().arm != arm) own.push_back({number, 0, arm});
@@ -50,29 +51,29 @@ LinkTables::LinkTables(const Problem& problem, const Domain& domain, const Box& 
 
   for (int z = slab.low[2]; z <= slab.high[2]; ++z) {
     plane_starts.push_back(static_cast<int>(
-        std::ranges::lower_bound(cells, z, {}, [](const LinkedCell& linked) { return linked.cell[2]; }) -
+        std::ranges::lower_bound(cells, z, {}, [](const BoundaryCell& linked) { return linked.cell[2]; }) -
         cells.begin()));
   }
-  for (const std::vector<Contact>& own : by_body) {
-    int most = 0;
+  for (const std::vector<ForceLink>& own : by_body) {
+    int max = 0;
     for (std::size_t plane = 0; plane < plane_starts.size(); ++plane) {
-      const auto first =
-          std::ranges::lower_bound(own, static_cast<std::uint32_t>(plane_starts[plane]), {}, &Contact::cell);
-      const auto start = static_cast<std::uint32_t>(contacts.size() + (first - own.begin()));
-      if (plane > 0) most = std::max(most, static_cast<int>(start - contact_starts.back()));
-      contact_starts.push_back(start);
+      const auto first = std::ranges::lower_bound(own, static_cast<std::uint32_t>(plane_starts[plane]), {},
+                                                  &ForceLink::cell);
+      const auto start = static_cast<std::uint32_t>(force_links.size() + (first - own.begin()));
+      if (plane > 0) max = std::max(max, static_cast<int>(start - force_link_starts.back()));
+      force_link_starts.push_back(start);
     }
-    contact_ranges.push_back(own.empty() ? Box{}
-                                         : Box{{0, 0, cells[own.front().cell].cell[2]},
-                                               {most, 1, cells[own.back().cell].cell[2] + 1}});
-    contacts.insert(contacts.end(), own.begin(), own.end());
+    force_link_ranges.push_back(own.empty() ? Box{}
+                                            : Box{{0, 0, cells[own.front().cell].cell[2]},
+                                                  {max, 1, cells[own.back().cell].cell[2] + 1}});
+    force_links.insert(force_links.end(), own.begin(), own.end());
   }
 }
 
 std::size_t LinkTables::bytes(const Problem& problem, const Domain& domain, const Box& slab) {
   std::size_t total = 0;
   for (const geometry::WallCell* wall : cells_in(problem, domain, slab)) {
-    total += sizeof(LinkedCell) + sizeof(Contact) + sizeof(float) * std::popcount(wall->cut);
+    total += sizeof(BoundaryCell) + sizeof(ForceLink) + sizeof(float) * std::popcount(wall->cut);
   }
   return total;
 }
@@ -84,11 +85,11 @@ std::vector<std::uint8_t> mark_table(const Problem& problem, const Domain& domai
   gpu::cpu::for_each_share(box, [&](const Box& share) {
     gpu::for_each_cell(share, [&](const Index& stored) {
       const std::optional<Index> cell = domain.voxels.wrap(problem.layout.to_grid(stored));
-      table[box.place(stored)] = cell && domain.voxels.is_solid(*cell) ? is_solid_cell : 0;
+      table[box.linear_index(stored)] = cell && domain.voxels.is_solid(*cell) ? is_solid_cell : 0;
     });
   });
   for (const geometry::WallCell* wall : cells_in(problem, domain, slab))
-    table[box.place(problem.layout.to_storage(wall->cell))] |= is_linked_cell;
+    table[box.linear_index(problem.layout.to_storage(wall->cell))] |= is_boundary_cell;
   return table;
 }
 

@@ -6,7 +6,7 @@
 namespace slipstream::flow {
 
 /// `problem`, `scaling` and `domain` must outlive the solver.
-std::unique_ptr<engine::Solver> make_solver(const Problem& problem, const Scaling& scaling,
+std::unique_ptr<engine::Solver> make_solver(const Problem& problem, const LatticeUnits& lattice,
                                             const Domain& domain, std::size_t value_bytes,
                                             gpu::Device& device, const Box& slab);
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sim/engine/faces.hpp"
+#include "sim/engine/grid/faces.hpp"
 
 namespace slipstream::heat {
 

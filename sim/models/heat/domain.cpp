@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "gpu/cpu/parallel.hpp"
-#include "sim/geometry/staircase.hpp"
+#include "sim/geometry/voxels/staircase.hpp"
 
 namespace slipstream::heat {
 namespace {
@@ -12,8 +12,8 @@ namespace {
 using geometry::operator-;
 using geometry::operator*;
 
-double first_temperature(const Problem& problem, const Parts& parts) {
-  const int part = problem.filling().is_nothing() || parts.cells[0] == 0 ? 1 : 0;
+double first_temperature(const Problem& problem, const RegionMap& parts) {
+  const int part = problem.filling().is_void() || parts.cells[0] == 0 ? 1 : 0;
   const Box& box = parts.boxes[part];
   std::optional<Index> first;
   gpu::for_each_cell(box.with_range(2, box.low[2], box.low[2] + 1), [&](const Index& cell) {
@@ -24,17 +24,17 @@ double first_temperature(const Problem& problem, const Parts& parts) {
 }
 
 /// Describes cells on one thread.
-class Describer {
+class StencilBuilder {
  public:
-  Describer(const Problem& problem, const Parts& parts, double zero)
+  StencilBuilder(const Problem& problem, const RegionMap& parts, double zero)
       : problem_(problem), parts_(parts), zero_(zero) {}
 
   /// Nothing for a cell like those inside its part.
-  std::optional<Description> operator()(const Index& cell) {
+  std::optional<StencilCoefficients> operator()(const Index& cell) {
     const int part = parts_.of(cell);
     const double own = problem_.parts[part].material.conductivity;
     if (own == 0) return std::nullopt;
-    std::optional<Description> result;
+    std::optional<StencilCoefficients> result;
     for (int side = 0; side < face_count; ++side) {
       const int face = problem_.layout.grid_face(side);
       Index beyond = cell;
@@ -42,7 +42,7 @@ class Describer {
       const std::optional<Index> next = parts_.space.wrap(beyond);
       const double other = next ? problem_.parts[parts_.of(*next)].material.conductivity : own;
       if (other == own) continue;
-      if (!result) result = Description{part, own};
+      if (!result) result = StencilCoefficients{part, own};
       result->share[side] = 2 * other / (own + other);  // Two half cells in series.
       if (other == 0 && problem_.parts[part].surface.exchanges()) {
         const Exchange exchange = surface(part)(cell, face, own, area(part, cell, face));
@@ -61,7 +61,7 @@ class Describer {
 
   double area(int part, const Index& cell, int face) const {
     double share = 1;
-    for (const geometry::Placed& image : parts_.placed) {
+    for (const geometry::BodyInstance& image : parts_.instance) {
       if (image.number + 1 == part)
         share = std::min(share, geometry::area_share(image, problem_.grid, cell, face));
     }
@@ -69,30 +69,30 @@ class Describer {
   }
 
   const Problem& problem_;
-  const Parts& parts_;
+  const RegionMap& parts_;
   double zero_;
   std::map<int, ExchangeEvaluator> surfaces_;
 };
 
-void find_kinds(const Problem& problem, Domain& domain) {
-  domain.kinds.assign(domain.parts.owners.begin(), domain.parts.owners.end());
+void find_stencils(const Problem& problem, Domain& domain) {
+  domain.stencil_ids.assign(domain.parts.owners.begin(), domain.parts.owners.end());
   std::mutex mutex;
-  std::map<Description, Kind> known;
+  std::map<StencilCoefficients, StencilId> known;
   gpu::cpu::for_each_share(problem.grid.box(), [&](const Box& share) {
-    Describer describe(problem, domain.parts, domain.zero);
+    StencilBuilder describe(problem, domain.parts, domain.zero);
     gpu::for_each_cell(share, [&](const Index& cell) {
-      const std::optional<Description> description = describe(cell);
-      if (!description) return;
+      const std::optional<StencilCoefficients> stencil = describe(cell);
+      if (!stencil) return;
       const std::lock_guard lock(mutex);
-      const auto [entry, is_new] = known.try_emplace(*description, domain.descriptions.size());
-      if (is_new) domain.descriptions.push_back(*description);
-      domain.kinds[problem.grid.number(cell)] = entry->second;
+      const auto [entry, is_new] = known.try_emplace(*stencil, domain.stencils.size());
+      if (is_new) domain.stencils.push_back(*stencil);
+      domain.stencil_ids[problem.grid.number(cell)] = entry->second;
     });
   });
 }
 
 /// The nearest cell that conducts.
-ProbeCell find_probe(const Problem& problem, const Parts& parts, int number) {
+ProbeCell find_probe(const Problem& problem, const RegionMap& parts, int number) {
   const geometry::Probe& probe = problem.probes[number];
   const Point place = 1 / problem.grid.spacing * (probe.position - problem.grid.centre({}));
   Box around;
@@ -106,7 +106,7 @@ ProbeCell find_probe(const Problem& problem, const Parts& parts, int number) {
   gpu::for_each_cell(around, [&](const Index& index) {
     const std::optional<Index> cell = parts.space.wrap(index);
     Point offset{place[0] - index[0], place[1] - index[1], place[2] - index[2]};
-    if (!cell || problem.parts[parts.of(*cell)].is_nothing() || geometry::length(offset) > nearest - 1e-6)
+    if (!cell || problem.parts[parts.of(*cell)].is_void() || geometry::length(offset) > nearest - 1e-6)
       return;
     nearest = geometry::length(offset);
     for (double& along : offset) along = std::clamp(along, -0.5, 0.5);
@@ -122,8 +122,8 @@ ProbeCell find_probe(const Problem& problem, const Parts& parts, int number) {
 Domain::Domain(const Problem& problem, engine::Warnings& warnings)
     : parts(problem, warnings), zero(first_temperature(problem, parts)) {
   for (int part = 0; part < std::ssize(problem.parts); ++part)
-    descriptions.push_back({part, problem.parts[part].material.conductivity});
-  if (!problem.bodies.empty()) find_kinds(problem, *this);
+    stencils.push_back({part, problem.parts[part].material.conductivity});
+  if (!problem.bodies.empty()) find_stencils(problem, *this);
   for (int number = 0; number < std::ssize(problem.probes); ++number)
     probes.push_back(find_probe(problem, parts, number));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/models/heat/kernels.hpp"
-#include "sim/models/heat/parts.hpp"
+#include "sim/models/heat/regions.hpp"
 
 namespace slipstream::heat {
 
@@ -10,10 +10,10 @@ struct Domain {
   /// Throws InputError.
   Domain(const Problem& problem, engine::Warnings& warnings);
 
-  Parts parts;
-  double zero = 0;                        ///< The temperature at which the state is 0.
-  std::vector<Kind> kinds;                ///< In a frame's order; empty with no bodies.
-  std::vector<Description> descriptions;  ///< For each kind. The first are the insides of the parts.
+  RegionMap parts;
+  double zero = 0;                            ///< The temperature at which the state is 0.
+  std::vector<StencilId> stencil_ids;         ///< In a frame's order; empty with no bodies.
+  std::vector<StencilCoefficients> stencils;  ///< For each kind. The first are the insides of the parts.
   std::vector<ProbeCell> probes;
 };
 

@@ -4,12 +4,12 @@
 
 namespace slipstream::gpu::cuda {
 
-#define SLIPSTREAM_COMPILE_FOR(Real)                                                          \
-  template void launch(Stream&, const Box&, const heat::Start<Real>&);                        \
-  SLIPSTREAM_COMPILE_READER(heat::ReadField<Real>)                                            \
-  template void launch(Stream&, const Box&, const heat::ReadProbes<Real>&);                   \
-  template void reduce_planes(Stream&, const Box&, const heat::Measure<Real>&, heat::Tally*); \
-  template void reduce_planes(Stream&, const Box&, const heat::Compare<Real>&, Largest*);
+#define SLIPSTREAM_COMPILE_FOR(Real)                                                            \
+  template void launch(Stream&, const Box&, const heat::Start<Real>&);                          \
+  SLIPSTREAM_COMPILE_READER(heat::ReadField<Real>)                                              \
+  template void launch(Stream&, const Box&, const heat::ReadProbes<Real>&);                     \
+  template void reduce_planes(Stream&, const Box&, const heat::Measure<Real>&, heat::Partial*); \
+  template void reduce_planes(Stream&, const Box&, const heat::Compare<Real>&, Max*);
 
 SLIPSTREAM_COMPILE_FOR(float)
 SLIPSTREAM_COMPILE_FOR(double)

@@ -1,43 +1,44 @@
 // The heat model's kernels beside the step: setting the state, and reading fields, tallies and probes.
 #pragma once
 
-#include "gpu/tallies.hpp"
-#include "sim/engine/delivery.hpp"
+#include "gpu/reductions.hpp"
+#include "sim/engine/output/pack.hpp"
 #include "sim/models/heat/step.hpp"
 
 namespace slipstream::heat {
 
 /// A kind in full. A side lets in conductivity / spacing * (share * difference + gain - loss * temperature).
-struct Description {
+struct StencilCoefficients {
   int part = 0;  ///< In Problem::parts.
   double conductivity = 0;
   std::array<double, face_count> share{1, 1, 1, 1, 1, 1};
   std::array<double, face_count> gain{};
   std::array<double, face_count> loss{};
 
-  auto operator<=>(const Description&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
+  auto operator<=>(const StencilCoefficients&) const =
+      default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 /// Reads the state in SI units.
 template <class Real>
-struct Gauge {
+struct StateView {
   gpu::View<const Real> state;
   Faces<Real> faces;
-  gpu::View<const Kind> kinds;  ///< Null if all are 0.
-  const Description* descriptions = nullptr;
-  bool has_nothing = false;
+  gpu::View<const StencilId> stencil_ids;  ///< Null if all are 0.
+  const StencilCoefficients* stencils = nullptr;
+  bool has_void = false;
   double zero = 0;
   double spacing = 1;
 
-  SLIPSTREAM_PORTABLE Kind kind(const Index& cell) const {
-    return kinds.data == nullptr ? 0 : kinds(cell, 0);
+  SLIPSTREAM_PORTABLE StencilId kind(const Index& cell) const {
+    return stencil_ids.data == nullptr ? 0 : stencil_ids(cell, 0);
   }
-  SLIPSTREAM_PORTABLE bool is_nothing(const Index& cell) const { return has_nothing && kinds(cell, 0) == 0; }
+  SLIPSTREAM_PORTABLE bool is_void(const Index& cell) const { return has_void && stencil_ids(cell, 0) == 0; }
   SLIPSTREAM_PORTABLE double temperature(const Index& cell) const { return zero + state(cell, 0); }
 
   /// For each side, how fast the temperature rises towards it, in kelvins a cell.
   SLIPSTREAM_PORTABLE Differences<double> slopes(const Index& cell) const {
-    const Description& own = descriptions[kind(cell)];
+    const StencilCoefficients& own = stencils[kind(cell)];
     const Differences<Real> differences = faces.differences(state, cell);
     Differences<double> result;
     for (int face = 0; face < face_count; ++face)
@@ -52,7 +53,9 @@ struct Start {
   Box box;
   const Real* cells = nullptr;  ///< Over the box.
 
-  SLIPSTREAM_PORTABLE void operator()(const Index& cell) const { state(cell, 0) = cells[box.place(cell)]; }
+  SLIPSTREAM_PORTABLE void operator()(const Index& cell) const {
+    state(cell, 0) = cells[box.linear_index(cell)];
+  }
 };
 
 /// In the order of the model's list of fields.
@@ -62,52 +65,51 @@ template <class Real>
 struct ReadField {
   using Sample = engine::Sample;
 
-  Gauge<Real> gauge;
+  StateView<Real> view;
   Field field{};
   Index axes{};  ///< The grid's axis for each storage axis.
 
   SLIPSTREAM_PORTABLE Sample operator()(const Index& cell) const {
-    const Description& own = gauge.descriptions[gauge.kind(cell)];
+    const StencilCoefficients& own = view.stencils[view.kind(cell)];
     if (field == Field::solid) return Sample::of(own.part > 0 ? 1 : 0);
-    if (gauge.is_nothing(cell)) return Sample::blank();
-    if (field == Field::temperature) return Sample::of(gauge.temperature(cell));
-    const Differences<double> slopes = gauge.slopes(cell);
+    if (view.is_void(cell)) return Sample::blank();
+    if (field == Field::temperature) return Sample::of(view.temperature(cell));
+    const Differences<double> slopes = view.slopes(cell);
     Sample flux = Sample::of(0);
     for (int axis = 0; axis < 3; ++axis)
       flux.value[axes[axis]] =
-          own.conductivity / gauge.spacing * (slopes[2 * axis] - slopes[2 * axis + 1]) / 2;
+          own.conductivity / view.spacing * (slopes[2 * axis] - slopes[2 * axis + 1]) / 2;
     return flux;
   }
 };
 
 /// Of the state, which lacks the zero.
-using Tally = gpu::Spread;
+using Partial = gpu::MinMaxSum;
 
 template <class Real>
 struct Measure {
-  using Tally = heat::Tally;
+  using Partial = heat::Partial;
 
-  Gauge<Real> gauge;
+  StateView<Real> view;
   int part = 0;  ///< The only one that counts, unless it is 0.
 
-  SLIPSTREAM_PORTABLE Tally operator()(const Index& cell) const {
-    const double value = gauge.state(cell, 0);
-    const bool counts =
-        part == 0 ? !gauge.is_nothing(cell) : gauge.descriptions[gauge.kind(cell)].part == part;
-    return counts ? Tally{value, value, value} : Tally{};
+  SLIPSTREAM_PORTABLE Partial operator()(const Index& cell) const {
+    const double value = view.state(cell, 0);
+    const bool counts = part == 0 ? !view.is_void(cell) : view.stencils[view.kind(cell)].part == part;
+    return counts ? Partial{value, value, value} : Partial{};
   }
 };
 
 /// How far each cell's temperature has moved since the last time.
 template <class Real>
 struct Compare {
-  using Tally = gpu::Largest;
+  using Partial = gpu::Max;
 
   gpu::View<const Real> state;
   gpu::View<Real> reference;
   bool renews = true;
 
-  SLIPSTREAM_PORTABLE Tally operator()(const Index& cell) const {
+  SLIPSTREAM_PORTABLE Partial operator()(const Index& cell) const {
     const double before = reference(cell, 0);
     const Real now = state(cell, 0);
     if (renews) reference(cell, 0) = now;
@@ -125,14 +127,14 @@ struct ProbeCell {
 /// linear.
 template <class Real>
 struct ReadProbes {
-  Gauge<Real> gauge;
+  StateView<Real> view;
   const ProbeCell* probes = nullptr;
   double* target = nullptr;  ///< For all probes of the grid.
 
   SLIPSTREAM_PORTABLE void operator()(const Index& at) const {
     const ProbeCell probe = probes[at[0]];
-    const Differences<double> slopes = gauge.slopes(probe.cell);
-    double value = gauge.temperature(probe.cell);
+    const Differences<double> slopes = view.slopes(probe.cell);
+    double value = view.temperature(probe.cell);
     for (int axis = 0; axis < 3; ++axis) {
       const double offset = probe.offset[axis];
       value += offset < 0 ? -offset * slopes[2 * axis] : offset * slopes[2 * axis + 1];

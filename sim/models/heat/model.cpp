@@ -1,6 +1,6 @@
 #include "sim/models/heat/model.hpp"
 
-#include "sim/geometry/survey.hpp"
+#include "sim/geometry/voxels/report.hpp"
 #include "sim/models/heat/solver.hpp"
 #include "sim/models/heat/tables.hpp"
 
@@ -22,7 +22,7 @@ class HeatModel final : public engine::Model {
                .initial_bytes = value_bytes,
                .watched_field = "temperature",
                .replayable = true};
-    if (problem_.filling().is_nothing()) traits_.default_fields.emplace_back("solid");
+    if (problem_.filling().is_void()) traits_.default_fields.emplace_back("solid");
     for (const geometry::Body& body : problem_.bodies)
       traits_.columns.push_back(body.name + ".max_temperature");
     for (const geometry::Probe& probe : problem_.probes)
@@ -35,10 +35,10 @@ class HeatModel final : public engine::Model {
 
   const engine::ModelTraits& traits() const override { return traits_; }
 
-  engine::Survey prepare(engine::Detail detail, engine::Warnings& warnings) override {
-    engine::Survey survey;
+  engine::SetupReport prepare(engine::Detail detail, engine::Warnings& warnings) override {
+    engine::SetupReport survey;
     if (detail == engine::Detail::full) {
-      const Parts& parts = domain_.emplace(problem_, warnings).parts;
+      const RegionMap& parts = domain_.emplace(problem_, warnings).parts;
       try_expressions(problem_, *domain_);
       survey =
           geometry::describe(problem_.bodies, problem_.grid, {parts.cells.begin() + 1, parts.cells.end()});
@@ -47,13 +47,13 @@ class HeatModel final : public engine::Model {
       survey = geometry::describe(problem_.bodies, problem_.grid,
                                   geometry::estimate_solid_cells(problem_.bodies, problem_.space()));
     }
-    survey.figures = {{"stable_time_step", "Longest stable step", problem_.stable_step}};
+    survey.metrics = {{"stable_time_step", "Longest stable step", problem_.stable_step}};
     return survey;
   }
 
   std::size_t solver_bytes(const Box& slab) const override {
     const bool varies = problem_.has_varying_source();
-    std::size_t bytes = varies || !problem_.bodies.empty() ? slab.cells() * sizeof(Kind) : 0;
+    std::size_t bytes = varies || !problem_.bodies.empty() ? slab.cells() * sizeof(StencilId) : 0;
     if (varies) bytes += slab.cells() * traits_.arrays[0].value_bytes;
     for (int face = 0; face < face_count; ++face) {
       if (problem_.faces[problem_.layout.grid_face(face)].exchanges())
@@ -61,7 +61,7 @@ class HeatModel final : public engine::Model {
             2 * traits_.arrays[0].value_bytes * engine::face_cells(problem_.layout.size, slab, face).cells();
     }
     return bytes +
-           (domain_ ? domain_->descriptions.size() * (sizeof(Description) + sizeof(Weights<double>)) : 0);
+           (domain_ ? domain_->stencils.size() * (sizeof(StencilCoefficients) + sizeof(Weights<double>)) : 0);
   }
 
   std::unique_ptr<engine::Solver> make_solver(gpu::Device& device, const Box& slab) const override {
@@ -73,18 +73,18 @@ class HeatModel final : public engine::Model {
     const TallyPlaces places(problem_);
     const auto total = [&](std::size_t part) {
       const Box box = problem_.layout.to_storage(domain.parts.boxes[part]);
-      return gpu::sum_planes<Tally>(tallies, places.plane(part, box.low[2]), box.extent(2));
+      return gpu::sum_planes<Partial>(tallies, places.plane(part, box.low[2]), box.extent(2));
     };
-    const Tally all = total(0);
+    const Partial all = total(0);
     const std::int64_t cells =
-        problem_.grid.box().cells() - (problem_.filling().is_nothing() ? domain.parts.cells[0] : 0);
-    const double least = domain.zero + all.least;
-    const double most = domain.zero + all.most;
+        problem_.grid.box().cells() - (problem_.filling().is_void() ? domain.parts.cells[0] : 0);
+    const double min = domain.zero + all.min;
+    const double max = domain.zero + all.max;
     const double mean = all.sum / static_cast<double>(cells);
-    engine::Reading reading{{least, most, domain.zero + mean}, least, most, {mean, all.least, all.most}};
+    engine::Reading reading{{min, max, domain.zero + mean}, min, max, {mean, all.min, all.max}};
     for (std::size_t part = 1; part < problem_.parts.size(); ++part) {
-      const Tally body = total(part);
-      reading.values.push_back(domain.zero + body.most);
+      const Partial body = total(part);
+      reading.values.push_back(domain.zero + body.max);
       if (domain.parts.cells[part] > 0)
         reading.levels.push_back(body.sum / static_cast<double>(domain.parts.cells[part]));
     }

@@ -1,7 +1,7 @@
 // Transient conduction by explicit finite volumes. docs/heat.md describes it.
 #pragma once
 
-#include "sim/engine/model.hpp"
+#include "sim/engine/contract/model.hpp"
 
 namespace slipstream::heat {
 

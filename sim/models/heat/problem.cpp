@@ -10,20 +10,21 @@ namespace {
 using config::Value;
 
 /// What the table leaves out comes from `fallback`, if that exists.
-Part read_part(const Value& table, const Value& fallback) {
+MaterialRegion read_part(const Value& table, const Value& fallback) {
   const auto property = [&](const char* key) {
     return (!table[key].exists() && fallback.exists() ? fallback : table)[key].positive();
   };
-  Part part{.material = {property("conductivity"), property("density") * property("heat_capacity")}};
+  MaterialRegion part{
+      .material = {property("conductivity"), property("density") * property("heat_capacity")}};
   if (table["source"].exists()) part.source.emplace(table["source"]);
   return part;
 }
 
-Part read_body(const geometry::Body& body, const Value& filling) {
+MaterialRegion read_body(const geometry::Body& body, const Value& filling) {
   const Value& table = body.table;
   if (body.is_duct)
     table["inside"].fail("can be \"fluid\" only in a flow; a body conducts where it is solid");
-  Part part = read_part(table, filling);
+  MaterialRegion part = read_part(table, filling);
   if (table.either("source", "power").exists() && !part.source) part.power = table["power"].number();
   part.priority = table["priority"].or_default(0.0).number();
   part.surface = read_surface(table["surface"]);
@@ -49,15 +50,15 @@ int conducting_axes(const Problem& problem) {
 void choose_clock(Problem& problem, engine::Warnings& warnings) {
   double diffusivity = 0;
   bool is_mixed = false;
-  for (const Part& part : problem.parts) {
-    if (part.is_nothing()) continue;
+  for (const MaterialRegion& part : problem.parts) {
+    if (part.is_void()) continue;
     diffusivity = std::max(diffusivity, part.material.diffusivity());
     is_mixed = is_mixed || part.material != problem.parts.back().material;
   }
   const double spacing = problem.grid.spacing;
   problem.stable_step = spacing * spacing / (2 * conducting_axes(problem) * diffusivity);
   // With these shares, a cell's next temperature is a mean of those around it, so nothing overshoots.
-  const bool has_surfaces = problem.filling().is_nothing();
+  const bool has_surfaces = problem.filling().is_void();
   const double share = is_mixed || has_surfaces ? 1.0 / 2 : 2.0 / 3;
   const Value time = problem.root["time"];
   problem.clock = engine::read_stable_clock(time, problem.stable_step, share, warnings);
@@ -84,7 +85,7 @@ Problem::Problem(const engine::ModelInput& input, engine::Warnings& warnings)
   bodies = geometry::read_bodies(root["body"], grid, keys, warnings);
   if (!heat.exists() && bodies.empty())
     heat.fail("is missing, and there is no body; add its conductivity, density and heat_capacity");
-  parts.push_back(heat.exists() ? read_part(heat, heat) : Part{});
+  parts.push_back(heat.exists() ? read_part(heat, heat) : MaterialRegion{});
   for (const geometry::Body& body : bodies) parts.push_back(read_body(body, heat));
   choose_clock(*this, warnings);
   // A signal that is not finite at some time is refused now, and not in the middle of the run.
@@ -96,14 +97,15 @@ Problem::Problem(const engine::ModelInput& input, engine::Warnings& warnings)
 geometry::Space Problem::space() const {
   geometry::Space result{grid};
   for (std::size_t face = 0; face < faces.size(); ++face) {
-    result.faces[face] =
-        faces[face].type == Condition::periodic ? geometry::Beyond::periodic : geometry::Beyond::wall;
+    result.faces[face] = faces[face].type == Condition::periodic ? geometry::FaceExtension::periodic
+                                                                 : geometry::FaceExtension::wall;
   }
   return result;
 }
 
 bool Problem::has_varying_source() const {
-  return std::ranges::any_of(parts, [](const Part& part) { return part.source && part.source->varies(); });
+  return std::ranges::any_of(parts,
+                             [](const MaterialRegion& part) { return part.source && part.source->varies(); });
 }
 
 }  // namespace slipstream::heat

@@ -1,7 +1,7 @@
 // A conduction problem as the case file gives it: in SI units, on the grid's axes.
 #pragma once
 
-#include "sim/engine/model.hpp"
+#include "sim/engine/contract/model.hpp"
 #include "sim/geometry/probes.hpp"
 #include "sim/models/heat/condition.hpp"
 
@@ -16,14 +16,14 @@ struct Material {
 };
 
 /// Whatever a cell can belong to. Nothing has a material of zeros.
-struct Part {
+struct MaterialRegion {
   Material material{};
   std::optional<config::Expression> source{};
   double power = 0;
   Condition surface{};
   double priority = 0;
 
-  bool is_nothing() const { return material.conductivity == 0; }
+  bool is_void() const { return material.conductivity == 0; }
 };
 
 struct Problem : engine::ModelInput {
@@ -31,14 +31,14 @@ struct Problem : engine::ModelInput {
   Problem(const engine::ModelInput& input, engine::Warnings& warnings);
 
   geometry::Space space() const;
-  const Part& filling() const { return parts.front(); }
+  const MaterialRegion& filling() const { return parts.front(); }
   bool has_varying_source() const;
 
   config::Expression initial_temperature;
   std::vector<Condition> faces;  ///< Six: in 2D the last two are periodic.
   std::vector<geometry::Probe> probes;
   std::vector<geometry::Body> bodies;
-  std::vector<Part> parts;  ///< What fills the box, and then each body.
+  std::vector<MaterialRegion> parts;  ///< What fills the box, and then each body.
   engine::Clock clock;
   double stable_step = 0;
 };

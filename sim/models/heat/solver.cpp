@@ -20,7 +20,7 @@ class HeatSolver final : public engine::Solver {
     std::erase_if(probes, [&](const ProbeCell& probe) { return !slab.contains(probe.cell); });
     probes_ = tables_.upload(probes);
     probe_count_ = static_cast<int>(probes.size());
-    descriptions_ = tables_.upload(domain.descriptions);
+    stencils_ = tables_.upload(domain.stencils);
   }
 
   void initialise(gpu::Stream& stream, const Box& planes, const State& state, gpu::Span scratch) override {
@@ -47,7 +47,7 @@ class HeatSolver final : public engine::Solver {
     step.first_plane = planes.low[2];
     step.end_plane = planes.high[2];
     step.faces = faces(stream, in);
-    step.watch = out.watch;
+    step.bounds = out.bounds;
     step.find_range();
     if constexpr (gpu::with_cuda) {
       if (stream.device().is_gpu()) return step_on_gpu(stream, step);
@@ -56,21 +56,21 @@ class HeatSolver final : public engine::Solver {
   }
 
   void pack(gpu::Stream& stream, const State& state, int field,
-            const engine::Destination& destination) override {
-    deliver(stream, ReadField<Real>{gauge(stream, state), static_cast<Field>(field), problem_.layout.axes},
-            destination);
+            const engine::PackTarget& destination) override {
+    pack_field(stream, ReadField<Real>{view(stream, state), static_cast<Field>(field), problem_.layout.axes},
+               destination);
   }
 
-  void tally(gpu::Stream& stream, const State& state, gpu::Span target) override {
+  void partial(gpu::Stream& stream, const State& state, gpu::Span target) override {
     const TallyPlaces places(problem_);
     for (int part = 0; part < std::ssize(problem_.parts); ++part) {
       const Box cells = slab_.intersection(problem_.layout.to_storage(domain_.parts.boxes[part]));
       if (cells.empty()) continue;
-      gpu::reduce_planes(stream, cells, Measure<Real>{gauge(stream, state), part},
+      gpu::reduce_planes(stream, cells, Measure<Real>{view(stream, state), part},
                          target.from(places.plane(part, cells.low[2])));
     }
     gpu::launch(stream, {{}, {probe_count_, 1, 1}},
-                ReadProbes<Real>{gauge(stream, state), probes_,
+                ReadProbes<Real>{view(stream, state), probes_,
                                  target.from(places.probe(0)).on<double>(stream.device())});
   }
 
@@ -90,12 +90,12 @@ class HeatSolver final : public engine::Solver {
     return result;
   }
 
-  Gauge<Real> gauge(const gpu::Stream& stream, const State& state) const {
+  StateView<Real> view(const gpu::Stream& stream, const State& state) const {
     return {state.view<const Real>(stream),
             faces(stream, state),
-            step_.kinds,
-            descriptions_,
-            step_.has_nothing,
+            step_.stencil_ids,
+            stencils_,
+            step_.has_void,
             domain_.zero,
             problem_.grid.spacing};
   }
@@ -131,10 +131,10 @@ class HeatSolver final : public engine::Solver {
     step_.rate = weights[0].weight[0];
     step_.gain = weights[0].gain;
     step_.zero = domain_.zero;
-    step_.has_nothing = problem_.filling().is_nothing();
+    step_.has_void = problem_.filling().is_void();
     if (problem_.bodies.empty() && !problem_.has_varying_source()) return;
     step_.weights = tables_.upload(weights);
-    step_.kinds = upload_cells(kind_table(problem_, domain_, slab_));
+    step_.stencil_ids = upload_cells(stencil_id_table(problem_, domain_, slab_));
     if (!problem_.has_varying_source()) return;
     const std::vector<double> sources = source_table(problem_, domain_, slab_);
     step_.sources = upload_cells(std::vector<Real>(sources.begin(), sources.end()));
@@ -146,7 +146,7 @@ class HeatSolver final : public engine::Solver {
   gpu::Tables tables_;
   Step<Real> step_;
   std::vector<std::pair<int, config::Evaluator>> signals_;  ///< With their faces.
-  const Description* descriptions_ = nullptr;
+  const StencilCoefficients* stencils_ = nullptr;
   const ProbeCell* probes_ = nullptr;
   int probe_count_ = 0;
 };

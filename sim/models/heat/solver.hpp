@@ -10,7 +10,7 @@ struct TallyPlaces {
   explicit TallyPlaces(const Problem& problem)
       : planes(problem.layout.size[2]), parts(problem.parts.size()) {}
 
-  std::size_t plane(std::size_t part, std::size_t z) const { return (part * planes + z) * sizeof(Tally); }
+  std::size_t plane(std::size_t part, std::size_t z) const { return (part * planes + z) * sizeof(Partial); }
   std::size_t probe(std::size_t number) const { return plane(parts, 0) + number * sizeof(double); }
 
   std::size_t planes;

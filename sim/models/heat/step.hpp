@@ -7,8 +7,8 @@
 
 #include "gpu/stream.hpp"
 #include "gpu/view.hpp"
-#include "sim/engine/face_cells.hpp"
-#include "sim/engine/watch.hpp"
+#include "sim/engine/diagnostics/bounds_monitor.hpp"
+#include "sim/engine/grid/face_cells.hpp"
 
 namespace slipstream::heat {
 
@@ -17,7 +17,7 @@ using gpu::Box;
 using gpu::Index;
 
 /// Cells that step alike share a kind. Kind 0 is what fills the box, which may be nothing.
-using Kind = std::uint32_t;
+using StencilId = std::uint32_t;
 
 /// For each side, the temperature beyond it less the cell's own.
 template <class Value>
@@ -87,15 +87,15 @@ struct Step {
 
   Real rate = 0;  ///< These two are for a box of one material with an even source,
   Real gain = 0;
-  gpu::View<const Kind> kinds;  ///< and these for any other. They are null otherwise.
+  gpu::View<const StencilId> stencil_ids;  ///< and these for any other. They are null otherwise.
   const Weights<Real>* weights = nullptr;
   gpu::View<const Real> sources;  ///< Also null unless a source varies from place to place.
-  bool has_nothing = false;       ///< Whether kind 0 is nothing.
+  bool has_void = false;          ///< Whether kind 0 is nothing.
 
-  engine::Watch watch;
+  engine::BoundsMonitor bounds;
   double zero = 0;  ///< The temperature at which the state is 0.
-  Real least = 0;   ///< Nothing can be wrong with a state in this range.
-  Real most = 0;
+  Real min = 0;     ///< Nothing can be wrong with a state in this range.
+  Real max = 0;
 
   SLIPSTREAM_PORTABLE bool is_plain() const { return weights == nullptr; }
 
@@ -105,27 +105,27 @@ struct Step {
   }
 
   SLIPSTREAM_PORTABLE Real advance_mixed(const Index& cell, Real own, const Differences<Real>& d) const {
-    const Weights<Real> kind = weights[kinds(cell, 0)];
+    const Weights<Real> kind = weights[stencil_ids(cell, 0)];
     Real rise = kind.gain - kind.loss * own;
     if (sources.data != nullptr) rise += sources(cell, 0);
     for (int face = 0; face < face_count; ++face) rise += kind.weight[face] * d[face];
     return own + rise;
   }
 
-  SLIPSTREAM_PORTABLE bool suspect(Real value) const { return !(value >= least && value <= most); }
+  SLIPSTREAM_PORTABLE bool suspect(Real value) const { return !(value >= min && value <= max); }
 
   /// Applies the guards to a cell of `out`. One that is no longer finite keeps its last state, so that the
   /// last frame shows the place.
   SLIPSTREAM_PORTABLE void inspect(const Index& cell) const {
     Real& value = out(cell, 0);
-    if (!suspect(value) || (has_nothing && kinds(cell, 0) == 0)) return;
+    if (!suspect(value) || (has_void && stencil_ids(cell, 0) == 0)) return;
     if (!std::isfinite(value)) {
-      watch.report_divergence(cell);
+      bounds.report_divergence(cell);
       value = in(cell, 0);
       return;
     }
     const double temperature = zero + value;
-    const double allowed = watch.guard(cell, temperature);
+    const double allowed = bounds.guard(cell, temperature);
     if (allowed == temperature) return;
     value = static_cast<Real>(allowed - zero);
     // Rounding must not leave it beyond its limit.
@@ -141,8 +141,8 @@ struct Step {
       const double state = std::clamp(limit - zero, -largest, largest);
       return static_cast<Real>(state + inwards * 1e-6 * std::abs(state) + inwards * 1e-14 * std::abs(zero));
     };
-    least = inside(watch.calm.least, 1);
-    most = inside(watch.calm.most, -1);
+    min = inside(bounds.safe_range.min, 1);
+    max = inside(bounds.safe_range.max, -1);
   }
 };
 

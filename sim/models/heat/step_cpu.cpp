@@ -41,7 +41,7 @@ class Row {
       const Lanes result = step_.advance_plain(centre, {to(own_ - 1), to(own_ + 1), to(around_[0]),
                                                         to(around_[1]), to(around_[2]), to(around_[3])});
       result.store(out_ + x);
-      check.take(result, step_.least, step_.most);
+      check.take(result, step_.min, step_.max);
     }
     const std::array suspects{one_by_one(first, inner_first), one_by_one(inner_end, end), check.failed()};
     return std::ranges::max(suspects);

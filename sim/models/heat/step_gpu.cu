@@ -12,21 +12,21 @@ template <int Width, int Ahead, int BlocksResident, bool IsPlain, class Real>
 void march(gpu::Stream& stream, const Step<Real>& step) {
   constexpr int best_depth = Width > 1 ? 4 : 8;
   constexpr int best_rows = Width > 1 ? 16 : 8;
-  constexpr int most_layers = 65535;
+  constexpr int max_layers = 65535;
   const Index& size = step.faces.size;
   const auto runs = static_cast<unsigned>(size[0] / Width);
   const auto rows = static_cast<unsigned>(size[1]);
   const unsigned across =
       std::min(std::bit_ceil(runs), threads_a_block / std::min<unsigned>(best_rows, std::bit_floor(rows)));
   const dim3 block(across, std::min(threads_a_block / across, rows));
-  const dim3 tiles(gpu::pieces(runs, block.x), gpu::pieces(rows, block.y));
+  const dim3 tiles(gpu::ceil_div(runs, block.x), gpu::ceil_div(rows, block.y));
   // A thread reads two planes more than it writes. But a small grid needs the blocks.
   const int planes = step.end_plane - step.first_plane;
   const int resident = BlocksResident * gpu::cuda::multiprocessor_count(stream.device());
   const int layers =
-      std::max(gpu::pieces(planes, best_depth), resident / static_cast<int>(tiles.x * tiles.y));
-  const int depth = gpu::pieces(planes, std::min(layers, most_layers));
-  const dim3 blocks(tiles.x, tiles.y, gpu::pieces(planes, depth));
+      std::max(gpu::ceil_div(planes, best_depth), resident / static_cast<int>(tiles.x * tiles.y));
+  const int depth = gpu::ceil_div(planes, std::min(layers, max_layers));
+  const dim3 blocks(tiles.x, tiles.y, gpu::ceil_div(planes, depth));
   march_runs<Real, Width, Ahead, BlocksResident, IsPlain>
       <<<blocks, block, 0, gpu::cuda::activate(stream)>>>(step, depth);
   gpu::cuda::check_launch(stream);

@@ -18,8 +18,8 @@ struct alignas(Width * sizeof(Real)) Run {
 /// `Ahead` planes are loaded before any is worked on, which keeps enough loads in flight to fill the memory
 /// bus.
 template <class Real, int Width, int Ahead, int BlocksResident, bool IsPlain>
-__global__ void __launch_bounds__(threads_a_block, std::min(BlocksResident, gpu::cuda::most_threads_resident /
-                                                                                threads_a_block))
+__global__ void __launch_bounds__(threads_a_block,
+                                  std::min(BlocksResident, gpu::cuda::max_threads_resident / threads_a_block))
     march_runs(const __grid_constant__ Step<Real> step, int depth) {
   using Cells = Run<Real, Width>;
   const Faces<Real>& faces = step.faces;

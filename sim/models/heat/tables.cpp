@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "gpu/cpu/parallel.hpp"
-#include "sim/geometry/plane_samples.hpp"
+#include "sim/geometry/voxels/plane_samples.hpp"
 
 namespace slipstream::heat {
 
@@ -12,16 +12,16 @@ std::vector<Weights<double>> weight_table(const Problem& problem, const Domain& 
   const double spacing = problem.grid.spacing;
   const double step = problem.clock.time_step;
   std::vector<double> sources;
-  for (const Part& part : problem.parts) {
+  for (const MaterialRegion& part : problem.parts) {
     const auto cells = static_cast<double>(std::max<std::int64_t>(domain.parts.cells[sources.size()], 1));
     const double volume = cells * std::pow(spacing, problem.grid.dimensions);
     sources.push_back(part.source && !part.source->varies() ? part.source->constant() : part.power / volume);
   }
   std::vector<Weights<double>> table;
-  for (const Description& kind : domain.descriptions) {
+  for (const StencilCoefficients& kind : domain.stencils) {
     Weights<double>& weights = table.emplace_back();
-    const Part& part = problem.parts[kind.part];
-    if (part.is_nothing()) continue;
+    const MaterialRegion& part = problem.parts[kind.part];
+    if (part.is_void()) continue;
     const double rate = part.material.diffusivity() * step / (spacing * spacing);
     for (int face = 0; face < face_count; ++face) weights.weight[face] = rate * kind.share[face];
     weights.gain = rate * std::accumulate(kind.gain.begin(), kind.gain.end(), 0.0) +
@@ -31,12 +31,13 @@ std::vector<Weights<double>> weight_table(const Problem& problem, const Domain& 
   return table;
 }
 
-std::vector<Kind> kind_table(const Problem& problem, const Domain& domain, const Box& slab) {
-  std::vector<Kind> table(slab.cells());
-  if (domain.kinds.empty()) return table;
+std::vector<StencilId> stencil_id_table(const Problem& problem, const Domain& domain, const Box& slab) {
+  std::vector<StencilId> table(slab.cells());
+  if (domain.stencil_ids.empty()) return table;
   gpu::cpu::for_each_share(slab, [&](const Box& share) {
     gpu::for_each_cell(share, [&](const Index& stored) {
-      table[slab.place(stored)] = domain.kinds[problem.grid.number(problem.layout.to_grid(stored))];
+      table[slab.linear_index(stored)] =
+          domain.stencil_ids[problem.grid.number(problem.layout.to_grid(stored))];
     });
   });
   return table;
@@ -49,11 +50,11 @@ std::vector<double> source_table(const Problem& problem, const Domain& domain, c
     gpu::for_each_cell(share, [&](const Index& stored) {
       const Index cell = problem.layout.to_grid(stored);
       const int number = domain.parts.of(cell);
-      const Part& part = problem.parts[number];
+      const MaterialRegion& part = problem.parts[number];
       if (!part.source || !part.source->varies()) return;
       config::Evaluator& source = sources.try_emplace(number, *part.source, problem.seed).first->second;
-      table[slab.place(stored)] = source(problem.grid.centre(cell), problem.grid.number(cell)) *
-                                  problem.clock.time_step / part.material.capacity;
+      table[slab.linear_index(stored)] = source(problem.grid.centre(cell), problem.grid.number(cell)) *
+                                         problem.clock.time_step / part.material.capacity;
     });
   });
   return table;
@@ -66,8 +67,8 @@ std::vector<Exchange> face_table(const Problem& problem, const Domain& domain, c
   ExchangeEvaluator exchange(problem.faces[number], problem.grid, problem.seed, domain.zero);
   gpu::for_each_cell(engine::face_cells(problem.layout.size, slab, face), [&](const Index& stored) {
     const Index cell = problem.layout.to_grid(stored);
-    const Part& part = problem.parts[domain.parts.of(cell)];
-    table.push_back(part.is_nothing() ? Exchange{} : exchange(cell, number, part.material.conductivity));
+    const MaterialRegion& part = problem.parts[domain.parts.of(cell)];
+    table.push_back(part.is_void() ? Exchange{} : exchange(cell, number, part.material.conductivity));
   });
   return table;
 }
@@ -78,8 +79,8 @@ void evaluate_initial_state(const Problem& problem, const Domain& domain, const 
     config::Evaluator temperature(problem.initial_temperature, problem.seed);
     gpu::for_each_cell(share, [&](const Index& stored) {
       const Index cell = problem.layout.to_grid(stored);
-      const bool conducts = !problem.parts[domain.parts.of(cell)].is_nothing();
-      store(box.place(stored),
+      const bool conducts = !problem.parts[domain.parts.of(cell)].is_void();
+      store(box.linear_index(stored),
             conducts ? temperature(problem.grid.centre(cell), problem.grid.number(cell)) - domain.zero : 0);
     });
   });

@@ -8,7 +8,7 @@ namespace slipstream::heat {
 /// For each kind. Sources that vary from place to place are left out.
 std::vector<Weights<double>> weight_table(const Problem& problem, const Domain& domain);
 
-std::vector<Kind> kind_table(const Problem& problem, const Domain& domain, const Box& slab);
+std::vector<StencilId> stencil_id_table(const Problem& problem, const Domain& domain, const Box& slab);
 
 /// What the sources that vary add to each cell in a step. Throws InputError.
 std::vector<double> source_table(const Problem& problem, const Domain& domain, const Box& slab);

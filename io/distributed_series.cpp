@@ -1,0 +1,117 @@
+#include "io/distributed_series.hpp"
+
+#include "io/files/rank_files.hpp"
+#include "io/hdf5/frame_file.hpp"
+
+namespace slipstream::io {
+namespace {
+
+/// Each rank writes a part, and the leader joins them. The waits for the disk and for the other ranks are on
+/// a thread of their own, so that the next frame can be written meanwhile.
+class PartEncoder final : public Encoder {
+ public:
+  PartEncoder(const Folder& folder, const Series& whole, Communicator& comm, int channel, SeriesFiles* files)
+      : folder_(folder), whole_(whole), comm_(comm), channel_(channel), files_(files) {
+    if (files != nullptr) files->publisher.make_folder();  // No other rank looks for it before it is there.
+  }
+
+  void write(const FramePart& part) override {
+    const Path path = folder_.root() / Folder::frame_name({whole_.name}, part.stamp.step);
+    std::shared_ptr<AtomicFile> draft;
+    if (part.series->frame_bytes() > 0) {
+      if (part.starts_frame()) file_.emplace(place_for_part(path, comm_), *part.series);
+      file_->write(part);
+      if (!part.ends_frame()) return;
+      draft = close_frame(*file_, *part.series, part.stamp);
+      draft->start_sending();
+    }
+    for (; waiting_.size() >= max_waiting(whole_); waiting_.pop_front()) waiting_.front().wait();
+    comm_.check();
+    waiting_.push_back(
+        joiner_.submit([this, draft, path, stamp = part.stamp] { join(draft.get(), path, stamp); }));
+  }
+
+  void sync() override {
+    joiner_.submit([] {}).wait();
+    comm_.check();
+  }
+
+  std::uintmax_t bytes() const override { return bytes_; }
+
+ private:
+  void join(AtomicFile* part, const Path& path, const Stamp& stamp) {
+    publish_part(comm_, channel_, part);
+    if (part != nullptr) bytes_ += std::filesystem::file_size(part->target());
+    if (files_ == nullptr) return;
+    ArrayFile joining(path, whole_);
+    joining.join();
+    files_->publisher.add(stamp, close_frame(joining, whole_, stamp));
+  }
+
+  const Folder& folder_;
+  const Series& whole_;
+  Communicator& comm_;
+  int channel_;
+  SeriesFiles* files_;
+  std::optional<ArrayFile> file_;
+  std::deque<std::future<void>> waiting_;
+  std::atomic<std::uintmax_t> bytes_ = 0;
+  SerialExecutor joiner_{[this](const std::exception_ptr& failure) {
+    comm_.fail({message_of(failure), false});
+  }};
+};
+
+/// A picture or an isosurface is made from the whole frame, which the ranks send to the leader.
+class GatheringEncoder final : public WholeFrameEncoder {
+ public:
+  GatheringEncoder(const Series& whole, Communicator& comm, int channel, SeriesFiles* files)
+      : whole_(whole), comm_(comm), channel_(channel), files_(files), fields_(whole.fields.size()) {}
+
+ private:
+  void encode(const FramePart& share) override {
+    if (files_ == nullptr) {
+      for (const std::span<const std::byte> values : share.values) comm_.send(0, channel_, values).get();
+      return;
+    }
+    FramePart frame{&whole_, share.stamp, {}, whole_.points, {}, share.is_extra};
+    for (std::size_t field = 0; field < fields_.size(); ++field) {
+      const std::size_t width = whole_.fields[field].components * whole_.value_bytes;
+      fields_[field].resize(count_of(whole_.points) * width);
+      place(field, width, whole_.shares[0], share.values[field]);
+      for (int rank = 1; rank < comm_.size(); ++rank) {
+        received_.resize(count_of(whole_.shares[rank].size) * width);
+        comm_.receive(rank, channel_, received_).get();
+        place(field, width, whole_.shares[rank], received_);
+      }
+      frame.values.emplace_back(fields_[field]);
+    }
+    files_->encoder->write(frame);
+  }
+
+  void place(std::size_t field, std::size_t width, const Block& block, std::span<const std::byte> values) {
+    const std::size_t row = block.size[0] * width;
+    for (std::size_t z = block.low[2]; !values.empty(); ++z) {
+      for (int y = block.low[1]; y < block.low[1] + block.size[1]; ++y, values = values.subspan(row)) {
+        const std::size_t first = (z * whole_.points[1] + y) * whole_.points[0] + block.low[0];
+        std::ranges::copy(values.first(row), &fields_[field][first * width]);
+      }
+    }
+  }
+
+  const Series& whole_;
+  Communicator& comm_;
+  int channel_;
+  SeriesFiles* files_;
+  std::vector<std::vector<std::byte>> fields_;
+  std::vector<std::byte> received_;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> make_joint_encoder(const Folder& folder, const Series& whole, Communicator& comm,
+                                            int channel, SeriesFiles* files) {
+  if (whole.format == Format::hdf) return std::make_unique<PartEncoder>(folder, whole, comm, channel, files);
+  return std::make_unique<GatheringEncoder>(whole, comm, channel, files);
+}
+
+}  // namespace slipstream::io

@@ -1,0 +1,220 @@
+#include "io/hdf5/array_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "io/files/rank_files.hpp"
+#include "io/hdf5/compress.hpp"
+
+namespace slipstream::io {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+
+constexpr std::size_t piece_bytes = 8 << 20;
+/// What HDF5's readers cache of a dataset, unless told otherwise.
+constexpr std::size_t max_chunk_bytes = 1 << 20;
+
+hdf5::Shape file_order(const Field& field, const Triple& triple, int last) {
+  hdf5::Shape shape(triple.rbegin(), triple.rend());
+  if (field.components > 1) shape.push_back(last);
+  return shape;
+}
+
+/// A block of up to `points` that is one run of the file, and never lies in two parts like `first`.
+Triple choose_block(const FramePart& first, std::size_t points) {
+  Triple block{1, 1, 1};
+  for (int axis = 0; axis < 3; ++axis) {
+    const int extent = first.high[axis];
+    block[axis] = static_cast<int>(std::clamp<std::size_t>(points, 1, extent));
+    if (extent < first.series->points[axis]) {
+      while (extent % block[axis] != 0) --block[axis];
+    } else {
+      const int count = (extent + block[axis] - 1) / block[axis];
+      block[axis] = (extent + count - 1) / count;
+    }
+    if (block[axis] < first.series->points[axis]) break;
+    points /= extent;
+  }
+  return block;
+}
+
+}  // namespace
+
+hid_t value_type(const Series& series, const Field& field) {
+  return series.bytes_of(field) == sizeof(float) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+}
+
+hdf5::Shape shape_of(const Field& field, const Triple& points) {
+  return file_order(field, points, field.components);
+}
+
+Handle block_of(const Field& field, const Triple& points, const Triple& low, const Triple& size) {
+  return hdf5::select_block(shape_of(field, points), file_order(field, low, 0), shape_of(field, size));
+}
+
+ArrayFile::ArrayFile(const Path& path, const Series& series)
+    : series_(series), draft_(std::make_unique<AtomicFile>(path)) {}
+
+ArrayFile::~ArrayFile() {
+  if (!file_) return;
+  hdf5::on_writer_thread([&] {
+    datasets_.clear();
+    file_.reset();
+  });
+}
+
+void ArrayFile::writing(const std::function<void()>& work) const {
+  if (const std::optional<std::string> cause = hdf5::on_writer_thread(work))
+    throw std::runtime_error("cannot write " + draft_->target().string() + ": " + *cause);
+}
+
+void ArrayFile::create(bool joins) {
+  const Handle access = hdf5::file_access();
+  // From this format on, HDF5 keeps checksums of its own structures.
+  if (series_.format == Format::checkpoint)
+    check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, joins ? H5F_LIBVER_V110 : H5F_LIBVER_V18));
+  file_.emplace(H5Fcreate(draft_->path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()));
+  const Handle group = hdf5::make_group(*file_, "fields");
+  for (const Field& field : series_.fields) {
+    const Handle storage = hdf5::dataset_properties();
+    if (joins) {
+      view_parts(storage, field);
+    } else if (series_.compress) {
+      const hdf5::Shape chunk = shape_of(field, blocks_[datasets_.size()]);
+      check(H5Pset_chunk(storage.id(), static_cast<int>(chunk.size()), chunk.data()));
+      check(H5Pset_shuffle(storage.id()));
+      check(H5Pset_deflate(storage.id(), 1));  // Readers do not need the level.
+    }
+    datasets_.emplace_back(H5Dcreate2(group.id(), field.name.c_str(), value_type(series_, field),
+                                      hdf5::make_space(shape_of(field, series_.points)).id(), H5P_DEFAULT,
+                                      storage.id(), H5P_DEFAULT));
+    if (!field.units.empty()) hdf5::set_attribute(datasets_.back(), "units", field.units);
+  }
+}
+
+void ArrayFile::view_parts(const Handle& storage, const Field& field) const {
+  const double missing = std::nan("");  // HDF5 says nothing of a part that has gone.
+  check(H5Pset_fill_value(storage.id(), H5T_NATIVE_DOUBLE, &missing));
+  const auto ranks = static_cast<int>(series_.shares.size());
+  for (int rank = 0; rank < ranks; ++rank) {
+    const Block& share = series_.shares[rank];
+    if (count_of(share.size) == 0) continue;
+    const Path part = part_file(draft_->target().filename(), rank, ranks);
+    if (!is_visible(draft_->target().parent_path() / part))
+      throw hdf5::Error(part.string() + " is not there; all ranks must share the output folder");
+    check(H5Pset_virtual(storage.id(), block_of(field, series_.points, share.low, share.size).id(),
+                         part.c_str(), ("/fields/" + field.name).c_str(),
+                         hdf5::make_space(shape_of(field, share.size)).id()));
+  }
+}
+
+void ArrayFile::join() {
+  writing([&] { create(true); });
+}
+
+std::vector<ArrayFile::Piece> ArrayFile::cut(const FramePart& part) const {
+  std::vector<Piece> pieces;
+  for (std::size_t index = 0; index < series_.fields.size(); ++index) {
+    const Field& field = series_.fields[index];
+    const Triple& block = blocks_[index];
+    std::span<const std::byte> rest = part.values[index];
+    for (int z = part.low[2]; z < part.high[2]; z += block[2]) {
+      for (int y = part.low[1]; y < part.high[1]; y += block[1]) {
+        for (int x = part.low[0]; x < part.high[0]; x += block[0]) {
+          const Triple size{std::min(block[0], part.high[0] - x), std::min(block[1], part.high[1] - y),
+                            std::min(block[2], part.high[2] - z)};
+          const std::size_t bytes = count_of(size) * field.components * series_.bytes_of(field);
+          pieces.push_back({index, {x, y, z}, size, rest.first(bytes)});
+          rest = rest.subspan(bytes);
+        }
+      }
+    }
+  }
+  return pieces;
+}
+
+void ArrayFile::write(const FramePart& part) {
+  if (part.starts_frame()) {
+    for (const Field& field : series_.fields) {
+      blocks_.push_back(choose_block(part, (series_.compress ? max_chunk_bytes : piece_bytes) /
+                                               (field.components * series_.bytes_of(field))));
+    }
+    writing([&] { create(false); });
+  }
+  series_.compress ? write_compressed(cut(part)) : write_plain(cut(part));
+}
+
+void ArrayFile::write_plain(const std::vector<Piece>& pieces) {
+  for (const Piece& piece : pieces) {
+    const Field& field = series_.fields[piece.field];
+    writing([&] {
+      check(H5Dwrite(datasets_[piece.field].id(), value_type(series_, field),
+                     hdf5::make_space(shape_of(field, piece.size)).id(),
+                     block_of(field, series_.points, piece.low, piece.size).id(), H5P_DEFAULT,
+                     piece.values.data()));
+    });
+    note_written(piece.values.size());
+  }
+}
+
+void ArrayFile::write_compressed(const std::vector<Piece>& pieces) {
+  /// A compressor reads the caller's memory, so it is waited for after a failure too.
+  struct Chunk {
+    ~Chunk() {
+      if (made.valid()) made.wait();
+    }
+    std::vector<std::byte> bytes;
+    std::future<void> made;
+  };
+  std::deque<Chunk> window;
+  const std::size_t group = piece_bytes / max_chunk_bytes;
+  std::size_t next = 0;
+  for (std::size_t first = 0; first < pieces.size(); first += group) {
+    for (; next < pieces.size() && window.size() < 2 * group + 4 * compressors().count(); ++next) {
+      Chunk& chunk = window.emplace_back();
+      chunk.made = compressors().submit([this, &chunk, &piece = pieces[next]] {
+        const Field& field = series_.fields[piece.field];
+        const std::size_t width = series_.bytes_of(field);
+        chunk.bytes =
+            compress_chunk(piece.values, width, count_of(blocks_[piece.field]) * field.components * width);
+      });
+    }
+    const std::size_t count = std::min(group, pieces.size() - first);
+    for (std::size_t index = 0; index < count; ++index) window[index].made.get();
+    std::size_t written = 0;
+    writing([&] {
+      for (const Piece& piece : std::span(pieces).subspan(first, count)) {
+        const std::vector<std::byte>& bytes = window.front().bytes;
+        check(H5Dwrite_chunk(datasets_[piece.field].id(), H5P_DEFAULT, 0,
+                             file_order(series_.fields[piece.field], piece.low, 0).data(), bytes.size(),
+                             bytes.data()));
+        written += bytes.size();
+        window.pop_front();
+      }
+    });
+    note_written(written);
+  }
+}
+
+void ArrayFile::note_written(std::size_t bytes) {
+  unsent_bytes_ += bytes;
+  if (unsent_bytes_ < piece_bytes) return;
+  draft_->start_sending();
+  unsent_bytes_ = 0;
+}
+
+std::unique_ptr<AtomicFile> ArrayFile::close(const std::function<void(const Handle&)>& finish) {
+  writing([&] {
+    finish(*file_);
+    for (Handle& dataset : datasets_) dataset.close();
+    file_->close();
+    datasets_.clear();
+    file_.reset();
+  });
+  return std::move(draft_);
+}
+
+}  // namespace slipstream::io

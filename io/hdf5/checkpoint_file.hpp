@@ -1,0 +1,60 @@
+// Checkpoint files: arrays over the grid and a ledger, each with a checksum. docs/checkpoints.md describes
+// the format.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+
+#include "io/comm/communicator.hpp"
+#include "io/files/output_folder.hpp"
+
+namespace slipstream::io {
+
+inline constexpr std::int64_t checkpoint_format_version = 1;
+
+class ArrayFile;
+
+class CheckpointWriter {
+ public:
+  /// Only the newest `keep` stay. In a team, each rank writes its share of `whole`, and the leader joins
+  /// them.
+  CheckpointWriter(Folder folder, int keep, Communicator& comm, Series whole);
+  ~CheckpointWriter();
+
+  /// The first part of a checkpoint drops one that was not sealed.
+  void write(const FramePart& part);
+  void commit_checkpoint(const std::string& metadata);
+
+ private:
+  void remove_old() const;
+
+  Folder folder_;
+  int keep_;
+  Communicator& comm_;
+  Series whole_;
+  Stamp stamp_;
+  std::unique_ptr<ArrayFile> file_;
+  std::vector<std::uint32_t> checksums_;
+};
+
+/// The messages of these two complete a sentence about the file.
+struct DamagedCheckpoint : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+struct NewerCheckpoint : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct CheckpointContents {
+  std::string metadata;
+  std::vector<std::string> arrays;
+};
+
+/// Reads all of the file, and compares its checksums. All ranks of the team call it, and share out the parts.
+CheckpointContents verify_checkpoint(const Path& path, Communicator& comm = Communicator::alone());
+
+/// Reads a block of one of the series' arrays from a checkpoint or a frame.
+void read_block(const Path& path, const Series& series, const Field& field, const Triple& low,
+                const Triple& size, std::byte* target);
+
+}  // namespace slipstream::io

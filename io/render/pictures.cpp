@@ -1,0 +1,110 @@
+// A series of PNG pictures, whose colours mean the same in every frame.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "io/encoder.hpp"
+#include "io/render/plot.hpp"
+
+namespace slipstream::io {
+namespace {
+
+void widen(std::optional<Range>& range, const Range& other) {
+  range = range ? Range{std::min(range->low, other.low), std::max(range->high, other.high)} : other;
+}
+
+/// Without a range from the case, the first frame that is not all one value sets it. The frames before that
+/// one are then drawn again.
+class PictureEncoder final : public WholeFrameEncoder {
+ public:
+  PictureEncoder(const Series& series, Publisher& publisher)
+      : series_(series), field_(series.fields.front()), publisher_(publisher), range_(series.range) {
+    const auto notes = nlohmann::json::parse(publisher.past_notes(), nullptr, false);
+    if (range_ || !notes.is_object() || notes.value("field", "") != field_.name) return;
+    const Range past{notes.at("range").at(0), notes.at("range").at(1)};
+    (past.low < past.high ? range_ : seen_) = past;
+    if (range_) return;
+    for (const Stamp& stamp : publisher.past_frames()) {
+      if (stamp.step <= notes.value("even_until", stamp.step)) even_frames_.push_back(stamp);
+    }
+  }
+
+  std::string warning() const override {
+    if (series_.range || !range_ || !seen_) return {};
+    const double slack = (range_->high - range_->low) / 10;
+    if (seen_->low >= range_->low - slack && seen_->high <= range_->high + slack) return {};
+    return fmt::format(
+        "the pictures of output.{} keep the colour range of their start, {:.3g} to {:.3g}, which {} has "
+        "left; "
+        "range = [{:.3g}, {:.3g}] shows it all",
+        series_.name, range_->low, range_->high, field_.name, choose_range().low, choose_range().high);
+  }
+
+ private:
+  void encode(const FramePart& frame) override {
+    const std::vector<double> values = scalars_of(frame, 0);
+    const double even_value = seen_.value_or(Range{}).low;
+    for (const double value : values) {
+      if (std::isfinite(value)) widen(seen_, {value, value});
+    }
+    if (!range_ && seen_ && seen_->low < seen_->high) {
+      std::vector<double> even = values;
+      std::ranges::replace_if(
+          even, [](double value) { return !std::isnan(value); }, even_value);
+      publisher_.wait_for_files();  // Their drafts must have gone before new ones take those names.
+      for (const Stamp& stamp : even_frames_) publish(stamp, even, choose_range(), {even_value, even_value});
+      publisher_.wait_for_files();
+      range_ = choose_range();
+      if (frame.is_extra) return publish(frame.stamp, values, *range_, {even_value, even_value});
+    }
+    if (range_) return publish(frame.stamp, values, *range_, *range_);
+    const double value = seen_.value_or(Range{}).low;
+    const double width = std::max(1.0, std::abs(value));
+    publish(even_frames_.emplace_back(frame.stamp), values, {value, value + width}, {value, value});
+  }
+
+  Range choose_range() const {
+    std::optional<Range> range = even_frames_.empty() || field_.usual ? field_.usual : field_.from_rest;
+    widen(range, *seen_);
+    if (field_.only_component) widen(range, {-range->high, -range->low});
+    return *range;
+  }
+
+  Plot::Axis axis(int number) const {
+    const int points = series_.points[number];
+    const double width = points == 1 ? series_.thickness : series_.spacing;
+    const double low = series_.origin[number] - width / 2;
+    return {"xyz" [number], points, { low, low + points* width }};
+  }
+
+  /// `noted` is what a resumed run goes on with: the range, or the one value so far.
+  void publish(const Stamp& stamp, std::span<const double> values, const Range& range, const Range& noted) {
+    const int normal = series_.points[2] == 1 ? 2 : series_.points[1] == 1 ? 1 : 0;
+    std::string title = fmt::format("t = {:.6g} s", stamp.time);
+    if (normal != 2 || series_.origin[2] != 0)
+      title += fmt::format(", {} = {:.6g} m", "xyz"[normal], series_.origin[normal]);
+    const std::string units = field_.units == "1" ? "" : " (" + field_.units + ')';
+    const std::string png = draw({title, scalar_name(field_) + units, axis(normal == 0 ? 1 : 0),
+                                  axis(normal == 2 ? 1 : 2), range, values});
+    nlohmann::json notes{{"field", field_.name}, {"range", {noted.low, noted.high}}};
+    if (noted.low == noted.high) notes["even_until"] = even_frames_.empty() ? -1 : even_frames_.back().step;
+    publisher_.add(stamp, draft_of(publisher_.place_for(stamp.step), png), notes.dump());
+  }
+
+  const Series& series_;
+  const Field& field_;
+  Publisher& publisher_;
+  std::optional<Range> range_;
+  std::optional<Range> seen_;
+  std::vector<Stamp> even_frames_;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> make_picture_encoder(const Series& series, Publisher& publisher) {
+  return std::make_unique<PictureEncoder>(series, publisher);
+}
+
+}  // namespace slipstream::io

@@ -1,0 +1,40 @@
+// monitor.csv
+#pragma once
+
+#include "io/files/atomic_file.hpp"
+#include "io/sink.hpp"
+
+namespace slipstream::io {
+
+class MonitorFile {
+ public:
+  /// Keeps the rows that are there up to `last_step`, and their columns. A value that a row lacks is nan.
+  MonitorFile(const Path& path, const std::vector<std::string>& columns, std::int64_t last_step);
+
+  /// Drops a row that the file has already.
+  void add(const Row& row);
+  void flush();
+  /// Puts the flushed rows on the disk. Another thread may be adding rows.
+  void sync() const { file_.sync(); }
+  void close();
+
+ private:
+  Path take_over(const Path& path, const std::vector<std::string>& columns, std::int64_t last_step);
+
+  std::vector<std::size_t> sources_;  ///< For each column of the file, its place in a row, or one beyond.
+  std::int64_t last_step_ = -1;
+  std::string rows_;  ///< Since the last flush.
+  TextFile file_;
+};
+
+struct LastRow {
+  std::vector<std::string> columns;  ///< After the step and the time.
+  Row row;                           ///< Without values if there is none.
+};
+
+LastRow read_last_row(const Path& path);
+
+/// The steps of the rows that a resumed run keeps, which are those up to `last_step`.
+std::vector<std::int64_t> read_row_steps(const Path& path, std::int64_t last_step);
+
+}  // namespace slipstream::io

@@ -1,0 +1,40 @@
+// Decides whose turn it is on each slot of an output stream's ring of buffers.
+#pragma once
+
+#include <boost/thread/condition_variable.hpp>
+#include <boost/thread/mutex.hpp>
+#include <cstdint>
+#include <vector>
+
+namespace slipstream::io {
+
+/// Loads are numbered from 0, and load n uses slot n % slots. Every producer fills its share of each load, in
+/// order; then the writer empties it.
+class BufferRing {
+ public:
+  BufferRing(int slots, int producers) : producers_(producers), filled_(slots) {}
+
+  int slot(std::int64_t load) const { return static_cast<int>(load % std::ssize(filled_)); }
+
+  bool has_room(std::int64_t load) const;
+  /// The waits are Boost.Thread interruption points.
+  void wait_for_room(std::int64_t load) const { wait_until_emptied(load - std::ssize(filled_)); }
+  void wait_until_emptied(std::int64_t load) const;
+
+  /// Returns true to the last of the load's producers, which passes it to the writer.
+  bool fill(std::int64_t load);
+  /// Frees the oldest load's slot.
+  void empty();
+  /// Ends all waits, now and later.
+  void abandon();
+
+ private:
+  int producers_;
+  mutable boost::mutex mutex_;
+  mutable boost::condition_variable slot_emptied_;
+  std::vector<int> filled_;  ///< For each slot, how many producers are done with it.
+  std::int64_t emptied_ = 0;
+  bool is_abandoned_ = false;
+};
+
+}  // namespace slipstream::io

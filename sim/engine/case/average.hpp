@@ -1,0 +1,18 @@
+// The [average] table.
+#pragma once
+
+#include "sim/engine/case/outputs.hpp"
+#include "sim/engine/contract/model.hpp"
+
+namespace slipstream::engine {
+
+struct Average {
+  Schedule schedule;  ///< Of the samples. The monitor's means start where it does.
+  std::vector<Averaged> fields;
+};
+
+/// A stream with a mean or an rms implies the table. Throws InputError.
+std::optional<Average> read_average(const config::Value& table, const ModelTraits& traits,
+                                    const std::vector<Output>& outputs, Warnings& warnings);
+
+}  // namespace slipstream::engine

@@ -1,0 +1,21 @@
+// The names of bodies, probes and guards, which go into the monitor's columns and the names of files.
+#pragma once
+
+#include "config/value.hpp"
+#include "io/files/output_folder.hpp"
+
+namespace slipstream::engine {
+
+/// Throws InputError unless the key `name` of `table` is plain, and no other such table has it too.
+inline void require_column_name(const config::Value& table, const std::string& name) {
+  if (!io::is_plain_name(name) || name.front() == '-') {
+    table[name].fail("needs another name: up to 64 letters, digits, _ and -, and no - at the start");
+  }
+  for (const char* other : {"body", "probes", "guard"}) {
+    if (const config::Value twin = table.root()[other][name]; other != table.key() && twin.exists()) {
+      table[name].fail("has the same name as " + twin.key() + "; rename one");
+    }
+  }
+}
+
+}  // namespace slipstream::engine

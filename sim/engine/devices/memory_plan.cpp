@@ -1,0 +1,167 @@
+#include "sim/engine/devices/memory_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "gpu/cpu/host_memory.hpp"
+#include "sim/engine/halo/halo_exchange.hpp"
+
+namespace slipstream::engine {
+namespace {
+
+/// The partitions that share one memory.
+struct Pool {
+  const gpu::Device* device = nullptr;
+  std::vector<Box> slabs;
+  std::size_t free = 0;
+  std::size_t state = 0;
+};
+
+std::size_t state_bytes(const Case& setup, const Box& slab) {
+  return array_bytes(setup, slab) + relay_bytes(setup) + setup.model->solver_bytes(slab);
+}
+
+/// With no part larger than `cap`, unless a single layer is.
+std::vector<RingPlan> plan_rings(const Case& setup, std::size_t cap) {
+  std::vector<RingPlan> rings;
+  for (const Output& output : setup.outputs) rings.push_back({setup.own(output), setup.io.buffers});
+  if (setup.checkpoints.come_while_stepping()) rings.push_back({setup.own(setup.checkpoints.output), 1});
+  std::size_t largest = 0;
+  for (RingPlan& ring : rings) {
+    const io::Series& series = ring.output.series;
+    const int all = series.layers();
+    const auto max = static_cast<int>(
+        std::clamp<std::size_t>(cap / std::max<std::size_t>(series.layer_bytes(), 1), 1, all));
+    ring.layers = gpu::ceil_div(all, gpu::ceil_div(all, max));
+    largest = std::max(largest, ring.pinned_slot_bytes());
+  }
+  // While a large frame goes out, the system can hold up any other file for a moment. A deeper ring rides
+  // that out.
+  for (RingPlan& ring : rings) {
+    const std::size_t affordable = largest / 8 / std::max<std::size_t>(ring.pinned_slot_bytes(), 1);
+    ring.slots = std::max(ring.slots, static_cast<int>(std::min<std::size_t>(affordable, 64)));
+  }
+  return rings;
+}
+
+std::size_t staging_bytes(const Case& setup, const std::vector<RingPlan>& rings, const Box& slab) {
+  std::size_t bytes = 0;
+  for (const RingPlan& ring : rings)
+    bytes += ring.slots * ring.staging_slot_bytes(setup.layout.to_grid(slab));
+  return bytes;
+}
+
+std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
+  std::map<int, Pool> pools;
+  const int sharers =
+      setup.comm->node_local_rank(devices.front()->uuid()).second;  // A rank that shares has one device.
+  const auto count = static_cast<int>(devices.size());
+  for (int index = 0; index < count; ++index) {
+    const gpu::Device& device = *devices[index];
+    Pool& pool = pools[device.ordinal()];
+    if (pool.device == nullptr) {
+      const std::size_t free = device.free_bytes() / sharers;
+      pool = {&device, {}, free - std::min(free, device.is_gpu() ? gpu_reserve : 0), 0};
+    }
+    const Box slab = setup.slab(index, count);
+    pool.slabs.push_back(slab);
+    pool.state += state_bytes(setup, slab);
+  }
+  return pools;
+}
+
+[[noreturn]] void refuse_grid(const Case& setup, const Pool& pool, std::size_t needed, std::size_t pools) {
+  const config::Value key = resolution_key(setup.document.root()["grid"]);
+  const std::string lack = fmt::format("needs {} of memory on {}, which has {} free", in_units(needed),
+                                       pool.device->label(), in_units(pool.free));
+  if (const std::size_t total = pool.device->total_bytes(); pool.device->free_bytes() < total / 2) {
+    throw GridTooLarge(key.message(fmt::format(
+        "{}; other programs hold most of its {}, so wait for them, or choose another GPU with --devices",
+        lack, in_units(total))));
+  }
+  constexpr double margin = 1.05;
+  const double excess =
+      margin * static_cast<double>(needed) / static_cast<double>(std::max<std::size_t>(pool.free, 1));
+  const std::string more_gpus =
+      pool.device->is_gpu()
+          ? fmt::format("{} GPUs or ", std::ceil(excess * static_cast<double>(pools * setup.comm->size())))
+          : "";
+  throw GridTooLarge(
+      key.message(fmt::format("{}; use {}a spacing of {:.3g}", lack, more_gpus,
+                              setup.grid.spacing * std::pow(excess, 1.0 / setup.grid.dimensions))));
+}
+
+}  // namespace
+
+std::string in_units(std::size_t bytes) {
+  const double mebibytes = static_cast<double>(bytes) / (1 << 20);
+  return mebibytes < 1000 ? fmt::format("{:.3g} MiB", mebibytes)
+                          : fmt::format("{:.1f} GiB", mebibytes / 1024);
+}
+
+std::size_t bytes_per_device(const Case& setup, int count) {
+  std::size_t max = 0;
+  for (int index = 0; index < count; ++index) {
+    const Box slab = setup.slab(index, count);
+    max = std::max(max, state_bytes(setup, slab) + staging_bytes(setup, plan_rings(setup, SIZE_MAX), slab));
+  }
+  return max;
+}
+
+std::size_t RingPlan::staging_slot_bytes(const Box& cells) const {
+  const Box points = output.selection.points_in(cells);
+  std::int64_t max = 0;
+  for (int index = 0; index < parts(); ++index)
+    max = std::max(max, output.part(index, layers).intersection(points).cells());
+  return max * output.series.point_bytes();
+}
+
+MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
+  const std::map<int, Pool> pools = find_pools(setup, devices);
+  MemoryPlan plan;
+  for (const auto& [ordinal, pool] : pools) {
+    if (pool.state > pool.free) refuse_grid(setup, pool, pool.state, pools.size());
+    plan.state_bytes += pool.state;
+  }
+
+  const std::size_t host = gpu::cpu::available_host_bytes() / setup.comm->place().size_on_node;
+  const std::size_t pinned_limit = std::min(setup.io.pinned_bytes.value_or(host / 2), host);
+
+  for (std::size_t cap = SIZE_MAX;;) {
+    plan.rings = plan_rings(setup, cap);
+    plan.pinned_bytes = cap = 0;
+    for (const RingPlan& ring : plan.rings) {
+      plan.frame_parts = std::max(plan.frame_parts, ring.parts());
+      plan.pinned_bytes += ring.slots * ring.pinned_slot_bytes();
+      if (ring.layers > 1)
+        cap = std::max(cap, gpu::ceil_div(ring.layers, 2) * ring.output.series.layer_bytes());
+    }
+    const bool smallest = cap == 0;
+    bool fits = plan.pinned_bytes <= pinned_limit;
+    if (!fits && smallest) {
+      setup.document.root()["io"]["memory"].fail(
+          fmt::format("allows {} bytes, and the rings need at least {}; raise it, or lower io.buffers",
+                      pinned_limit, plan.pinned_bytes));
+    }
+    for (const auto& [ordinal, pool] : pools) {
+      std::size_t needed = pool.state + (pool.device->is_gpu() ? 0 : plan.pinned_bytes);
+      for (const Box& slab : pool.slabs) needed += staging_bytes(setup, plan.rings, slab);
+      if (needed > pool.free && smallest) refuse_grid(setup, pool, needed, pools.size());
+      fits = fits && needed <= pool.free;
+    }
+    if (fits) return plan;
+  }
+}
+
+std::optional<int> frame_parts_if_fits(const Case& setup, const gpu::Devices& devices) {
+  try {
+    return plan_memory(setup, devices).frame_parts;
+  } catch (const config::InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace slipstream::engine

@@ -1,0 +1,81 @@
+#include "sim/engine/diagnostics/diagnostics_buffer.hpp"
+
+#include "gpu/launch.hpp"
+#include "sim/engine/kernels.hpp"
+
+namespace slipstream::engine {
+
+using gpu::Word;
+
+DiagnosticsLayout::DiagnosticsLayout(const Case& setup)
+    : guards(setup.guards.size()),
+      planes(setup.steady ? setup.layout.size[2] : 0),
+      measurement_words(gpu::ceil_div(setup.traits().tally_bytes, sizeof(Word))) {}
+
+DiagnosticsBuffer::DiagnosticsBuffer(const Case& setup, gpu::Stream& stream)
+    : layout_(setup),
+      record_words_(layout_.measurement_at(max_measurements(setup))),
+      record_(stream.device(), gpu::Memory::device, record_words_ * sizeof(Word)),
+      ring_(stream.device(), gpu::Memory::pinned, (batches_in_flight * record_words_ + 2) * sizeof(Word)),
+      tables_(stream.device()) {
+  *progress() = 0;
+  *posted_progress() = std::bit_cast<Word>(-1.0);
+  std::vector<Limit> limits;
+  for (const Guard& guard : setup.guards) limits.push_back(guard.limit);
+  Word* record = record_.span().on<Word>(stream.device());
+  bounds_ = {.violations = record,
+             .amended = record + layout_.counts_at(),
+             .limits = tables_.upload(limits),
+             .guards = static_cast<int>(layout_.guards),
+             .size = setup.layout.size,
+             .safe_range = safe_range_of(setup.guards)};
+  stream.zero(record_.span());
+}
+
+gpu::Span DiagnosticsBuffer::words(std::size_t first, std::size_t count) const {
+  return record_.span().part(first * sizeof(Word), count * sizeof(Word));
+}
+
+BoundsMonitor DiagnosticsBuffer::bounds(int step_in_batch) const {
+  BoundsMonitor result = bounds_;
+  result.step_in_batch = step_in_batch;
+  return result;
+}
+
+gpu::Span DiagnosticsBuffer::changes(const Box& slab) const {
+  return words(layout_.changes_at() + slab.low[2], slab.extent(2));
+}
+
+gpu::Span DiagnosticsBuffer::begin_measurement(gpu::Stream& stream, int measurement_in_batch) const {
+  const std::size_t at = layout_.measurement_at(measurement_in_batch);
+  if (layout_.guards > 0)
+    stream.copy(words(at, layout_.guards), words(layout_.counts_at(), layout_.guards), gpu::Copier::kernel);
+  return words(at + layout_.guards, layout_.measurement_words);
+}
+
+void DiagnosticsBuffer::send(gpu::Stream& stream, const Batch& batch) const {
+  const std::size_t count = layout_.words_of(batch);
+  Word* ring = ring_.span().on<Word>(stream.device());
+  gpu::launch(stream, {{}, {static_cast<int>(count), 1, 1}},
+              Report{record_.span().on<Word>(stream.device()), ring + batch.slot() * record_words_,
+                     progress(), static_cast<Word>(batch.last + 1)});
+}
+
+Word* DiagnosticsBuffer::progress() const {
+  return ring_.span().on_host<Word>() + batches_in_flight * record_words_;
+}
+
+std::int64_t DiagnosticsBuffer::completed_step() const {
+  return static_cast<std::int64_t>(gpu::peek(*progress())) - 1;
+}
+
+double DiagnosticsBuffer::steps_done() const {
+  return std::max(static_cast<double>(completed_step()),
+                  std::bit_cast<double>(gpu::peek(*posted_progress())));
+}
+
+std::span<const Word> DiagnosticsBuffer::record(const Batch& batch) const {
+  return {ring_.span().on_host<const Word>() + batch.slot() * record_words_, layout_.words_of(batch)};
+}
+
+}  // namespace slipstream::engine

@@ -1,0 +1,165 @@
+#include "sim/engine/diagnostics/monitor.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace slipstream::engine {
+namespace {
+
+/// "(0.1, 0.25) m"
+std::string where(const Case& setup, std::int64_t stored) {
+  const Index& size = setup.layout.size;
+  const Index cell = setup.layout.to_grid(Index{static_cast<int>(stored % size[0]),
+                                                static_cast<int>(stored / size[0] % size[1]),
+                                                static_cast<int>(stored / size[0] / size[1])});
+  const Point centre = setup.grid.centre(cell);
+  return fmt::format("({:.6g}) m", fmt::join(centre.begin(), centre.begin() + setup.grid.dimensions, ", "));
+}
+
+std::string describe_breach(const Limit& limit) {
+  if (std::isinf(limit.min)) return fmt::format("rose above {:g}", limit.max);
+  if (std::isinf(limit.max)) return fmt::format("fell below {:g}", limit.min);
+  return fmt::format("left the range from {:g} to {:g}", limit.min, limit.max);
+}
+
+}  // namespace
+
+Monitor::Monitor(const Case& setup, const Partitions& partitions)
+    : setup_(&setup),
+      partitions_(&partitions),
+      layout_(setup),
+      residual_(setup.restart.metadata.residual),
+      columns_(setup.columns()),
+      metadata_(setup.restart.metadata) {
+  metadata_.settings = setup.settings;
+  metadata_.axes = setup.layout.axes;
+  if (setup.average) metadata_.sampling = {setup.average->schedule.first, setup.average->schedule.period};
+  if (metadata_.steady_step >= 0) add_stop_reason({Status::steady, metadata_.steady_step, ""});
+}
+
+bool Monitor::is_invalid() const {
+  return std::ranges::any_of(stop_reasons_,
+                             [](const StopReason& reason) { return reason.status != Status::steady; });
+}
+
+std::string Monitor::when(std::int64_t step) const {
+  return fmt::format("step {} (t = {:g} s)", step, setup_->traits().clock.stamp(step).time);
+}
+
+void Monitor::add_stop_reason(StopReason reason) {
+  const auto known = std::ranges::find(stop_reasons_, reason.status, &StopReason::status);
+  if (known == stop_reasons_.end()) {
+    stop_reasons_.push_back(std::move(reason));
+  } else if (reason.step < known->step) {
+    *known = std::move(reason);
+  }
+  std::ranges::stable_sort(stop_reasons_, {}, &StopReason::step);
+}
+
+void Monitor::merge_records(const Batch& batch) {
+  record_.assign(layout_.words_of(batch), 0);
+  const std::size_t violations = layout_.counts_at();
+  for (const Partition& partition : *partitions_) {
+    const std::span<const gpu::Word> record = partition.diagnostics().record(batch);
+    for (std::size_t at = 0; at < violations; ++at) record_[at] = std::max(record_[at], record[at]);
+    for (std::size_t at = violations; at < record.size(); ++at) record_[at] += record[at];
+  }
+  setup_->comm->all_reduce(std::span(record_).first(violations), io::Communicator::ReduceOp::max);
+  if (record_.size() > violations)
+    setup_->comm->all_reduce(std::span(record_).subspan(violations), io::Communicator::ReduceOp::sum);
+}
+
+std::vector<io::Row> Monitor::read(const Batch& batch) {
+  merge_records(batch);
+  read_violations(batch);
+  std::vector<io::Row> rows;
+  int partial = 0;
+  for (std::int64_t step = batch.first; step <= batch.last; ++step) {
+    if (!batch.is_measured(step)) continue;
+    if (std::optional<io::Row> row = read_measurement(batch, partial++, step))
+      rows.push_back(std::move(*row));
+  }
+  metadata_.step = batch.last;
+  metadata_.sampling.samples = batch.samples;
+  for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
+    metadata_.amended[setup_->guards[guard].name] = amended(layout_.counts_at(), guard);
+  return rows;
+}
+
+void Monitor::read_violations(const Batch& batch) {
+  // A latch stays tripped, so later batches show it too. `pass` keeps the earliest.
+  for (std::size_t number = 0; number <= setup_->guards.size(); ++number) {
+    const gpu::Word violation = record_[number];
+    if (violation == 0) continue;
+    const std::int64_t step = batch.first + FirstViolation::step_in_batch(violation);
+    const std::string place =
+        fmt::format("at {}, first at {}", when(step), where(*setup_, FirstViolation::cell(violation)));
+    if (number == 0) {
+      add_stop_reason({Status::diverged, step,
+                       fmt::format("the run diverged {}: {}. Values from that step on only show where", place,
+                                   setup_->model->explain_divergence())});
+    } else {
+      const Guard& guard = setup_->guards[number - 1];
+      add_stop_reason({Status::guard, step,
+                       fmt::format("guard.{} stopped the run: the {} {} {}", guard.name,
+                                   setup_->traits().watched_field, describe_breach(guard.limit), place)});
+    }
+  }
+}
+
+std::optional<io::Row> Monitor::read_measurement(const Batch& batch, int partial, std::int64_t step) {
+  const auto measurements =
+      std::span(record_).subspan(layout_.measurement_at(partial) + layout_.guards, layout_.measurement_words);
+  Reading reading = setup_->model->read(std::as_bytes(measurements));
+  if (metadata_.warning.empty() && !reading.warning.empty())
+    metadata_.warning = fmt::format("by {} {}", when(step), reading.warning);
+  if (!setup_->monitor.due(step, batch.ends_run && step == batch.last)) return std::nullopt;
+
+  if (setup_->steady) follow_residual(batch, step, reading);
+  io::Row row{setup_->traits().clock.stamp(step), std::move(reading.values)};
+  if (setup_->monitor.due(step, false) && setup_->model->is_done(row)) {
+    add_stop_reason({Status::steady, step, ""});
+    if (metadata_.steady_step < 0) metadata_.steady_step = step;
+  }
+  if (setup_->steady) row.values.insert(row.values.begin(), residual_.value);
+  for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
+    row.values.push_back(static_cast<double>(amended(layout_.measurement_at(partial), guard)));
+
+  if (setup_->monitor.due(step, false) && step > metadata_.rows.last_step)
+    metadata_.rows = {metadata_.rows.count + 1, step};
+  const bool is_counted_already = batch.number == 0 && setup_->restart.metadata.sampling.period > 0;
+  if (setup_->average && step >= setup_->average->schedule.first && setup_->monitor.due(step, false) &&
+      !is_counted_already) {
+    for (std::size_t column = 0; column < columns_.size(); ++column)
+      metadata_.means[columns_[column]].add(row.values[column]);
+  }
+  return row;
+}
+
+void Monitor::follow_residual(const Batch& batch, std::int64_t step, const Reading& reading) {
+  const bool is_last = step == batch.last;
+  residual_.see(reading.min, reading.max);
+  if (batch.compares && is_last && residual_.is_below(*setup_->steady)) {
+    residual_.start_from(step, reading.levels);
+  } else if (batch.compares && is_last) {
+    // Doubles that are not negative have the order of their bits.
+    const auto change = std::bit_cast<double>(
+        std::ranges::max(std::span(record_).subspan(layout_.changes_at(), layout_.planes)));
+    residual_.compare(step, change, reading.levels);
+    if (residual_.is_below(*setup_->steady)) add_stop_reason({Status::steady, step, ""});
+  }
+  if (batch.has_extra_row && is_last) return;
+  metadata_.residual = residual_;
+  if (metadata_.steady_step < 0 && residual_.is_below(*setup_->steady)) metadata_.steady_step = step;
+}
+
+gpu::Word Monitor::amended(std::size_t counts_at, std::size_t guard) const {
+  const auto& before = setup_->restart.metadata.amended;
+  const auto found = before.find(setup_->guards[guard].name);
+  return (found == before.end() ? 0 : found->second) + record_[counts_at + guard];
+}
+
+}  // namespace slipstream::engine

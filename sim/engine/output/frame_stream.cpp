@@ -1,0 +1,157 @@
+#include "sim/engine/output/frame_stream.hpp"
+
+#include "sim/engine/stopwatch.hpp"
+
+namespace slipstream::engine {
+namespace {
+
+/// Runs a wait, and times the part of it during which the device has nothing left to do.
+template <class Wait>
+double idle_seconds(FrameSource& partition, const Wait& wait) {
+  partition.stream().synchronize();
+  const Stopwatch idle;
+  wait();
+  return idle.seconds();
+}
+
+/// The cells of a box in one step along `axis`, in a frame's order.
+std::size_t stride_along(const Box& box, int axis) {
+  std::size_t cells = 1;
+  for (int faster = 0; faster < axis; ++faster) cells *= box.extent(faster);
+  return cells;
+}
+
+}  // namespace
+
+FrameStream::Lane::Lane(FrameSource& owner, int slots, std::size_t slot_bytes, gpu::Stream& copy_stream,
+                        bool traced)
+    : partition(&owner), packed(owner.stream().device()), copies(copy_stream), timeline(copies, traced) {
+  for (int slot = 0; slot < slots; ++slot) {
+    staging.emplace_back(owner.stream().device(), gpu::Memory::device, slot_bytes);
+    copied.emplace_back(owner.stream().device());
+  }
+}
+
+FrameStream::FrameStream(const RingPlan& plan, const std::vector<FrameSource*>& partitions,
+                         CopyStreams& copy_streams, const Settings& settings)
+    : settings_(settings),
+      output_(&plan.output),
+      layers_(plan.layers),
+      is_small_(plan.pinned_slot_bytes() <= 16 << 20),
+      ring_(plan.slots, static_cast<int>(partitions.size())) {
+  gpu::Device& first = partitions.front()->stream().device();
+  for (int slot = 0; slot < plan.slots; ++slot)
+    pinned_.emplace_back(first, gpu::Memory::pinned, plan.pinned_slot_bytes());
+  for (FrameSource* partition : partitions) {
+    const gpu::Priority priority = is_small_ ? gpu::Priority::high : gpu::Priority::normal;
+    gpu::Stream& copies =
+        copy_streams.try_emplace({partition, priority}, partition->stream().device(), priority).first->second;
+    lanes_.emplace_back(*partition, plan.slots, plan.staging_slot_bytes(partition->cells()), copies,
+                        settings.traced);
+  }
+  // The host gives out memory when it is first touched. That should not happen while stepping, and the next
+  // run of a sweep should find it taken.
+  if (first.is_gpu()) return;
+  for (const gpu::Buffer& slot : pinned_) lanes_.front().copies.zero(slot.span());
+  for (Lane& lane : lanes_) {
+    for (const gpu::Buffer& slot : lane.staging) lane.copies.zero(slot.span());
+    lane.copies.synchronize();
+  }
+}
+
+void FrameStream::open(io::Sink& sink, io::SerialExecutor::OnFailure on_failure) {
+  sink_ = &sink;
+  executor_.emplace(std::move(on_failure));
+}
+
+double FrameStream::send(int partition, const io::Stamp& stamp) {
+  Lane& lane = lanes_[partition];
+  double stalled = 0;
+  for (int index = 0; index < output_->parts(layers_); ++index) {
+    const std::int64_t load = lane.next_load++;
+    const Box part = output_->part(index, layers_);
+    if (!ring_.has_room(load)) stalled += idle_seconds(*lane.partition, [&] { ring_.wait_for_room(load); });
+    pack_and_copy(lane, load, part, stamp.step);
+    // Under the lock, loads reach the courier in order, whichever threads complete them.
+    const std::lock_guard lock(mutex_);
+    if (!ring_.fill(load)) continue;
+    if (index == 0) unwritten_steps_.push_back(stamp.step);
+    executor_->submit([this, load, part, stamp] { write(load, part, stamp); });
+  }
+  if (settings_.synchronous) {
+    stalled += idle_seconds(*lane.partition, [&] { ring_.wait_until_emptied(lane.next_load - 1); });
+  }
+  return stalled;
+}
+
+gpu::Span FrameStream::field_in(const gpu::Buffer& slot, std::size_t field, std::int64_t points) const {
+  const io::Series& series = output_->series;
+  const auto bytes = [&](std::size_t index) {
+    return points * series.fields[index].components * series.bytes_of(series.fields[index]);
+  };
+  std::size_t offset = 0;
+  for (std::size_t earlier = 0; earlier < field; ++earlier) offset += bytes(earlier);
+  return slot.span().part(offset, bytes(field));
+}
+
+void FrameStream::pack_and_copy(Lane& lane, std::int64_t load, const Box& part, std::int64_t step) {
+  FrameSource& partition = *lane.partition;
+  const int slot = ring_.slot(load);
+  const Box share = part.intersection(output_->selection.points_in(partition.cells()));
+  const std::size_t fields = share.empty() ? 0 : output_->sources.size();
+  partition.timeline().entry("pack", step, [&] {
+    for (std::size_t field = 0; field < fields; ++field)
+      partition.pack(*output_, field, share, field_in(lane.staging[slot], field, share.cells()));
+  });
+  partition.stream().record(lane.packed, load);
+  lane.copies.wait(lane.packed, load);
+
+  // The share is the part cut across the slabs' axis, so the copy interleaves it with the other partitions'.
+  const int axis = settings_.split_axis;
+  lane.timeline.entry("copy", step, [&] {
+    for (std::size_t field = 0; field < fields; ++field) {
+      const gpu::Span to = field_in(pinned_[slot], field, part.cells());
+      const std::size_t layer = stride_along(part, axis) * (to.size() / part.cells());
+      const std::size_t offset = layer * (share.low[axis] - part.low[axis]);
+      lane.copies.copy_rows(to.part(offset, to.size() - offset), layer * part.extent(axis),
+                            field_in(lane.staging[slot], field, share.cells()), layer * share.extent(axis),
+                            is_small_ ? gpu::Copier::kernel : gpu::Copier::engine);
+    }
+  });
+  lane.copies.record(lane.copied[slot], load);
+}
+
+void FrameStream::write(std::int64_t load, const Box& part, const io::Stamp& stamp) {
+  const int slot = ring_.slot(load);
+  for (const Lane& lane : lanes_) lane.copied[slot].synchronize(load);
+  ++loads_copied_;
+  io::FramePart block{&output_->series, stamp, part.low, part.high, {}, !schedule().due(stamp.step, false)};
+  for (std::size_t field = 0; field < output_->sources.size(); ++field) {
+    const gpu::Span values = field_in(pinned_[slot], field, part.cells());
+    block.values.emplace_back(values.on_host<const std::byte>(), values.size());
+  }
+  const gpu::Range range("write");
+  const double start = gpu::now();
+  is_for_checkpoints() ? sink_->write_checkpoint(block) : sink_->write(block);
+  if (settings_.synchronous && block.ends_frame()) sink_->sync();
+  if (settings_.traced && writes_.size() < gpu::Timeline::max_entries)
+    writes_.push_back({"write", stamp.step, start, gpu::now()});
+  if (block.ends_frame()) {
+    ++frames_written_;
+    const std::lock_guard lock(mutex_);
+    unwritten_steps_.pop_front();
+  }
+  ring_.empty();
+}
+
+std::int64_t FrameStream::frames_waiting(std::int64_t step) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::upper_bound(unwritten_steps_, step) - unwritten_steps_.begin();
+}
+
+void FrameStream::close() noexcept {
+  for (Lane& lane : lanes_) lane.copies.drain();
+  executor_.reset();
+}
+
+}  // namespace slipstream::engine

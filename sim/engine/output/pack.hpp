@@ -1,0 +1,130 @@
+// A model reads a field's value at a cell. These kernels then put it into a frame, or into a time average.
+#pragma once
+
+#include <bit>
+#include <limits>
+#include <variant>
+
+#include "gpu/launch.hpp"
+#include "gpu/view.hpp"
+#include "sim/engine/output/selection.hpp"
+
+namespace slipstream::engine {
+
+/// What a reader gives for a cell on the storage axes. Vectors are along the grid's axes, in SI units.
+struct Sample {
+  std::array<double, 3> value;  ///< A scalar is the first entry.
+  bool is_blank;                ///< The field does not exist in this cell.
+
+  // nvcc 13.0 leaves the entries undefined that braces do not name.
+  SLIPSTREAM_PORTABLE static Sample of(double scalar) { return {{scalar, 0, 0}, false}; }
+  SLIPSTREAM_PORTABLE static Sample blank() { return {{0, 0, 0}, true}; }
+};
+
+/// To the nearest value whose last `dropped` bits are 0, and to the even one in a tie. A value that would not
+/// keep its relative precision stays as it is: one that is subnormal, not finite, or nearly so.
+template <class Real>
+SLIPSTREAM_PORTABLE Real round_mantissa(Real value, int dropped) {
+  using Bits = std::conditional_t<sizeof(Real) == sizeof(float), std::uint32_t, std::uint64_t>;
+  const Real size = value < 0 ? -value : value;
+  if (dropped == 0 ||
+      !(size >= std::numeric_limits<Real>::min() && size < std::numeric_limits<Real>::max() / 2))
+    return value;
+  const auto bits = std::bit_cast<Bits>(value);
+  const Bits unit = Bits{1} << dropped;
+  return std::bit_cast<Real>((bits + unit / 2 - 1 + (bits >> dropped & 1)) & ~(unit - 1));
+}
+
+/// Stores some of a cut's points in a frame's order.
+template <class Stored>
+struct Store {
+  gpu::Box box;
+  Selection selection;
+  gpu::Index axes{};  ///< The grid's axis for each storage axis.
+  int components = 1;
+  int dropped_bits = 0;
+  Stored blank = 0;
+  Stored* target = nullptr;
+
+  /// On the storage axes: a box around its cells, and its points among some cells.
+  gpu::Box cells() const { return {cell(box.low), cell(box.high)}; }
+  gpu::Box points_in(const gpu::Box& stored) const {
+    gpu::Box on_grid;
+    for (int axis = 0; axis < 3; ++axis)
+      on_grid = on_grid.with_range(axes[axis], stored.low[axis], stored.high[axis]);
+    return box.intersection(selection.points_in(on_grid));
+  }
+
+  SLIPSTREAM_PORTABLE gpu::Index cell(const gpu::Index& point) const {
+    return gpu::permute(selection.cell(point), axes);
+  }
+
+  SLIPSTREAM_PORTABLE void take(const gpu::Index& point, const Sample& sample) const {
+    Stored* values = target + components * box.linear_index(point);
+    for (int component = 0; component < 3; ++component) {
+      if (component == components) break;
+      values[component] = sample.is_blank
+                              ? blank
+                              : round_mantissa(static_cast<Stored>(sample.value[component]), dropped_bits);
+    }
+  }
+};
+
+/// No sum of values gives this mean, so it can stand for a blank cell.
+inline constexpr double blank_mean = -0.0;
+
+/// Adds a sample of a slab to its averages, by Welford's method, which keeps a small fluctuation about a
+/// large mean.
+struct Accumulate {
+  gpu::Box box;
+  int components = 1;
+  double share = 1;  ///< One over the number of samples, this one included.
+  gpu::View<double> means;
+  gpu::View<double> squares;  ///< The sums of the squared fluctuations; or null.
+
+  gpu::Box cells() const { return box; }
+  gpu::Box points_in(const gpu::Box& stored) const { return box.intersection(stored); }
+
+  SLIPSTREAM_PORTABLE static gpu::Index cell(const gpu::Index& at) { return at; }
+
+  SLIPSTREAM_PORTABLE void take(const gpu::Index& at, const Sample& sample) const {
+    for (int component = 0; component < 3; ++component) {
+      if (component == components) break;
+      const double before = means(at, component);
+      const double value = sample.value[component];
+      const double after = before + (value - before) * share;
+      if (squares.data != nullptr) squares(at, component) += (value - before) * (value - after);
+      means(at, component) = sample.is_blank ? blank_mean : after;
+    }
+  }
+};
+
+using PackTarget = std::variant<Store<float>, Store<double>, Accumulate>;
+
+template <class Reader, class Target>
+struct PackField {
+  Reader reader;
+  Target target;
+
+  SLIPSTREAM_PORTABLE void operator()(const gpu::Index& at) const {
+    target.take(at, reader(target.cell(at)));
+  }
+};
+
+/// Queues the kernel. For a GPU, a .cu file must name the reader in SLIPSTREAM_COMPILE_READER.
+template <class Reader>
+void pack_field(gpu::Stream& stream, const Reader& reader, const PackTarget& destination) {
+  std::visit(
+      [&]<class Target>(const Target& to) {
+        gpu::launch(stream, to.box, PackField<Reader, Target>{reader, to});
+      },
+      destination);
+}
+
+}  // namespace slipstream::engine
+
+/// Use it in namespace slipstream::gpu::cuda.
+#define SLIPSTREAM_COMPILE_READER(Reader)                                                             \
+  template void launch(Stream&, const Box&, const engine::PackField<Reader, engine::Store<float>>&);  \
+  template void launch(Stream&, const Box&, const engine::PackField<Reader, engine::Store<double>>&); \
+  template void launch(Stream&, const Box&, const engine::PackField<Reader, engine::Accumulate>&);

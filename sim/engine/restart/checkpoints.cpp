@@ -1,0 +1,170 @@
+#include "sim/engine/restart/checkpoints.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "config/error.hpp"
+
+namespace slipstream::engine {
+namespace {
+
+/// Pinned memory for a part of each array, which the partitions' kernels reach themselves.
+class CheckpointStaging {
+ public:
+  CheckpointStaging(const Case& setup, Partitions& partitions)
+      : output_(setup.own(setup.checkpoints.output)),
+        partitions_(partitions),
+        layers_(static_cast<int>(std::clamp<std::size_t>(
+            (std::size_t{64} << 20) / output_.series.layer_bytes(), 1, output_.series.layers()))) {
+    for (std::size_t array = 0; array < output_.series.fields.size(); ++array)
+      buffers_.emplace_back(partitions.front().device(), gpu::Memory::pinned, bytes(array, part(0)));
+  }
+  CheckpointStaging(const CheckpointStaging&) = delete;
+  CheckpointStaging& operator=(const CheckpointStaging&) = delete;
+  ~CheckpointStaging() {
+    for (Partition& partition : partitions_) partition.drain();
+  }
+
+  /// Parts are counted in this rank's share.
+  const Output& output() const { return output_; }
+  int parts() const { return output_.parts(layers_); }
+  Box part(int index) const { return output_.part(index, layers_); }
+  std::span<std::byte> values(std::size_t array, const Box& block) const {
+    return {buffers_[array].span().on_host<std::byte>(), bytes(array, block)};
+  }
+
+  /// Returns when it is done.
+  void transfer(Arrays::Direction direction, std::size_t array, std::int64_t step, const Box& block) {
+    for (Partition& partition : partitions_) {
+      partition.arrays().transfer(direction, output_.series.fields[array], step,
+                                  output_.selection.cells_of(block), buffers_[array].span());
+    }
+    for (Partition& partition : partitions_) partition.stream().synchronize();
+  }
+
+ private:
+  std::size_t bytes(std::size_t array, const Box& block) const {
+    const io::Field& field = output_.series.fields[array];
+    return block.cells() * field.components * output_.series.bytes_of(field);
+  }
+
+  Output output_;
+  Partitions& partitions_;
+  int layers_;
+  std::vector<gpu::Buffer> buffers_;
+};
+
+/// Goes on with the checkpoint's averages, or starts them anew if no sample has been missed.
+void continue_averages(Case& setup) {
+  RestartMetadata& metadata = setup.restart.metadata;
+  std::vector<std::string>& arrays = setup.restart.arrays;
+  const Schedule schedule = setup.average.value_or(Average{}).schedule;
+  const bool goes_on =
+      setup.average && metadata.sampling.first == schedule.first &&
+      metadata.sampling.period == schedule.period &&
+      std::ranges::all_of(setup.checkpoints.output.series.fields, [&](const io::Field& array) {
+        return !is_average(array.name) || std::ranges::count(arrays, array.name) != 0;
+      });
+  if (goes_on) return;
+  if (setup.average && schedule.first < metadata.step) {
+    setup.document.root()["average"]["start"].fail(
+        fmt::format("is before the checkpoint, which {}; set it to {} or later",
+                    metadata.sampling.period == 0 ? "has no averages"
+                                                  : "has averages with another start, interval or fields",
+                    setup.traits().clock.stamp(metadata.step).time));
+  }
+  if (metadata.sampling.samples > 0 && !setup.average)
+    setup.warnings.emplace_back("the case has no [average], so the checkpoint's averages are dropped");
+  std::erase_if(arrays, is_average);
+  metadata.sampling = {};
+  metadata.means.clear();
+}
+
+}  // namespace
+
+void require_same_settings(const config::Settings& earlier, const config::Settings& now, bool complete,
+                           const std::string& place) {
+  config::Settings all = earlier;
+  all.insert(now.begin(), now.end());
+  std::vector<std::string> changes;
+  for (const auto& [key, reading] : all) {
+    const bool is_in_both = earlier.contains(key) && now.contains(key);
+    if (is_in_both && now.at(key) != reading)
+      changes.push_back(fmt::format("{} was {}, and is now {}", key, reading, now.at(key)));
+    if (is_in_both || key.starts_with("probes.")) continue;  // A probe changes nothing.
+    if (now.contains(key)) {
+      changes.push_back(fmt::format("{} = {} is new", key, reading));
+    } else if (complete) {
+      changes.push_back(fmt::format("{} = {} is gone", key, reading));
+    }
+  }
+  if (changes.empty()) return;
+  constexpr std::size_t max_named = 6;
+  if (changes.size() > max_named + 1) {
+    changes[max_named] = fmt::format("{} more keys differ", changes.size() - max_named);
+    changes.resize(max_named + 1);
+  }
+  throw config::InputError(
+      fmt::format("cannot resume {}, since the case has changed: {}. Undo that, or start again with "
+                  "--overwrite or another --out",
+                  place, fmt::join(changes, "; ")));
+}
+
+void start_from(Case& setup, const io::Path& file, const io::CheckpointContents& contents) {
+  RestartMetadata& metadata = setup.restart.metadata = read_metadata(contents.metadata);
+  setup.restart.file = file;
+  setup.restart.arrays = contents.arrays;
+  const auto is_held = [&](const StateArray& array) {
+    return std::ranges::count(contents.arrays, array.name) != 0;
+  };
+  if (metadata.axes != setup.layout.axes || !std::ranges::all_of(setup.traits().arrays, is_held))
+    throw config::InputError(file.string() +
+                             " does not hold this case's state; remove it, or use --overwrite");
+  const Clock& clock = setup.traits().clock;
+  if (metadata.step > clock.steps) {
+    setup.document.root()["time"]
+        .either("end", "steps")
+        .fail(fmt::format(
+            "is before {}, at step {} and t = {:g} s; make it later, or start again with --overwrite",
+            file.string(), metadata.step, clock.stamp(metadata.step).time));
+  }
+  if (!setup.steady) metadata.residual = {};
+  if (setup.steady && metadata.residual.is_below(*setup.steady)) {
+    if (metadata.steady_step < 0) metadata.steady_step = metadata.step;
+  } else if (!setup.traits().has_stop_rule) {
+    metadata.steady_step = -1;
+  }
+  continue_averages(setup);
+}
+
+void restore(const Case& setup, Partitions& partitions, const ProgressCallback& on_progress) {
+  const io::Series& series = setup.checkpoints.output.series;
+  CheckpointStaging staging(setup, partitions);
+  for (int index = 0; index < staging.parts(); ++index) {
+    const Box part = staging.part(index);
+    for (std::size_t array = 0; array < series.fields.size(); ++array) {
+      if (std::ranges::count(setup.restart.arrays, series.fields[array].name) == 0) continue;
+      io::read_block(setup.restart.file, series, series.fields[array],
+                     staging.output().selection.cell(part.low), part.size(),
+                     staging.values(array, part).data());
+      staging.transfer(Arrays::restore, array, setup.restart.metadata.step, part);
+    }
+    if (on_progress) on_progress((index + 1.0) / staging.parts());
+  }
+}
+
+void write_checkpoint_in_parts(const Case& setup, Partitions& partitions, std::int64_t step, io::Sink& sink) {
+  CheckpointStaging staging(setup, partitions);
+  const io::Series& series = staging.output().series;
+  for (int index = 0; index < staging.parts(); ++index) {
+    const Box part = staging.part(index);
+    io::FramePart block{&series, setup.traits().clock.stamp(step), part.low, part.high, {}};
+    for (std::size_t array = 0; array < series.fields.size(); ++array) {
+      staging.transfer(Arrays::save, array, step, part);
+      block.values.emplace_back(staging.values(array, part));
+    }
+    sink.write_checkpoint(block);
+  }
+}
+
+}  // namespace slipstream::engine

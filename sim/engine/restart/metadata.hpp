@@ -1,0 +1,59 @@
+// All that the rest of a run depends on at a step, apart from its arrays. A checkpoint holds it as JSON.
+#pragma once
+
+#include <map>
+
+#include "config/value.hpp"
+#include "gpu/box.hpp"
+#include "sim/engine/diagnostics/residual.hpp"
+
+namespace slipstream::engine {
+
+/// Of a monitor column, by Welford's method.
+struct RunningMean {
+  std::int64_t rows = 0;
+  double mean = 0;
+  double squares = 0;
+
+  void add(double value) {
+    if (!std::isfinite(value)) return;  // A checkpoint's ledger could not hold it.
+    const double change = value - mean;
+    mean += change / static_cast<double>(++rows);
+    squares += change * (value - mean);
+  }
+  double deviation() const { return std::sqrt(squares / static_cast<double>(rows)); }
+};
+
+struct RestartMetadata {
+  struct Sampling {
+    std::int64_t first = 0;
+    double period = 0;  ///< 0 if nothing is averaged.
+    std::int64_t samples = 0;
+  };
+
+  /// The scheduled rows of the monitor, by which a resumed run notices that monitor.csv has lost some.
+  struct Rows {
+    std::int64_t count = 0;
+    std::int64_t last_step = -1;  ///< It is -1 in checkpoints of the first release.
+  };
+
+  std::int64_t step = 0;
+  config::Settings settings;
+  gpu::Index axes{};  ///< Of the layout, on which a state's vectors lie.
+  Residual residual;
+  std::int64_t steady_step = -1;                 ///< Where the run became steady, if it has.
+  std::map<std::string, std::uint64_t> amended;  ///< By guard.
+  Sampling sampling;
+  std::map<std::string, RunningMean> means;  ///< By column.
+  Rows rows;
+  std::string warning;  ///< The model's first.
+};
+
+/// Each is one line.
+std::string to_text(const RestartMetadata& metadata);
+std::string to_text(const config::Settings& settings);
+RestartMetadata read_metadata(const std::string& text);
+/// Empty if the text is not such a line.
+config::Settings read_settings(const std::string& text);
+
+}  // namespace slipstream::engine

@@ -1,0 +1,155 @@
+// Spheres, boxes and cylinders, which are intersected exactly.
+#include "sim/geometry/shapes/loft.hpp"
+#include "sim/geometry/shapes/shape.hpp"
+
+namespace slipstream::geometry {
+namespace {
+
+constexpr int shown_facets = 96;
+
+/// The part of a line that lies inside a convex shape. Each function cuts it down further.
+class Chord {
+ public:
+  /// To where |from + t along| <= radius.
+  Chord& within_radius(const Point& from, const Point& along, double radius) {
+    const double squared = dot(along, along);
+    const double nearest = squared > 0 ? -dot(from, along) / squared : 0;
+    const Point miss = from + nearest * along;
+    const double depth = radius * radius - dot(miss, miss);
+    return depth <= 0 ? within(0, 0)
+                      : within(nearest - std::sqrt(depth / squared), nearest + std::sqrt(depth / squared));
+  }
+
+  /// To where |from + t along| <= half.
+  Chord& within_slab(double from, double along, double half) {
+    if (along == 0) return std::abs(from) < half ? *this : within(0, 0);
+    return within(-from / along - half / std::abs(along), -from / along + half / std::abs(along));
+  }
+
+  Crossings ends_on(const Segment& segment) const {
+    Crossings ends;
+    for (const Crossing& end : {Crossing{first_, 1}, Crossing{last_, -1}}) {
+      if (first_ < last_ && end.at >= segment.first && end.at <= segment.last) ends.push_back(end);
+    }
+    return ends;
+  }
+
+ private:
+  Chord& within(double first, double last) {
+    first_ = std::max(first_, first);
+    last_ = std::min(last_, last);
+    return *this;
+  }
+
+  double first_ = -endless;
+  double last_ = endless;
+};
+
+class Sphere final : public Shape {
+ public:
+  Sphere(const Point& centre, double radius) : centre_(centre), radius_(radius) {}
+
+  Bounds bounds() const override {
+    return {centre_ - radius_ * Point{1, 1, 1}, centre_ + radius_ * Point{1, 1, 1}};
+  }
+
+  Crossings crossings(const Segment& segment) const override {
+    return Chord().within_radius(segment.from - centre_, segment.along, radius_).ends_on(segment);
+  }
+
+  bool comes_near(const Point& point, double distance) const override {
+    return std::abs(length(point - centre_) - radius_) <= distance;
+  }
+
+  io::Mesh surface() const override { return sphere_mesh(centre_, radius_, shown_facets); }
+
+ private:
+  Point centre_;
+  double radius_;
+};
+
+class Cuboid final : public Shape {
+ public:
+  explicit Cuboid(const Bounds& bounds) : bounds_(bounds) {}
+
+  Bounds bounds() const override { return bounds_; }
+
+  Crossings crossings(const Segment& segment) const override {
+    const Point from = segment.from - bounds_.middle();
+    Chord chord;
+    for (int axis = 0; axis < 3; ++axis)
+      chord.within_slab(from[axis], segment.along[axis], bounds_.size()[axis] / 2);
+    return chord.ends_on(segment);
+  }
+
+  bool comes_near(const Point& point, double distance) const override {
+    const Point reach = distance * Point{1, 1, 1};
+    const Bounds around{point - reach, point + reach};
+    return bounds_.overlaps(around) && !bounds_.encloses(around);
+  }
+
+  io::Mesh surface() const override {
+    const auto rectangle = [&low = bounds_.low, &high = bounds_.high](double z) {
+      return Outline{{low[0], low[1], z}, {high[0], low[1], z}, {high[0], high[1], z}, {low[0], high[1], z}};
+    };
+    return sweep({rectangle(bounds_.low[2]), rectangle(bounds_.high[2])});
+  }
+
+ private:
+  Bounds bounds_;
+};
+
+class Cylinder final : public Shape {
+ public:
+  Cylinder(const Point& centre, const Point& axis, double radius, double length)
+      : centre_(centre), axis_(axis), radius_(radius), half_(length / 2) {}
+
+  Bounds bounds() const override {
+    Point reach{};
+    for (int axis = 0; axis < 3; ++axis)
+      reach[axis] = half_ * std::abs(axis_[axis]) + radius_ * length(across(unit(axis)));
+    return {centre_ - reach, centre_ + reach};
+  }
+
+  Crossings crossings(const Segment& segment) const override {
+    const Point from = segment.from - centre_;
+    return Chord()
+        .within_radius(across(from), across(segment.along), radius_)
+        .within_slab(dot(from, axis_), dot(segment.along, axis_), half_)
+        .ends_on(segment);
+  }
+
+  bool comes_near(const Point& point, double distance) const override {
+    const Point from = point - centre_;
+    return std::abs(std::max(length(across(from)) - radius_, std::abs(dot(from, axis_)) - half_)) <= distance;
+  }
+
+  io::Mesh surface() const override {
+    return sweep({circle(centre_ - half_ * axis_, axis_, radius_, shown_facets),
+                  circle(centre_ + half_ * axis_, axis_, radius_, shown_facets)});
+  }
+
+ private:
+  Point across(const Point& vector) const { return vector - dot(vector, axis_) * axis_; }
+
+  Point centre_;
+  Point axis_;
+  double radius_;
+  double half_;
+};
+
+}  // namespace
+
+std::unique_ptr<Shape> make_sphere(const Point& centre, double radius) {
+  return std::make_unique<Sphere>(centre, radius);
+}
+
+std::unique_ptr<Shape> make_box(const Bounds& bounds) {
+  return std::make_unique<Cuboid>(bounds);
+}
+
+std::unique_ptr<Shape> make_cylinder(const Point& centre, const Point& axis, double radius, double length) {
+  return std::make_unique<Cylinder>(centre, axis, radius, length);
+}
+
+}  // namespace slipstream::geometry

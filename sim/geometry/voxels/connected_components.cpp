@@ -1,0 +1,87 @@
+#include "sim/geometry/voxels/connected_components.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace slipstream::geometry {
+namespace {
+
+constexpr std::uint8_t solid_bit = 1;
+
+constexpr std::uint8_t cut_after(int axis) {
+  return 2 << axis;
+}
+
+/// For each cell: whether it is solid, and which of its links to the next cells are cut.
+std::vector<std::uint8_t> mark_barriers(const Voxels& voxels, const Links& links) {
+  std::vector<std::uint8_t> marks = voxels.solid();
+  for (int axis = 0; axis < voxels.space().grid.dimensions; ++axis) {
+    Index step{};
+    step[axis] = 1;
+    const auto bit = std::ranges::find(links.directions, step) - links.directions.begin();
+    for (const WallCell& wall : links.cells) {
+      if ((wall.cut >> bit & 1) != 0) marks[voxels.space().grid.number(wall.cell)] |= cut_after(axis);
+    }
+  }
+  return marks;
+}
+
+}  // namespace
+
+ConnectedComponents::ConnectedComponents(const Voxels& voxels, const Links& links)
+    : grid_(voxels.space().grid) {
+  if (voxels.solid().empty()) return;
+  const std::vector<std::uint8_t> marks = mark_barriers(voxels, links);
+  const Box row_heads = grid_.box().with_range(0, 0, 1);
+  gpu::for_each_cell(row_heads, [&](const Index& head) {
+    const std::uint8_t* row = &marks[grid_.number(head)];
+    row_starts_.push_back(runs_.size());
+    for (int x = 0; x < grid_.cells[0]; ++x) {
+      if ((row[x] & solid_bit) != 0) continue;
+      const int first = x;
+      while (x + 1 < grid_.cells[0] && (row[x] & cut_after(0)) == 0) ++x;
+      runs_.push_back({first, x + 1});
+    }
+  });
+  row_starts_.push_back(runs_.size());
+  parents_.resize(runs_.size());
+  std::iota(parents_.begin(), parents_.end(), 0);
+
+  // Joins a run to those that its cells' links along an axis lead to. One link to each is enough.
+  const auto join = [&](std::size_t run, Index cell, int axis) {
+    for (cell[0] = axis == 0 ? runs_[run].end - 1 : runs_[run].first; cell[0] < runs_[run].end; ++cell[0]) {
+      if ((marks[grid_.number(cell)] & cut_after(axis)) != 0) continue;
+      Index next = cell;
+      ++next[axis];
+      const std::optional<Index> neighbour = voxels.wrap(next);
+      if (!neighbour) return;
+      const std::size_t other = run_at(*neighbour);
+      parents_[root(other)] = root(run);
+      cell[0] = std::max(cell[0], runs_[other].end - 1);
+    }
+  };
+  gpu::for_each_cell(row_heads, [&](const Index& head) {
+    const std::int64_t row = row_heads.linear_index(head);
+    for (std::size_t run = row_starts_[row]; run < row_starts_[row + 1]; ++run) {
+      for (int axis = 0; axis < grid_.dimensions; ++axis) join(run, head, axis);
+    }
+  });
+}
+
+std::size_t ConnectedComponents::of(const Index& cell) {
+  return row_starts_.empty() ? 0 : root(run_at(cell));
+}
+
+std::size_t ConnectedComponents::run_at(const Index& cell) const {
+  const std::size_t row = std::size_t{1} * cell[2] * grid_.cells[1] + cell[1];
+  const Run* found = std::ranges::upper_bound(runs_.data() + row_starts_[row],
+                                              runs_.data() + row_starts_[row + 1], cell[0], {}, &Run::end);
+  return found - runs_.data();
+}
+
+std::size_t ConnectedComponents::root(std::size_t run) {
+  while (parents_[run] != run) run = parents_[run] = parents_[parents_[run]];
+  return run;
+}
+
+}  // namespace slipstream::geometry

@@ -1,0 +1,102 @@
+#include "sim/geometry/voxels/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace slipstream::geometry {
+namespace {
+
+engine::SetupReport judge(const std::vector<Body>& bodies, const Grid& grid,
+                          const std::vector<std::int64_t>& solid_cells, engine::Warnings& warnings) {
+  constexpr double enough_cells = 8;
+  engine::SetupReport survey = describe(bodies, grid, solid_cells);
+  for (std::size_t number = 0; number < bodies.size(); ++number) {
+    const Body& body = bodies[number];
+    if (solid_cells[number] >= grid.box().cells() && (!body.is_duct || bodies.size() == 1)) {
+      refuse_misplaced(body, grid, body.is_duct ? "has no cell inside it" : "covers every cell");
+    }
+    const double across = survey.bodies[number].cells_across;
+    if (across < enough_cells - 1e-3 && solid_cells[number] > 0) {
+      warnings.push_back(body.table.message(fmt::format(
+          "is only {:.2g} cells across, so the flow at it is rough; a spacing of {:.3g} gives it 20", across,
+          across * grid.spacing / 20)));
+    }
+  }
+  return survey;
+}
+
+struct CutCount {
+  std::int64_t all = 0;
+  std::int64_t thin = 0;  ///< Of links along an axis, with fluid at both ends.
+  std::int64_t thick = 0;
+};
+
+std::vector<CutCount> count_cuts(std::size_t bodies, const Voxels& voxels, const Links& links) {
+  std::vector<CutCount> counts(bodies);
+  for (const WallCell& wall : links.cells) {
+    links.for_each_cut(wall, [&](int direction, const Cut& cut) {
+      CutCount& count = counts[voxels.instance()[cut.instance].number];
+      const auto [x, y, z] = links.directions[direction];
+      ++count.all;
+      if (std::abs(x) + std::abs(y) + std::abs(z) > 1) return;
+      const std::optional<Index> end = voxels.wrap({wall.cell[0] + x, wall.cell[1] + y, wall.cell[2] + z});
+      ++(end && !voxels.is_solid(*end) ? count.thin : count.thick);
+    });
+  }
+  return counts;
+}
+
+}  // namespace
+
+engine::SetupReport describe(const std::vector<Body>& bodies, const Grid& grid,
+                             const std::vector<std::int64_t>& solid_cells) {
+  engine::SetupReport survey;
+  for (std::size_t number = 0; number < bodies.size(); ++number) {
+    const Body& body = bodies[number];
+    const Point size = body.shape->bounds().size();
+    survey.bodies.push_back(
+        {.name = body.name,
+         .solid_cells = solid_cells[number],
+         .cells_across = *std::min_element(size.begin(), size.begin() + grid.dimensions) / grid.spacing,
+         .triangles = body.triangles,
+         .open_edges = body.defects.open_edges,
+         .shared_edges = body.defects.shared_edges,
+         .flipped_triangles = body.defects.flipped_triangles,
+         .surface = [&body] { return body.shape->surface(); }});
+  }
+  return survey;
+}
+
+engine::SetupReport survey(const std::vector<Body>& bodies, const Voxels& voxels, const Links& links,
+                           engine::Warnings& warnings) {
+  const Grid& grid = voxels.space().grid;
+  engine::SetupReport result = judge(bodies, grid, voxels.solid_cells(), warnings);
+  result.solid = voxels.solid();
+  if (!bodies.empty() && std::ranges::find(result.solid, 0) == result.solid.end()) {
+    refuse_misplaced(bodies.back(), grid, "and the other bodies together cover every cell");
+  }
+  const std::vector<CutCount> counts = count_cuts(bodies.size(), voxels, links);
+  for (std::size_t number = 0; number < bodies.size(); ++number) {
+    const Body& body = bodies[number];
+    const CutCount& count = counts[number];
+    const bool is_speck = std::ranges::max(body.shape->bounds().size()) < grid.spacing;
+    if (voxels.solid_cells()[number] == 0 && (count.all == 0 || is_speck)) {
+      refuse_misplaced(body, grid, body.is_duct ? "has every cell inside it" : "covers no cell");
+    }
+    if (count.thin > count.thick / 4 || voxels.solid_cells()[number] == 0) {
+      warnings.push_back(
+          body.table.message("is thinner than a cell in many places. It blocks the flow there, but the field "
+                             "\"solid\" does not show it; "
+                             "smaller cells would resolve it"));
+    }
+  }
+  return result;
+}
+
+engine::SetupReport estimate_report(const std::vector<Body>& bodies, const Space& space,
+                                    engine::Warnings& warnings) {
+  return judge(bodies, space.grid, estimate_solid_cells(bodies, space), warnings);
+}
+
+}  // namespace slipstream::geometry

@@ -1,0 +1,73 @@
+// Reads the state in SI units.
+#pragma once
+
+#include "sim/models/flow/lbm/stability_check.hpp"
+
+namespace slipstream::flow {
+
+using Vector = std::array<double, 3>;
+
+/// What one lattice unit is in SI units.
+struct Units {
+  double velocity = 1;
+  double pressure = 1;       ///< For a unit of the `mass` moment.
+  double zero_pressure = 0;  ///< Where that moment is 0. A large uniform pressure would use up its digits.
+  double length = 1;
+};
+
+/// It takes cells on the storage axes, and gives vectors along the grid's.
+template <class Real>
+struct MacroscopicView {
+  static constexpr int absent = -1;
+
+  gpu::View<const Real> state;
+  gpu::View<const std::uint8_t> marks;  ///< Null with no bodies.
+  Units units;
+  Index size{};
+  std::array<bool, 3> periodic{};
+  Index momentum{};     ///< The moment for each of the grid's axes, or `absent`.
+  Vector half_force{};  ///< How far the stored momentum is ahead of the fluid's: half a step's force.
+  double first_hydrostatic = 0;  ///< The hydrostatic pressure of cell 0,
+  Vector hydrostatic_rise{};     ///< and its rise from cell to cell along the storage axes.
+
+  SLIPSTREAM_PORTABLE bool is_solid(const Index& cell) const {
+    return marks.data != nullptr && (marks(cell, 0) & is_solid_cell) != 0;
+  }
+
+  SLIPSTREAM_PORTABLE double along(const Index& cell, int axis) const {
+    return momentum[axis] == absent ? 0 : (state(cell, momentum[axis]) - half_force[axis]) * units.velocity;
+  }
+
+  SLIPSTREAM_PORTABLE Vector velocity(const Index& cell) const {
+    return {along(cell, 0), along(cell, 1), along(cell, 2)};
+  }
+
+  SLIPSTREAM_PORTABLE double pressure(const Index& cell) const {
+    double sum = state(cell, mass) * units.pressure + units.zero_pressure + first_hydrostatic;
+    for (int axis = 0; axis < 3; ++axis) sum += hydrostatic_rise[axis] * cell[axis];
+    return sum;
+  }
+
+  /// The velocity's derivative along a storage axis: a central difference, or a one-sided one where the fluid
+  /// ends.
+  SLIPSTREAM_PORTABLE Vector derivative(const Index& cell, int axis) const {
+    std::array<Index, 2> ends{cell, cell};
+    int cells = 0;
+    for (int side = 0; side < 2; ++side) {
+      Index next = cell;
+      next[axis] += 2 * side - 1;
+      if (!periodic[axis] && (next[axis] < 0 || next[axis] == size[axis])) continue;
+      if (axis != 2) next[axis] = (next[axis] + size[axis]) % size[axis];  // Along z, ghost planes do that.
+      if (is_solid(next)) continue;
+      ends[side] = next;
+      ++cells;
+    }
+    Vector slope{};
+    for (int component = 0; component < 3 && cells > 0; ++component) {
+      slope[component] = (along(ends[1], component) - along(ends[0], component)) / (cells * units.length);
+    }
+    return slope;
+  }
+};
+
+}  // namespace slipstream::flow

@@ -1,0 +1,51 @@
+// Chooses the time step, and with it the lattice's units.
+#pragma once
+
+#include <set>
+
+#include "sim/models/flow/diagnostics/macroscopic_view.hpp"
+#include "sim/models/flow/input/problem.hpp"
+
+namespace slipstream::flow {
+
+/// Speeds in cells a step.
+namespace lattice_speed {
+inline constexpr double wasteful = 0.008;  ///< Each step damps the finest scales, however short it is.
+inline constexpr double usual = 0.05;      ///< Of the driving speed, if the model picks the step.
+inline constexpr double accurate = 0.16;   ///< Compressibility errors grow with its square: about 4% here.
+inline constexpr double stable = 0.3;
+inline constexpr double sound = 0.5773502691896258;
+}  // namespace lattice_speed
+
+struct LatticeUnits {
+  engine::Clock clock;
+  Units units;
+  double speed = 0;  ///< flow.speed
+  double relaxation_time = 1;
+  Point force{};  ///< The lattice velocity gained in a step, on the grid's axes.
+  /// For each face that is an inlet through which fluid also leaves, the first step at which it does.
+  std::array<std::optional<std::int64_t>, 6> first_outflow_step{};
+
+  std::set<std::int64_t> first_outflow_steps() const {
+    std::set<std::int64_t> steps;
+    for (const std::optional<std::int64_t>& step : first_outflow_step) {
+      if (step) steps.insert(*step);
+    }
+    return steps;
+  }
+};
+
+/// Throws InputError for a step that cannot be stable.
+LatticeUnits choose_lattice_units(const Problem& problem, engine::Warnings& warnings);
+
+/// Throws InputError, which says what to change, if the step is too long for a speed that `source` gives.
+void require_stable(const Problem& problem, const LatticeUnits& lattice, const config::Value& source,
+                    double speed);
+
+/// Differences of pressure turn into speed as Bernoulli says. This is half of that, as a lenient guess.
+double driven_speed(const Problem& problem, double pressure_difference);
+
+/// How to get a step that suits `speed`.
+std::string shorter_step(const Problem& problem, double speed);
+
+}  // namespace slipstream::flow

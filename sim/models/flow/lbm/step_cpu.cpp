@@ -1,0 +1,230 @@
+// The flow step's CPU traversal: a core marches a tile along z, a vectorised row at a time, inside its cache.
+#include <memory>
+#include <utility>
+
+#include "gpu/cpu/device.hpp"
+#include "gpu/cpu/parallel.hpp"
+#include "gpu/cpu/vectorised.hpp"
+#include "sim/models/flow/lbm/step.hpp"
+
+namespace slipstream::flow {
+namespace {
+
+constexpr int tile_width = 512;
+constexpr int tile_height = 12;
+
+/// Strides in here are constants, so that a row loop needs few address registers.
+template <class Real>
+struct Scratch {
+  static constexpr int margin = 16;  ///< Keeps a row's first cell aligned, with its rim cell before it.
+  using Row = std::array<Real, tile_width + 3 * margin>;
+  using Populations = std::array<Row, neighbours>;
+  using Columns = std::array<Row, 16>;
+
+  alignas(64) std::array<Populations, 3> populations;  ///< Of the last three rows.
+  alignas(64) std::array<Columns, tile_height> columns;
+};
+
+/// Calls `visit(Real&, int)` for each value that a column carries, with a number below 16.
+template <int Dimensions, class Real, class Visit>
+SLIPSTREAM_PORTABLE void for_each_carried(Column<Dimensions, Real>& column, const Visit& visit) {
+  for_each_moment<Dimensions>([&](int k) { visit(column.sums[k], k); });
+  visit(column.rising.mass, 10);
+  visit(column.rising.x, 11);
+  visit(column.rising.xx, 12);
+  if constexpr (Dimensions == 3) {
+    visit(column.rising.y, 13);
+    visit(column.rising.yy, 14);
+  }
+}
+
+template <int Dimensions, class Real>
+[[gnu::noinline]] void inspect(const Step<Dimensions, Real>& step, const Box& cells) {
+  gpu::for_each_cell(cells, [&](const Index& cell) { step.inspect(cell); });
+}
+
+template <int Dimensions, class Real, class Lanes>
+class Tile {
+ public:
+  Tile(const Step<Dimensions, Real>& step, const Box& box, Scratch<Real>& scratch)
+      : step_(step), box_(box), scratch_(scratch) {}
+
+  void march() const {
+    typename Lanes::RangeCheck check;
+    for (int z = box_.low[2] - 1; z <= box_.high[2]; ++z) {
+      for (int y = box_.low[1] - rim; y < box_.high[1] + rim; ++y) {
+        expand(y, z);
+        const int row = y - rim;
+        if (row < box_.low[1]) continue;
+        z > box_.low[2] ? advance<true>(row, z, check) : advance<false>(row, z, check);
+        if (z >= box_.low[2] && z < box_.high[2]) bounce(row, z);
+      }
+      if (std::exchange(check, {}).failed()) inspect(step_, box_.with_range(2, z - 1, z));
+    }
+    gpu::cpu::finish_streaming();
+  }
+
+ private:
+  static constexpr int margin = Scratch<Real>::margin;
+  static constexpr int rim = Dimensions == 3 ? 1 : 0;
+
+  /// If the rows are whole cache lines, and the grid is too large for the next step to find them in a cache.
+  bool should_stream() const {
+    constexpr std::size_t cached_bytes = 64 << 20;
+    const int edges = step_.out.strides.row | box_.low[0] | box_.high[0];
+    return Lanes::can_stream && edges % Lanes::count == 0 &&
+           step_.out.strides.plane * step_.walls.size[2] * sizeof(Real) > cached_bytes;
+  }
+
+  auto& populations(int y) const { return scratch_.populations[(y + 1) % 3]; }
+
+  /// Each of the two row loops fetches the memory that the other is about to use. The processor's own
+  /// prefetcher loses track of twenty short runs.
+  void prefetch(const Real* cell) const {
+    constexpr int into_second_level = 2;
+    const std::ptrdiff_t stride = step_.in.strides.component;
+    for_each_moment<Dimensions>([&](int k) { __builtin_prefetch(cell + k * stride, 0, into_second_level); });
+  }
+
+  /// Turns a row's moments into populations, its two rim cells included.
+  void expand(int y, int z) const {
+    const int source_y = step_.walls.source(1, y);
+    const int source_z = step_.walls.source_plane(z);
+    const unsigned crossed = step_.walls.beyond(1, y) | step_.walls.beyond(2, z);
+    const int width = box_.extent(0);
+    const std::ptrdiff_t stride = step_.in.strides.component;
+    const bool to_third_order = step_.to_third_order();
+    auto& target = populations(y);
+    const auto expand_cell = [&](int i) {
+      const Index source{step_.walls.source(0, box_.low[0] + i), source_y, source_z};
+      Moments<Real> m;
+      if (source[0] >= 0 && source_y >= 0)
+        for_each_moment<Dimensions>([&](int k) { m[k] = step_.in(source, k); });
+      step_.walls.extend(m, crossed | step_.walls.beyond(0, box_.low[0] + i));
+      for_each_population<Dimensions>(m, to_third_order,
+                                      [&](auto c, Real f) { target[c.number][margin + i] = f; });
+    };
+    const bool in_lanes = width >= Lanes::count;
+    for (int i = -1; i <= width; i += in_lanes ? width + 1 : 1) expand_cell(i);
+    if (!in_lanes) return;
+
+    const Real* row = &step_.in({box_.low[0], std::max(source_y, 0), source_z}, 0);
+    const Real* written_next =
+        &step_.out({box_.low[0], std::max(y - rim, box_.low[1]), std::max(z - 1, box_.low[2])}, 0);
+    for (std::ptrdiff_t start = 0; start < width; start += Lanes::count) {
+      const std::ptrdiff_t i =
+          std::min<std::ptrdiff_t>(start, width - Lanes::count);  // The last lanes overlap.
+      if (!streams_) prefetch(written_next + i);
+      Moments<Lanes> m;
+      if (source_y >= 0)
+        for_each_moment<Dimensions>([&](int k) { m[k] = Lanes::load(row + k * stride + i); });
+      step_.walls.extend(m, crossed);
+      for_each_population<Dimensions>(m, to_third_order,
+                                      [&](auto c, Lanes f) { f.store(&target[c.number][margin + i]); });
+    }
+  }
+
+  /// Gathers a row's populations into its columns, and completes the row below.
+  template <bool Writes>
+  void advance(int y, int z, typename Lanes::RangeCheck& check) const {
+    // From y + 1, y and y - 1.
+    const std::array rows{&populations(y + 1), &populations(y), &populations(y + 2)};
+    auto& carried = scratch_.columns[y - box_.low[1]];
+    Real* below = Writes ? &step_.out({box_.low[0], y, z - 1}, 0) : nullptr;
+    const Real* read_next =
+        y + 1 < box_.high[1]
+            ? &step_.in({box_.low[0], std::min(y + 2, step_.walls.size[1] - 1), z}, 0)
+            : &step_.in({box_.low[0], std::max(box_.low[1] - rim, 0), std::min(z + 1, box_.high[2])}, 0);
+    const std::ptrdiff_t stride = step_.out.strides.component;
+    const auto& force = step_.collision.force;
+    const Collision<Lanes> collision{
+        step_.collision.one_minus_omega, {force[0], force[1], force[2]}, step_.collision.eddy};
+    const auto& tau = step_.relaxation.along;
+    const bool varies = step_.relaxation.varies();
+    const int width = box_.extent(0);
+    for (std::ptrdiff_t i = 0; i < width; i += Lanes::count) {
+      prefetch(read_next + i);
+      Column<Dimensions, Lanes> column;
+      for_each_carried(column, [&](Lanes& value, int k) { value = Lanes::load(&carried[k][margin + i]); });
+      const Moments<Lanes> sums =
+          column.advance([&](auto c) { return Lanes::load(&(*rows[c.y + 1])[c.number][margin + i - c.x]); });
+      for_each_carried(column, [&](Lanes& value, int k) { value.store(&carried[k][margin + i]); });
+      if constexpr (Writes) {
+        const Moments<Lanes> result = collide<Dimensions>(sums, collision, varies, [&] {
+          return Lanes::load(tau[0] + box_.low[0] + i) + tau[1][y] + tau[2][z - 1];
+        });
+        // Lanes past the row's end may raise a false alarm, which only costs time.
+        check.take(momentum_squared<Dimensions>(result), step_.stability.min, step_.stability.max);
+        if (streams_) {
+          for_each_moment<Dimensions>([&](int k) { result[k].stream(below + k * stride + i); });
+        } else if (i + Lanes::count <= width) {
+          for_each_moment<Dimensions>([&](int k) { result[k].store(below + k * stride + i); });
+        } else {
+          for_each_moment<Dimensions>(
+              [&](int k) { result[k].store_first(width - i, below + k * stride + i); });
+        }
+      }
+    }
+  }
+
+  void bounce(int y, int z) const {
+    const Walls<Real>& walls = step_.walls;
+    const unsigned along_row = walls.beside(1, y) | walls.beside(2, z);
+    auto& carried = scratch_.columns[y - box_.low[1]];
+    const auto& own = populations(y);
+    // Away from the other walls, only a row's two ends can touch one.
+    const int width = box_.extent(0);
+    for (int i = 0; i < width; i += along_row != 0 ? 1 : std::max(width - 1, 1)) {
+      const Index cell{box_.low[0] + i, y, z};
+      const unsigned touched = along_row | walls.beside(0, cell[0]);
+      if (touched == 0) continue;
+      Moments<Real> sums;
+      for_each_moment<Dimensions>([&](int k) { sums[k] = carried[k][margin + i]; });
+      walls.template bounce<Dimensions>(sums, touched, cell,
+                                        [&](auto c) { return own[c.number][margin + i]; });
+      for_each_moment<Dimensions>([&](int k) { carried[k][margin + i] = sums[k]; });
+    }
+  }
+
+  const Step<Dimensions, Real>& step_;
+  Box box_;
+  Scratch<Real>& scratch_;
+  bool streams_ = should_stream();
+};
+
+template <int Dimensions, class Real>
+void march_tiles(const Step<Dimensions, Real>& step) {
+  constexpr std::int64_t cells_worth_a_task = 8192;
+  constexpr int min_depth = 8;
+  const Box box = Box{{}, step.walls.size}.with_range(2, step.first_plane, step.end_plane);
+  const int tiles_x = gpu::ceil_div(box.extent(0), tile_width);
+  const int tiles_y = gpu::ceil_div(box.extent(1), tile_height);
+  // Several tasks a core, so that none waits long for the last.
+  const auto tasks = static_cast<int>(std::min<std::int64_t>(std::int64_t{8} * gpu::cpu::thread_count(),
+                                                             gpu::ceil_div(box.cells(), cells_worth_a_task)));
+  const int layers =
+      std::min(gpu::ceil_div(tasks, tiles_x * tiles_y), gpu::ceil_div(box.extent(2), min_depth));
+
+  gpu::cpu::parallel_for(tiles_x * tiles_y * layers, [&](int task) {
+    thread_local const auto scratch = std::make_unique<Scratch<Real>>();
+    const Box share = box.split(0, task % tiles_x, tiles_x)
+                          .split(1, task / tiles_x % tiles_y, tiles_y)
+                          .split(2, task / tiles_x / tiles_y, layers);
+    gpu::cpu::run_vectorised<Real>(
+        [&]<class Lanes>() { Tile<Dimensions, Real, Lanes>(step, share, *scratch).march(); });
+  });
+}
+
+}  // namespace
+
+template <int Dimensions, class Real>
+void step_on_cpu(gpu::Stream& stream, const Step<Dimensions, Real>& step) {
+  gpu::cpu::enqueue(stream, [step] { march_tiles(step); });
+}
+
+template void step_on_cpu(gpu::Stream&, const Step<2, float>&);
+template void step_on_cpu(gpu::Stream&, const Step<2, double>&);
+template void step_on_cpu(gpu::Stream&, const Step<3, float>&);
+template void step_on_cpu(gpu::Stream&, const Step<3, double>&);
+
+}  // namespace slipstream::flow

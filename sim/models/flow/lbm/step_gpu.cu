@@ -1,0 +1,70 @@
+// Chooses the tile and the depth for the flow step's CUDA kernel. docs/performance.md says how they were
+// found.
+#include "gpu/cuda/runtime.hpp"
+#include "sim/models/flow/lbm/step_gpu.cuh"
+
+namespace slipstream::flow {
+namespace {
+
+template <class Shape, Features Has, int Dimensions, class Real>
+void march(gpu::Stream& stream, const Step<Dimensions, Real>& step, int best_depth) {
+  constexpr int max_layers = 65535;
+  const int planes = step.end_plane - step.first_plane;
+  const int tiles_x = gpu::ceil_div(step.walls.size[0], Shape::width);
+  const int tiles_y = gpu::ceil_div(step.walls.size[1], Shape::height);
+  // A block reads two planes more than it writes, so deep is cheap. But a small grid needs the blocks.
+  const int resident = Shape::blocks_resident * gpu::cuda::multiprocessor_count(stream.device());
+  const int layers = std::max(gpu::ceil_div(planes, best_depth), resident / (tiles_x * tiles_y));
+  const int depth = gpu::ceil_div(planes, std::min(layers, max_layers));
+  const dim3 blocks(tiles_x, tiles_y, gpu::ceil_div(planes, depth));
+  constexpr int shared_bytes = sizeof(Exchange<Shape, Dimensions, Real>);
+  const auto kernel = march_tiles<Shape, Has, Dimensions, Real>;
+  cudaStream_t handle = gpu::cuda::activate(stream);
+  if constexpr (shared_bytes > 48 << 10) {
+    gpu::cuda::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+                     stream.device().ordinal(), "raising a kernel's shared memory");
+  }
+  kernel<<<blocks, Shape::threads, shared_bytes, handle>>>(step, depth);
+  gpu::cuda::check_launch(stream);
+}
+
+void march_periodic(gpu::Stream& stream, const Step<3, float>& step) {
+  using Wide = TileShape<3, 128, 5, 1>;
+  // A wide tile has less rim. But it fills a multiprocessor, which is then idle while the first plane comes.
+  const bool is_deep = step.end_plane - step.first_plane >= 32;
+  const bool fits = sizeof(Exchange<Wide, 3, float>) <= gpu::cuda::max_shared_bytes(stream.device());
+  const bool is_wide = is_deep && fits && step.walls.size[0] % Wide::width == 0;
+  is_wide ? march<Wide, Features::periodic>(stream, step, 43)
+          : march<TileShape<3, 64, 3, 3>, Features::periodic>(stream, step, 32);
+}
+
+}  // namespace
+
+template <int Dimensions, class Real>
+void step_on_gpu(gpu::Stream& stream, const Step<Dimensions, Real>& step) {
+  constexpr bool single = sizeof(Real) == sizeof(float);
+  const bool needs_all = (step.walls.symmetry_faces | step.walls.outlets) != 0 || step.relaxation.varies();
+  const auto march_with_faces = [&]<class Shape>(Shape /*shape*/, int depth) {
+    needs_all ? march<Shape, Features::all>(stream, step, depth)
+              : march<Shape, Features::walls>(stream, step, depth);
+  };
+  if constexpr (Dimensions == 2) {
+    constexpr int blocks = single ? 8 : 6;
+    march_with_faces(TileShape<2, 128, 1, blocks>{}, 64);
+  } else if constexpr (!single) {
+    march_with_faces(TileShape<3, 32, 3, 3>{}, 32);
+  } else if (needs_all) {
+    march<TileShape<3, 32, 5, 3>, Features::all>(stream, step, 32);
+  } else if (step.walls.faces == 0 && step.walls.size[0] % 64 == 0) {
+    march_periodic(stream, step);
+  } else {
+    march<TileShape<3, 32, 7, 3>, Features::walls>(stream, step, 16);
+  }
+}
+
+template void step_on_gpu(gpu::Stream&, const Step<2, float>&);
+template void step_on_gpu(gpu::Stream&, const Step<2, double>&);
+template void step_on_gpu(gpu::Stream&, const Step<3, float>&);
+template void step_on_gpu(gpu::Stream&, const Step<3, double>&);
+
+}  // namespace slipstream::flow

@@ -1,0 +1,141 @@
+// The flow step's CUDA traversal: a block marches a tile along z, and streams through shared memory.
+#pragma once
+
+#include "gpu/cuda/runtime.hpp"
+#include "sim/models/flow/lbm/step.hpp"
+
+namespace slipstream::flow {
+
+/// A block has a thread for each cell of the tile, and for each cell of the rim around it.
+template <int Dimensions, int Width, int Height, int BlocksResident>
+struct TileShape {
+  static constexpr int width = Width;
+  static constexpr int height = Height;
+  static constexpr int rim_rows = Dimensions == 3 ? 1 : 0;
+  static constexpr int pitch = Width + 2;
+  static constexpr int threads = pitch * (Height + 2 * rim_rows);
+  /// On one multiprocessor, which counts whole warps. It caps the registers.
+  static constexpr int blocks_resident =
+      std::min(BlocksResident, gpu::cuda::max_threads_resident / 32 / gpu::ceil_div(threads, 32));
+
+  /// A thread's cell, counted from the tile's corner. The tile comes first, so that its warps are whole rows.
+  __device__ static int2 place(int thread) {
+    if (thread < Width * Height) return {thread % Width, thread / Width};
+    int rim = thread - Width * Height;
+    if (rim < 2 * rim_rows * Width) return {rim % Width, rim < Width ? -1 : Height};
+    rim -= 2 * rim_rows * Width;
+    return {rim % 2 == 0 ? -1 : Width, rim / 2 - rim_rows};
+  }
+};
+
+/// The place in shared memory of direction `number`. Populations that stay in their column do not go there.
+constexpr int shared_slot(int dimensions, int number) {
+  return count_directions(dimensions, number, [](const Index& c) { return c[0] != 0 || c[1] != 0; });
+}
+
+/// The populations in shared memory. Planes alternate between two halves, so that one barrier a plane is
+/// enough.
+template <class Shape, int Dimensions, class Real>
+using Exchange = Real[2][shared_slot(Dimensions, neighbours)][Shape::threads];
+
+/// What a kernel can do. Each level adds to the one before, and costs registers.
+enum class Features { periodic, walls, all };
+
+template <class Shape, Features Has, int Dimensions, class Real>
+__global__ void __launch_bounds__(Shape::threads, Shape::blocks_resident)
+    march_tiles(const __grid_constant__ Step<Dimensions, Real> step, int depth) {
+  extern __shared__ double shared_memory[];
+  auto& shared = reinterpret_cast<Exchange<Shape, Dimensions, Real>&>(shared_memory);
+
+  constexpr bool has_all = Has == Features::all;
+  const Walls<Real>& walls = step.walls;
+  const int thread = static_cast<int>(threadIdx.x);
+  const int2 place = Shape::place(thread);
+  const int x = static_cast<int>(blockIdx.x) * Shape::width + place.x;
+  const int y = static_cast<int>(blockIdx.y) * Shape::height + place.y;
+  const int first = step.first_plane + static_cast<int>(blockIdx.z) * depth;
+  const int end = min(first + depth, step.end_plane);
+  const int me = (place.y + Shape::rim_rows) * Shape::pitch + place.x + 1;
+
+  const int source_x = walls.source(0, x);
+  const int source_y = walls.source(1, y);
+  const bool reads = source_x >= 0 && source_y >= 0;
+  const bool writes = thread < Shape::width * Shape::height && x < walls.size[0] && y < walls.size[1];
+  const unsigned side_walls = walls.beside(0, x) | walls.beside(1, y);
+  const unsigned side_crossed = walls.beyond(0, x) | walls.beyond(1, y);
+  const bool varies = has_all && step.relaxation.varies();
+  const Real side_relaxation = varies && writes ? step.relaxation.in_plane(x, y) : Real(0);
+  const gpu::Strides& strides = step.in.strides;
+  const int offset = source_y * strides.row + source_x;
+
+  // The populations that leave the rim for the tile do not depend on the shear stress along it.
+  const auto needs = [&](int k) {
+    return Has != Features::periodic || !((k == pxz && (place.y < 0 || place.y >= Shape::height)) ||
+                                          (k == pyz && (place.x < 0 || place.x >= Shape::width)));
+  };
+  // The next plane's loads are in flight while this one is worked on.
+  Moments<Real> next;
+  const auto load = [&](int z) {
+    const Real* plane = step.in.stored_plane(has_all ? walls.source_plane(z) : z);
+    for_each_moment<Dimensions>([&](int k) {
+      if (needs(k)) next[k] = __ldg(plane + k * strides.component + offset);
+    });
+  };
+  if (reads) load(step.in.wrap(first - 1));
+
+  Column<Dimensions, Real> column;
+  bool suspect = false;
+#pragma unroll 1
+  for (int z = first - 1; z <= end; ++z) {
+    Moments<Real> m = next;
+    if (reads && z < end) load(z + 1 == step.in.period ? 0 : z + 1);
+    if constexpr (has_all) walls.extend(m, side_crossed | walls.beyond(2, z));
+
+    auto& exchange = shared[z & 1];
+    std::array<Real, 3> vertical;
+    for_each_population<Dimensions>(m, has_all && step.to_third_order(), [&](auto c, Real f) {
+      using C = decltype(c);
+      constexpr int slot = shared_slot(Dimensions, C::number);
+      if constexpr (C::x == 0 && C::y == 0) {
+        vertical[C::z + 1] = f;
+      } else {
+        exchange[slot][me] = f;
+      }
+    });
+    __syncthreads();
+    if (!writes) continue;
+
+    // The population with direction `c` of the cell that lies `back` links upstream.
+    const auto upstream = [&](auto c, int back) {
+      using C = decltype(c);
+      constexpr int slot = shared_slot(Dimensions, C::number);
+      if constexpr (C::x == 0 && C::y == 0) {
+        return vertical[C::z + 1];
+      } else {
+        return exchange[slot][me - back * (C::y * Shape::pitch + C::x)];
+      }
+    };
+    const Moments<Real> below = column.advance([&](auto c) { return upstream(c, 1); });
+    if (z > first) {
+      const Moments<Real> result = collide<Dimensions>(below, step.collision, varies, [&] {
+        return side_relaxation + __ldg(step.relaxation.along[2] + z - 1);
+      });
+      Real* plane = step.out.stored_plane(z - 1);
+      for_each_moment<Dimensions>([&](int k) { plane[k * strides.component + offset] = result[k]; });
+      suspect |= step.stability.suspect(result);
+    }
+    if constexpr (Has != Features::periodic) {
+      const unsigned touched = side_walls | walls.beside(2, z);
+      if (touched != 0 && z >= first && z < end) {
+        walls.template bounce<Dimensions>(column.sums, touched, {x, y, z},
+                                          [&](auto c) { return upstream(c, 0); });
+      }
+    }
+  }
+  if (!suspect) return;
+    // The place comes from the offset, so that x and y hold no registers during the march.
+#pragma unroll 1
+  for (int z = first; z < end; ++z) step.inspect({offset % strides.row, offset / strides.row, z});
+}
+
+}  // namespace slipstream::flow

@@ -1,0 +1,48 @@
+// One case on its devices, with its output folder.
+#pragma once
+
+#include "io/files/output_folder.hpp"
+#include "sim/runner/progress.hpp"
+#include "sim/runner/run_start.hpp"
+#include "sim/runner/summary.hpp"
+
+namespace slipstream::runner {
+
+class Job {
+ public:
+  /// Does all the set-up, and writes nothing. Throws InputError. `since_start` has run since the case was
+  /// opened.
+  Job(const RunOptions& options, RunStart start, gpu::Devices devices, const engine::Stopwatch& since_start,
+      const std::function<void(const char*, std::optional<double>)>& on_stage);
+
+  /// Runs into the folder until the end or a stop signal, and leaves a summary however that ends.
+  void execute();
+
+  /// Any thread may ask while it executes.
+  const engine::Simulation& simulation() const { return simulation_; }
+  const engine::Case& setup() const { return setup_; }
+
+  const io::Folder& folder() const { return folder_; }
+  const Summary& summary() const { return summary_; }
+  const std::vector<io::Track>& tracks() const { return tracks_; }
+  int exit_status() const;
+
+ private:
+  void take_folder() const;
+  void run_into_folder();
+
+  bool resumes_;
+  std::unique_ptr<io::FolderLock> lock_;
+  std::vector<io::Path> damaged_;
+  engine::Case setup_;
+  io::Folder folder_;
+  engine::Simulation simulation_;
+  Summary summary_;
+  std::vector<io::Track> tracks_;
+};
+
+/// "warning: ..." lines, from number `first` on.
+std::string format_warnings(const engine::Warnings& warnings, std::size_t first,
+                            const std::string& lead = "");
+
+}  // namespace slipstream::runner

@@ -1,0 +1,57 @@
+// Shows how far the work has come: a bar on a terminal, and a plain line now and then in a log.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "sim/engine/stopwatch.hpp"
+#include "sim/runner/options.hpp"
+
+namespace slipstream::runner {
+
+struct Progress {
+  std::string label{};
+  std::optional<double> share{};
+  std::vector<std::string> details{};  ///< A narrow terminal drops the last ones.
+};
+
+/// It is shorter than `columns`, so that it never wraps.
+std::string format_bar(const Progress& progress, int columns);
+std::string format_line(const Progress& progress);
+/// "45 s", "12 min" or "3.5 h"
+std::string format_duration(double seconds);
+
+/// Its own thread asks for the progress, so the work never waits for it.
+class ProgressDisplay {
+ public:
+  using Source = std::function<Progress()>;
+
+  ProgressDisplay(const Console& console, bool quiet);
+  ProgressDisplay(const ProgressDisplay&) = delete;
+  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+  ~ProgressDisplay();
+
+  /// The last source is not called again once this has returned. An empty one shows nothing.
+  void follow(Source source);
+  /// A part of the set-up, which is shown with the time spent so far.
+  void stage(const std::string& label, std::optional<double> share = {});
+  /// Prints whole lines to the log, clear of the bar. Any thread may call it.
+  void print(const std::string& lines);
+
+ private:
+  void serve();
+  void erase_bar();
+
+  const Console& console_;
+  engine::Stopwatch stopwatch_;
+  std::mutex mutex_;
+  std::condition_variable ending_;
+  Source source_;
+  bool has_bar_ = false;
+  bool ends_ = false;
+  std::thread thread_;
+};
+
+}  // namespace slipstream::runner

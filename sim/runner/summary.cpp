@@ -1,0 +1,55 @@
+#include "sim/runner/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace slipstream::runner {
+
+const char* status_name(engine::Status status) {
+  constexpr std::array names{"finished", "unconverged", "interrupted", "steady",
+                             "guard",    "diverged",    "failed"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+std::string to_json(const Summary& summary) {
+  const engine::Grid& grid = summary.setup.grid;
+  const engine::Outcome& outcome = summary.outcome;
+  nlohmann::ordered_json json{{"status", status_name(outcome.status)},
+                              {"message", outcome.message},
+                              {"warnings", summary.warnings},
+                              {"steps", outcome.reached.step},
+                              {"time", outcome.reached.time},
+                              {"time_step", summary.setup.traits().clock.time_step},
+                              {"cells", grid.box().cells()},
+                              {"grid", std::vector(grid.cells.begin(), grid.cells.begin() + grid.dimensions)},
+                              {"spacing", grid.spacing},
+                              {"devices", summary.devices},
+                              {"partitions", summary.partitions},
+                              {"ranks", summary.setup.comm->size()},
+                              {"halo_links_through_host", summary.links_through_host},
+                              {"state_bytes", summary.state_bytes},
+                              {"pinned_bytes", summary.pinned_bytes},
+                              {"mcells_per_second", outcome.mcells_per_second},
+                              {"setup_seconds", summary.setup_seconds},
+                              {"stepping_seconds", outcome.stepping_seconds},
+                              {"stall_seconds", outcome.stall_seconds},
+                              {"drain_seconds", outcome.drain_seconds},
+                              {"frames_written", outcome.frames_written},
+                              {"frames_skipped", outcome.frames_skipped},
+                              {"bytes_written", summary.bytes_written},
+                              {"version", SLIPSTREAM_VERSION}};
+  const engine::Case& setup = summary.setup;
+  if (setup.steady) json["steady"] = *setup.steady;
+  if (setup.restart.is_resumed()) json["resumed_from"] = setup.restart.metadata.step;
+  if (setup.average) json["means"] = nlohmann::ordered_json::object();
+  for (const std::string& column : setup.columns()) {
+    const auto found = outcome.means.find(column);
+    if (found == outcome.means.end()) continue;
+    const engine::RunningMean& mean = found->second;
+    json["means"][column] = {
+        {"mean", mean.mean}, {"standard_deviation", mean.deviation()}, {"rows", mean.rows}};
+  }
+  // A message may hold a path that is not UTF-8.
+  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace slipstream::runner

@@ -1,0 +1,26 @@
+// summary.json
+#pragma once
+
+#include "sim/engine/simulation.hpp"
+
+namespace slipstream::runner {
+
+struct Summary {
+  const engine::Case& setup;
+  engine::Outcome outcome{};
+  engine::Warnings warnings{};
+  double setup_seconds = 0;
+  // These are of all ranks together.
+  std::vector<std::string> devices{};
+  std::uint64_t partitions = 0;
+  std::uint64_t links_through_host = 0;
+  std::uint64_t state_bytes = 0;
+  std::uint64_t pinned_bytes = 0;
+  std::uintmax_t bytes_written = 0;
+};
+
+const char* status_name(engine::Status status);
+
+std::string to_json(const Summary& summary);
+
+}  // namespace slipstream::runner
