@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <fstream>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace slipstream::io {
@@ -57,14 +59,17 @@ Path MonitorFile::take_over(const Path& path, const std::vector<std::string>& co
   std::ifstream earlier;
   if (last_step >= 0) earlier.open(path);
   std::vector<std::string> all = read_columns(earlier, path);
+  const std::unordered_set<std::string> earlier_columns(all.begin(), all.end());
+  std::unordered_map<std::string_view, std::size_t> positions;
   std::string padding;
-  for (const std::string& column : columns) {
-    if (std::ranges::count(all, column) != 0) continue;
-    all.push_back(column);
+  for (std::size_t position = 0; position < columns.size(); ++position) {
+    positions.emplace(columns[position], position);
+    if (earlier_columns.contains(columns[position])) continue;
+    all.push_back(columns[position]);
     padding += ",nan";
   }
   for (const std::string& column : all)
-    sources_.push_back(std::ranges::find(columns, column) - columns.begin());
+    sources_.push_back(positions.contains(column) ? positions.at(column) : columns.size());
 
   AtomicFile draft(path);
   TextFile file(draft.path());

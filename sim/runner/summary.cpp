@@ -45,8 +45,10 @@ std::string to_json(const Summary& summary) {
     const auto found = outcome.means.find(column);
     if (found == outcome.means.end()) continue;
     const engine::RunningMean& mean = found->second;
-    json["means"][column] = {
-        {"mean", mean.mean}, {"standard_deviation", mean.deviation()}, {"rows", mean.rows}};
+    // Indexing would search all earlier columns.
+    json["means"].get_ref<nlohmann::ordered_json::object_t&>().emplace_back(
+        column, nlohmann::ordered_json{
+                    {"mean", mean.mean}, {"standard_deviation", mean.deviation()}, {"rows", mean.rows}});
   }
   // A message may hold a path that is not UTF-8.
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';

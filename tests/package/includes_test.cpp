@@ -17,7 +17,7 @@ struct Ban {
 };
 
 const char* const cuda = "cuda[_.]|cub/|nvtx|gpu/cuda/(runtime|launch|driver)";
-const char* const formats = "hdf5|H5|vtk|mpi\\.h";
+const char* const formats = "hdf5|H5|vtk|assimp|archive|zlib|mpi\\.h";
 
 /// Both are patterns for the start of a path.
 const std::vector<Ban> bans{
