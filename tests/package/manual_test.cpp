@@ -18,6 +18,7 @@ struct Block {
   std::string text;
 };
 
+/// The paths of the pages in all folders of the manual, relative to its root.
 std::vector<std::string> pages() {
   std::vector<std::string> names = list_files(manual);
   std::erase_if(names, [](const std::string& name) { return !name.ends_with(".md"); });
@@ -115,6 +116,17 @@ TEST_F(Manual, CodeIsQuotedFromWhatIsCompiled) {
     compiled += name.ends_with("pp") ? text : "";
   for (const auto& [page, text] : blocks_in("cpp"))
     EXPECT_NE(squeezed(compiled).find(squeezed(text)), std::string::npos) << page << ":\n" << text;
+}
+
+TEST_F(Manual, TheIndexListsEveryPage) {
+  const std::string folder = "docs/";
+  const std::string index = read_file(manual / "docs/README.md");
+  const std::vector<std::string> all = pages();
+  EXPECT_THAT(all, testing::Contains("docs/reference/case-file.md"));
+  for (const std::string& page : all) {
+    if (!page.starts_with(folder) || page == "docs/README.md") continue;
+    EXPECT_NE(index.find("](" + page.substr(folder.size()) + ')'), std::string::npos) << page;
+  }
 }
 
 TEST_F(Manual, LinksLeadSomewhere) {
