@@ -89,12 +89,14 @@ install_missing() {
   fi
 }
 
-# Takes a target, and whether to configure the tests.
+# Takes a target, and whether to configure the tests. Only the package is compiled for all GPUs.
 # Prints to the standard error only, so that `./run.sh example cavity > cavity.toml` works.
 build() {
-  local log tests=${2:-OFF}
+  local log tests=${2:-OFF} gpus=present
+  [[ $1 != package ]] || gpus=all
   install_missing
-  if ! log=$(cmake -S "$root" --preset default -DSLIPSTREAM_TESTS="$tests" 2>&1); then
+  if ! log=$(cmake -S "$root" --preset default -DSLIPSTREAM_TESTS="$tests" -DSLIPSTREAM_GPUS=$gpus \
+    -UCMAKE_CUDA_ARCHITECTURES ${CUDAARCHS:+"-DCMAKE_CUDA_ARCHITECTURES=$CUDAARCHS"} 2>&1); then
     echo "$log"
     exit 1
   fi
@@ -114,7 +116,7 @@ case ${1-} in
   test)
     build all ON
     cd "$root"
-    exec ctest --preset default --parallel 2 "${@:2}"
+    exec ctest --preset default --parallel "$(nproc)" "${@:2}"
     ;;
   *)
     build slipstream

@@ -1,16 +1,36 @@
-# Turns the CUDA language on. The default architectures are those from sm_70 to sm_120 that this nvcc knows.
+# Turns the CUDA language on, and chooses the architectures unless the user has.
+set(SLIPSTREAM_GPUS all CACHE STRING "Compile for all GPUs from sm_70 to sm_120, or only for those that are present")
+
 # A project around this one may have left its own at CUDA 12's default, sm_52, which the kernels cannot use.
 list(FILTER CMAKE_CUDA_ARCHITECTURES EXCLUDE REGEX "^[1-6][0-9](-|$)")
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known_architectures)
+  function(keep_known result)
+    foreach(architecture IN LISTS ARGN)
+      string(REPLACE "-real" "" number ${architecture})
+      if(number GREATER_EQUAL 70 AND known_architectures MATCHES "sm_${number}")
+        list(APPEND known ${architecture})
+      endif()
+    endforeach()
+    set(${result} ${known} PARENT_SCOPE)
+  endfunction()
+
   # Code for x.0 runs on all of x.y. The PTX from 90 on serves generations that have no code here.
-  foreach(architecture IN ITEMS 70-real 75-real 80-real 90 100-real 120)
-    string(REPLACE "-real" "" number ${architecture})
-    if(known_architectures MATCHES "sm_${number}")
-      list(APPEND default_architectures ${architecture})
+  keep_known(architectures 70-real 75-real 80-real 90 100-real 120)
+  if(SLIPSTREAM_GPUS STREQUAL "present")
+    list(GET architectures 0 oldest)
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE present ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" present "${present}")
+    list(TRANSFORM present REPLACE "\\." "")
+    list(REMOVE_DUPLICATES present)
+    keep_known(architectures ${present})
+    if(NOT architectures)
+      string(REPLACE "-real" "-virtual" architectures ${oldest})
+      message(STATUS "Slipstream: building portable GPU code, since no supported GPU is present. "
+        "For full speed on another machine, set CUDAARCHS to its architecture, such as 90")
     endif()
-  endforeach()
-  set(CMAKE_CUDA_ARCHITECTURES ${default_architectures})
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures})
 endif()
 
 enable_language(CUDA)

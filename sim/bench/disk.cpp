@@ -41,19 +41,19 @@ class Vortex {
     start_ = steps;
   }
 
-  engine::Case read(std::int64_t steps, const Assignments& assignments) const {
+  engine::RunSetup read(std::int64_t steps, const Assignments& assignments) const {
     config::Document document(config::find_example("taylor_green").text, "benchmark");
     document.set(fmt::format("parameters={{ Re = 1600, N = {} }}", side_));
     document.set(fmt::format("time={{ steps = {}, step = {} }}", start_ + steps, time_step()));
     if (side_ < 256) document.set("flow.smagorinsky=0.17");
     for (const std::string& assignment : assignments) document.set(assignment);
-    engine::Case setup = engine::read_case(document, built_in_models());
+    engine::RunSetup setup(engine::read_case(document, built_in_models()));
     if (turbulent_) engine::start_from(setup, checkpoint(), *turbulent_);
     return setup;
   }
 
   engine::Outcome run(std::int64_t steps, const Assignments& assignments) {
-    engine::Case setup = read(steps, assignments);
+    engine::RunSetup setup = read(steps, assignments);
     gpu::Devices handles = engine::open_devices(setup, placement_);
     engine::plan_memory(setup, handles);
     setup.prepare();
@@ -70,7 +70,7 @@ class Vortex {
   std::pair<DiskFigures::Rate, std::vector<float>> time_frames(int frames, Assignments assignments) {
     assignments.emplace_back("output.fields.every_steps=1");
     const engine::Outcome outcome = run(frames, assignments);
-    const io::Series series = read(frames, assignments).outputs[0].series;
+    const io::Series series = read(frames, assignments).input().outputs[0].series;
     std::vector<float> plane(std::size_t{3} * side_ * side_);
     io::read_block(folder().root() / io::Folder::frame_name({"fields"}, start_ + 1), series, series.fields[0],
                    {0, 0, side_ / 3}, {side_, side_, 1}, std::as_writable_bytes(std::span(plane)).data());
@@ -127,8 +127,8 @@ DiskFigures measure_disk(int side, const engine::Placement& placement, const std
   constexpr int frames = 4;
   Vortex vortex(side, placement, parent);
   DiskFigures result;
-  const engine::Case setup = vortex.read(1, {});
-  result.grid = describe(setup.grid);
+  const engine::RunSetup setup = vortex.read(1, {});
+  result.grid = describe(setup.input().grid);
   result.devices = engine::describe(engine::open_devices(setup, placement));
   vortex.make_turbulent();
 
@@ -167,7 +167,7 @@ DiskFigures measure_disk(int side, const engine::Placement& placement, const std
 std::array<double, 2> measure_resident_memory(int side, const engine::Placement& placement,
                                               const std::filesystem::path& parent) {
   const Vortex vortex(side, placement, parent);
-  engine::Case setup = vortex.read(999, {"output.fields.every_steps=1"});
+  engine::RunSetup setup = vortex.read(999, {"output.fields.every_steps=1"});
   setup.prepare();
   vortex.clear();
   io::Results results(vortex.folder(), setup.results_plan());

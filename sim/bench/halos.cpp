@@ -5,6 +5,36 @@
 #include <thread>
 
 namespace slipstream::bench {
+namespace {
+
+/// Stands in for a slow network, on the interface at which one process's periodic grid closes.
+class DelayedTransport final : public engine::HostTransport {
+ public:
+  DelayedTransport(gpu::Device& device, double delay, bool overlaps)
+      : HostTransport(device), delay_(delay), overlaps_(overlaps) {}
+
+  /// Without overlap, the whole exchange happens here, before the interior is queued.
+  void send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host) override {
+    HostTransport::send(stream, step, to_host);
+    if (!overlaps_) HostTransport::receive(stream, step);
+  }
+
+  void receive(gpu::Stream& stream, std::int64_t step) override {
+    if (overlaps_) HostTransport::receive(stream, step);
+  }
+
+ private:
+  void exchange(std::span<engine::HaloMessage> messages) override {
+    std::this_thread::sleep_for(std::chrono::duration<double>(delay_));
+    messages[0].incoming = messages[1].outgoing;
+    messages[1].incoming = messages[0].outgoing;
+  }
+
+  double delay_;
+  bool overlaps_;
+};
+
+}  // namespace
 
 SplitFigures measure_split(int side, std::int64_t steps, const engine::Placement& placement) {
   const std::string device = engine::each_device(placement).front().devices;
@@ -20,7 +50,7 @@ SplitFigures measure_split(int side, std::int64_t steps, const engine::Placement
   variant.overrides.emplace_back("run.halo_path=host");
   result.through_host = split().outcome.stepping_seconds;
   variant.overrides.push_back(fmt::format("output.fields.every_steps={}", steps / 2));
-  variant.adjust = [](engine::Case& setup) { setup.traced = true; };
+  variant.context.traced = true;
   result.worst = frame_cost(split().tracks);
   return result;
 }
@@ -28,17 +58,12 @@ SplitFigures measure_split(int side, std::int64_t steps, const engine::Placement
 OverlapFigures measure_overlap(int side, std::int64_t steps, const engine::Placement& placement) {
   const engine::Placement one{engine::each_device(placement).front().devices, 1};
   const Benchmark benchmark = periodic_box(3, side, steps);
-  const Measurement plain =
-      measure(benchmark, one, {.adjust = [](engine::Case& setup) { setup.traced = true; }});
+  const Measurement plain = measure(benchmark, one, {.context = {.traced = true}});
   const auto time = [&](double delay, bool overlaps) {
-    const auto carry = [delay](std::span<engine::HaloMessage> messages) {
-      std::this_thread::sleep_for(std::chrono::duration<double>(delay));
-      messages[0].incoming = messages[1].outgoing;
-      messages[1].incoming = messages[0].outgoing;
+    const auto make = [=](gpu::Device& device) {
+      return std::make_unique<DelayedTransport>(device, delay, overlaps);
     };
-    const Measurement run = measure(benchmark, one, {.adjust = [&](engine::Case& setup) {
-                                      setup.halo_trial = {overlaps, carry};
-                                    }});
+    const Measurement run = measure(benchmark, one, {.context = {.make_transport = make}});
     require_same(run.checksum == plain.checksum);
     return run.outcome.stepping_seconds;
   };

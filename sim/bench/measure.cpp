@@ -19,12 +19,12 @@ namespace {
 /// Compares the last frame with the exact solution, and passes everything on to `next`, if there is one.
 class Checker final : public Relay {
  public:
-  Checker(const Benchmark& benchmark, const engine::Case& setup, io::Sink* next)
+  Checker(const Benchmark& benchmark, const engine::RunSetup& setup, io::Sink* next)
       : Relay(next), benchmark_(benchmark), setup_(setup) {}
 
   void inspect(const io::FramePart& part) override {
-    if (part.stamp.step != setup_.traits().clock.steps) return;
-    const engine::Grid& grid = setup_.grid;
+    if (part.stamp.step != setup_.model().clock.steps) return;
+    const engine::Grid& grid = setup_.input().grid;
     const engine::Box block{part.low, part.high};
     for (int point = 0; point < points; ++point) {
       engine::Index cell{};
@@ -50,15 +50,16 @@ class Checker final : public Relay {
   static constexpr int points = 4096;
 
   const Benchmark& benchmark_;
-  const engine::Case& setup_;
+  const engine::RunSetup& setup_;
   int points_right_ = 0;
   double worst_ = 0;
   boost::crc_32_type checksum_;
 };
 
 /// Read plus written. Each copy is far larger than a cache, unless the case itself is small.
-double total_bandwidth(const engine::Case& setup, const gpu::Devices& devices) {
-  const std::size_t state_bytes = engine::plane_bytes(setup, setup.traits().arrays[0], setup.layout.size[2]);
+double total_bandwidth(const engine::RunSetup& setup, const gpu::Devices& devices) {
+  const std::size_t state_bytes =
+      engine::plane_bytes(setup.input(), setup.model().fields[0], setup.input().layout.size[2]);
   std::set<int> measured;
   double total = 0;
   for (const auto& device : devices) {
@@ -74,11 +75,12 @@ void require_same(bool same) {
   if (!same) throw std::runtime_error("the benchmark got different bits from two ways of running one case");
 }
 
-std::vector<std::string> lengthening(const engine::Case& setup, int factor) {
-  std::vector<std::int64_t> cells(setup.grid.cells.begin(), setup.grid.cells.begin() + setup.grid.dimensions);
-  cells[setup.layout.axes[2]] *= factor;
+std::vector<std::string> lengthening(const engine::RunSetup& setup, int factor) {
+  std::vector<std::int64_t> cells(setup.input().grid.cells.begin(),
+                                  setup.input().grid.cells.begin() + setup.input().grid.dimensions);
+  cells[setup.input().layout.axes[2]] *= factor;
   std::vector<double> size(cells.begin(), cells.end());
-  for (double& length : size) length *= setup.grid.spacing;
+  for (double& length : size) length *= setup.input().grid.spacing;
   return {fmt::format("grid.size=[{}]", fmt::join(size, ", ")),
           fmt::format("grid.cells=[{}]", fmt::join(cells, ", "))};
 }
@@ -87,7 +89,7 @@ bool runs_on_gpu(const engine::Placement& placement) {
   return engine::each_device(placement).front().devices != "cpu";
 }
 
-engine::Case read_benchmark(const Benchmark& benchmark, const Variant& variant) {
+engine::RunSetup read_benchmark(const Benchmark& benchmark, const Variant& variant) {
   config::Document document(benchmark.text, benchmark.folder / "benchmark");
   if (const std::optional<Frames>& frames = variant.frames) {
     document.set(fmt::format("output.fields.every_steps={}", frames->every_steps));
@@ -99,8 +101,10 @@ engine::Case read_benchmark(const Benchmark& benchmark, const Variant& variant) 
     document.set("io.buffers=1");
   }
   for (const std::string& assignment : variant.overrides) document.set(assignment);
-  engine::Case setup = engine::read_case(document, built_in_models());
-  if (variant.adjust) variant.adjust(setup);
+  engine::Case input = engine::read_case(document, built_in_models());
+  if (variant.adjust) variant.adjust(input);
+  engine::RunSetup setup(std::move(input));
+  setup.context = variant.context;
   return setup;
 }
 
@@ -109,23 +113,23 @@ Trial::Trial(Benchmark benchmark, const engine::Placement& placement, Variant va
       variant_(std::move(variant)),
       setup_(read_benchmark(benchmark_, variant_)) {
   const double reading_seconds = reading_.seconds();
-  const engine::ModelTraits& traits = setup_.traits();
   gpu::Devices devices = engine::open_devices(setup_, placement);
   engine::plan_memory(setup_, devices);
   const engine::Stopwatch preparing;
   setup_.prepare();
   result_ = {.outcome = {},
              .geometry_seconds = reading_seconds + preparing.seconds(),
-             .grid = describe(setup_.grid),
+             .grid = describe(setup_.input().grid),
              .devices = engine::describe(devices),
-             .moved_bytes_a_cell = static_cast<double>(2 * traits.arrays[0].cell_bytes()),
+             .moved_bytes_a_cell = static_cast<double>(2 * setup_.model().fields[0].cell_bytes()),
              .copy_bytes_a_second = total_bandwidth(setup_, devices)};
-  for (const engine::SetupReport::Body& body : setup_.report.bodies) result_.triangles += body.triangles;
+  for (const engine::SetupReport::Body& body : setup_.context.report.bodies)
+    result_.triangles += body.triangles;
   const engine::Stopwatch starting;
   simulation_.emplace(setup_, std::move(devices));
   result_.start_seconds = starting.seconds();
-  result_.state_bytes_a_cell =
-      static_cast<double>(simulation_->memory().state_bytes) / static_cast<double>(setup_.grid.box().cells());
+  result_.state_bytes_a_cell = static_cast<double>(simulation_->memory().state_bytes) /
+                               static_cast<double>(setup_.input().grid.box().cells());
 }
 
 Measurement Trial::run() {
@@ -143,7 +147,7 @@ Measurement Trial::run() {
   }
   result_.error = checker.worst();
   result_.checksum = checker.checksum();
-  if (setup_.traced) result_.tracks = simulation_->trace();
+  if (setup_.context.traced) result_.tracks = simulation_->trace();
   return result_;
 }
 

@@ -37,9 +37,10 @@ struct Variant {
   std::optional<Frames> frames{};
   std::vector<std::string> overrides{};
   std::function<void(engine::Case&)> adjust{};
+  engine::RunContext context{};
 };
 
-engine::Case read_benchmark(const Benchmark& benchmark, const Variant& variant);
+engine::RunSetup read_benchmark(const Benchmark& benchmark, const Variant& variant);
 
 /// A benchmark that is set up in the engine.
 class Trial {
@@ -53,7 +54,7 @@ class Trial {
   Benchmark benchmark_;
   Variant variant_;
   engine::Stopwatch reading_;
-  engine::Case setup_;
+  engine::RunSetup setup_;
   std::optional<engine::Simulation> simulation_;
   Measurement result_;
 };
@@ -67,7 +68,7 @@ inline Measurement measure(const Benchmark& benchmark, const engine::Placement& 
 void require_same(bool same);
 
 /// The overrides that make a box so many times as long along the axis that it is split across.
-std::vector<std::string> lengthening(const engine::Case& setup, int factor);
+std::vector<std::string> lengthening(const engine::RunSetup& setup, int factor);
 
 /// Whether a benchmark would be run on GPUs.
 bool runs_on_gpu(const engine::Placement& placement);

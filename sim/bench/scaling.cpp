@@ -16,24 +16,26 @@ StepTimes mean_over_ranks(const StepTimes& own, io::Communicator& comm) {
 
 }  // namespace
 
-std::optional<ScalingPoint> measure_point(engine::Case& setup, const engine::Placement& placement,
+std::optional<ScalingPoint> measure_point(engine::RunSetup& setup, const engine::Placement& placement,
                                           int repeats, const io::Path& parent, const std::atomic<bool>& stop,
                                           const std::function<void()>& on_run) {
-  io::Communicator& comm = *setup.comm;
-  ScalingPoint point{.has_output = !setup.outputs.empty(),
-                     .grid = describe(setup.grid),
-                     .cells = setup.grid.box().cells(),
+  io::Communicator& comm = *setup.context.comm;
+  ScalingPoint point{.has_output = !setup.input().outputs.empty(),
+                     .grid = describe(setup.input().grid),
+                     .cells = setup.input().grid.box().cells(),
                      .ranks = comm.size(),
                      .nodes = static_cast<int>(comm.all_gather_unique({comm.place().node}).size())};
-  setup.checkpoints.output.schedule = {};
-  setup.checkpoints.every_seconds.reset();
-  setup.max_seconds.reset();
   setup.prepare();
   // The first run warms up and gives the checksum, and the last is traced.
   for (int run = -1; run <= repeats; ++run) {
     on_run();
-    setup.checkpoints.are_wanted = run < 0;
-    setup.traced = run == repeats;
+    setup = setup.with_input([&](engine::Case& input) {
+      input.checkpoints.output.schedule = {};
+      input.checkpoints.every_seconds.reset();
+      input.checkpoints.are_wanted = run < 0;
+      input.max_seconds.reset();
+    });
+    setup.context.traced = run == repeats;
     engine::Simulation simulation(setup, engine::open_devices(setup, placement));
     const io::SharedTemporaryFolder folder(parent, comm);
     io::Results results(io::Folder(folder.path(), {}), setup.results_plan());
@@ -51,7 +53,7 @@ std::optional<ScalingPoint> measure_point(engine::Case& setup, const engine::Pla
       point.checksum = sink.total();
       point.frames = outcome.frames_written;
       point.bytes = comm.sum(results.bytes_written());
-    } else if (setup.traced) {
+    } else if (setup.context.traced) {
       point.times = mean_over_ranks(split_time(simulation.trace()), comm);
       point.stall_seconds = outcome.stall_seconds;
     } else {

@@ -42,7 +42,7 @@ struct InvalidRun : std::runtime_error {
 
 /// Frames go into a new folder inside `parent`, and are removed. `on_run` is called before each run. There is
 /// no result once `stop` is set on any rank. All ranks of the case's team call it.
-std::optional<ScalingPoint> measure_point(engine::Case& setup, const engine::Placement& placement,
+std::optional<ScalingPoint> measure_point(engine::RunSetup& setup, const engine::Placement& placement,
                                           int repeats, const io::Path& parent, const std::atomic<bool>& stop,
                                           const std::function<void()>& on_run);
 

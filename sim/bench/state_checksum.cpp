@@ -19,15 +19,17 @@ std::uint64_t hash_row(std::span<const std::byte> row, std::uint64_t first_place
 
 }  // namespace
 
-StateChecksum::StateChecksum(const engine::Case& setup, io::Sink* next)
-    : Relay(next), setup_(setup), first_cell_(setup.own(setup.checkpoints.output).selection.cells.low) {}
+StateChecksum::StateChecksum(const engine::RunSetup& setup, io::Sink* next)
+    : Relay(next),
+      setup_(setup),
+      first_cell_(setup.own(setup.input().checkpoints.output).selection.cells.low) {}
 
 void StateChecksum::write_checkpoint(const io::FramePart& part) {
   const engine::Box block{part.low, part.high};
   for (std::size_t array = 0; array < part.values.size(); ++array) {
     const std::size_t cell_bytes = part.values[array].size() / block.cells();
     gpu::for_each_cell(block.with_range(0, block.low[0], block.low[0] + 1), [&](const engine::Index& start) {
-      const std::uint64_t cell = setup_.grid.number(
+      const std::uint64_t cell = setup_.input().grid.number(
           {first_cell_[0] + start[0], first_cell_[1] + start[1], first_cell_[2] + start[2]});
       sum_ += hash_row(
           part.values[array].subspan(block.linear_index(start) * cell_bytes, block.extent(0) * cell_bytes),
@@ -37,7 +39,7 @@ void StateChecksum::write_checkpoint(const io::FramePart& part) {
 }
 
 std::uint32_t StateChecksum::total() const {
-  const std::uint64_t sum = setup_.comm->sum(sum_);
+  const std::uint64_t sum = setup_.context.comm->sum(sum_);
   return static_cast<std::uint32_t>(sum ^ sum >> 32U);
 }
 

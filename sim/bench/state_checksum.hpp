@@ -2,21 +2,21 @@
 #pragma once
 
 #include "sim/bench/relay.hpp"
-#include "sim/engine/case/case.hpp"
+#include "sim/engine/case/run_setup.hpp"
 
 namespace slipstream::bench {
 
 /// It takes the run's last checkpoint in place of the disk, and passes frames and rows on to `next`.
 class StateChecksum final : public Relay {
  public:
-  StateChecksum(const engine::Case& setup, io::Sink* next);
+  StateChecksum(const engine::RunSetup& setup, io::Sink* next);
 
   void write_checkpoint(const io::FramePart& part) override;
   /// All ranks call it after the run.
   std::uint32_t total() const;
 
  private:
-  const engine::Case& setup_;
+  const engine::RunSetup& setup_;
   engine::Index first_cell_;  ///< Where this rank's share begins.
   std::uint64_t sum_ = 0;
 };

@@ -11,8 +11,8 @@ namespace {
 /// The loop that people write first: launch a step and its reduction, wait, read.
 double step_with_blocking_reads(const Benchmark& benchmark, const Variant& variant,
                                 const engine::Placement& placement, const io::Row& expected) {
-  engine::Case setup = read_benchmark(benchmark, variant);
-  setup.batching = {};
+  engine::RunSetup setup =
+      read_benchmark(benchmark, variant).with_input([](engine::Case& input) { input.batching = {}; });
   setup.prepare();
   const gpu::Devices devices = engine::open_devices(setup, placement);
   engine::Partitions partitions;
@@ -22,7 +22,7 @@ double step_with_blocking_reads(const Benchmark& benchmark, const Variant& varia
   std::vector<io::Row> rows;
   const engine::Stopwatch stopwatch;
   while (!planner.batch().ends_run) {
-    planner.advance(setup.traits().clock.steps);
+    planner.advance(setup.model().clock.steps);
     partitions.front().queue(planner.batch(), gpu::Copier::engine, [] {});
     partitions.front().stream().synchronize();
     rows = monitor.read(planner.batch());
@@ -62,9 +62,9 @@ void measure_sweep(int side, std::int64_t steps, const engine::Placement& placem
 Watching measure_watching(int side, std::int64_t steps, const engine::Placement& placement,
                           const std::filesystem::path& folder) {
   const Benchmark benchmark = periodic_box(3, side, steps);
-  const Variant bare{.adjust = [](engine::Case& setup) {
-    setup.monitor = {};
-    setup.batching = {64, 256, setup.batching.graphs};
+  const Variant bare{.adjust = [](engine::Case& input) {
+    input.monitor = {};
+    input.batching = {64, 256, input.batching.graphs};
   }};
   const Variant defaults{.overrides = {"time.steady=1e-9"}};
   Variant guarded = defaults;

@@ -16,52 +16,53 @@
 namespace slipstream::cli {
 namespace {
 
-using engine::Case;
 using engine::Detail;
+using engine::RunSetup;
 using Json = nlohmann::ordered_json;
 
 /// Laying the bodies on the grid takes a few bytes a cell.
-Detail affordable_detail(const Case& setup) {
+Detail affordable_detail(const RunSetup& setup) {
   constexpr std::int64_t max_cells = 2'000'000'000;
-  const std::int64_t cells = setup.grid.box().cells();
+  const std::int64_t cells = setup.input().grid.box().cells();
   return cells <= max_cells && 6 * static_cast<std::size_t>(cells) < gpu::cpu::available_host_bytes()
              ? Detail::full
              : Detail::estimate;
 }
 
 /// A busy machine can still check a case.
-gpu::Devices devices_for(Case& setup) {
+gpu::Devices devices_for(RunSetup& setup) {
   try {
-    return engine::open_devices(setup, {}, &setup.warnings);
+    return engine::open_devices(setup, {}, &setup.context.warnings);
   } catch (const gpu::DeviceFailure& error) {
-    setup.warnings.push_back(fmt::format("this machine cannot run it now: {}", error.what()));
+    setup.context.warnings.push_back(fmt::format("this machine cannot run it now: {}", error.what()));
     gpu::Devices cpu;
     cpu.push_back(gpu::cpu::open_device());
     return cpu;
   }
 }
 
-void write_voxels(const io::Folder& folder, const Case& setup) {
-  const engine::Grid& grid = setup.grid;
+void write_voxels(const io::Folder& folder, const RunSetup& setup) {
+  const engine::Grid& grid = setup.input().grid;
   engine::Output voxels = engine::output_of("voxels", grid, {grid.box()});
   voxels.series.fields = {{"solid", 1, "1"}};
   io::SeriesFiles files(folder, voxels.series);
   for (int layer = 0; layer < voxels.parts(1); ++layer) {
     const engine::Box part = voxels.part(layer, 1);
     std::vector<float> values(part.cells());
-    if (!setup.report.solid.empty())
-      std::ranges::copy(setup.report.solid.subspan(grid.number(part.low), values.size()), values.begin());
+    if (!setup.context.report.solid.empty())
+      std::ranges::copy(setup.context.report.solid.subspan(grid.number(part.low), values.size()),
+                        values.begin());
     files.encoder->write({&files.series, {}, part.low, part.high, {std::as_bytes(std::span(values))}});
   }
   files.publisher.sync();
 }
 
-Json describe_case(const Case& setup, const gpu::Devices& devices, Detail detail) {
-  const engine::Grid& grid = setup.grid;
-  const engine::Clock& clock = setup.traits().clock;
+Json describe_case(const RunSetup& setup, const gpu::Devices& devices, Detail detail) {
+  const engine::Grid& grid = setup.input().grid;
+  const engine::Clock& clock = setup.model().clock;
   std::int64_t frames = 0;
   double output_bytes = 0;
-  for (const engine::Output& output : setup.outputs) {
+  for (const engine::Output& output : setup.input().outputs) {
     frames += output.schedule.count(clock.steps);
     output_bytes += static_cast<double>(output.schedule.count(clock.steps)) *
                     static_cast<double>(output.series.frame_bytes());
@@ -75,11 +76,12 @@ Json describe_case(const Case& setup, const gpu::Devices& devices, Detail detail
             {"bytes_per_device", engine::bytes_per_device(setup, static_cast<int>(devices.size()))},
             {"frames", frames},
             {"output_bytes", static_cast<std::uint64_t>(std::min(output_bytes, 1e19))},
-            {"checkpoint_bytes", setup.checkpoints.output.series.frame_bytes()},
+            {"checkpoint_bytes", setup.input().checkpoints.output.series.frame_bytes()},
             {"estimated", detail == Detail::estimate},
             {"bodies", Json::object()}};
-  for (const engine::SetupReport::Metric& figure : setup.report.metrics) json[figure.key] = figure.value;
-  for (const engine::SetupReport::Body& body : setup.report.bodies) {
+  for (const engine::SetupReport::Metric& figure : setup.context.report.metrics)
+    json[figure.key] = figure.value;
+  for (const engine::SetupReport::Body& body : setup.context.report.bodies) {
     json["bodies"][body.name] = {
         {"solid_cells", body.solid_cells},
         {"volume", static_cast<double>(body.solid_cells) * std::pow(grid.spacing, grid.dimensions)},
@@ -93,45 +95,45 @@ Json describe_case(const Case& setup, const gpu::Devices& devices, Detail detail
 }
 
 /// About this machine, and not the case.
-void warn_of_room(Case& setup, const gpu::Devices& devices, std::uintmax_t output_bytes, Detail detail) {
+void warn_of_room(RunSetup& setup, const gpu::Devices& devices, std::uintmax_t output_bytes, Detail detail) {
   try {
     engine::plan_memory(setup, devices);
   } catch (const engine::GridTooLarge& error) {
-    setup.warnings.push_back(fmt::format("this machine cannot run it: {}", error.what()));
+    setup.context.warnings.push_back(fmt::format("this machine cannot run it: {}", error.what()));
   }
   if (detail == Detail::estimate) {
-    setup.warnings.emplace_back(
+    setup.context.warnings.emplace_back(
         "the grid is too large to lay out here, so any bodies' cells are estimated, and thin walls, probes "
         "and the way through are not checked");
   }
   std::error_code unknown;  // The space is then taken to be endless.
   if (const std::uintmax_t free = std::filesystem::space(".", unknown).available; output_bytes > free) {
-    setup.warnings.push_back(
+    setup.context.warnings.push_back(
         fmt::format("the frames take {}, and this disk has {} free; write fewer frames or fields, or use "
                     "--out on another disk",
                     engine::in_units(output_bytes), engine::in_units(free)));
   }
 }
 
-void print(const Case& setup, const Json& json, std::ostream& out) {
+void print(const RunSetup& setup, const Json& json, std::ostream& out) {
   const auto line = [&](std::string_view label, const std::string& text) {
     out << fmt::format("{:<22}{}\n", label, text);
   };
-  const engine::Clock& clock = setup.traits().clock;
-  line("Grid", fmt::format("{} cells of {:g} m", describe(setup.grid), setup.grid.spacing));
+  const engine::Clock& clock = setup.model().clock;
+  line("Grid", fmt::format("{} cells of {:g} m", describe(setup.input().grid), setup.input().grid.spacing));
   line("Time", fmt::format("{} steps of {:g} s, to {:g} s", clock.steps, clock.time_step,
                            clock.stamp(clock.steps).time));
-  for (const engine::SetupReport::Metric& figure : setup.report.metrics)
+  for (const engine::SetupReport::Metric& figure : setup.context.report.metrics)
     line(figure.label, fmt::format("{:.5g}", figure.value));
   line("Memory", fmt::format("{} on {}", engine::in_units(json["bytes_per_device"]),
                              fmt::join(json["devices"].get<config::Names>(), ", and on ")));
   line("Disk", fmt::format("{} in {} frames, before any compression; {} a checkpoint",
                            engine::in_units(json["output_bytes"]), json["frames"].get<std::int64_t>(),
                            engine::in_units(json["checkpoint_bytes"])));
-  for (const engine::SetupReport::Body& body : setup.report.bodies) {
+  for (const engine::SetupReport::Body& body : setup.context.report.bodies) {
     line("Body " + body.name + ' ',
          fmt::format("{:.3g} cells across; {} solid cells, {:.5g} m^{}", body.cells_across, body.solid_cells,
-                     json["bodies"][body.name]["volume"].get<double>(), setup.grid.dimensions));
+                     json["bodies"][body.name]["volume"].get<double>(), setup.input().grid.dimensions));
     if (body.triangles == 0) continue;
     line("", fmt::format(
                  "{} triangles, {} of them turned round; {} open edges, {} between more than two triangles",
@@ -142,17 +144,17 @@ void print(const Case& setup, const Json& json, std::ostream& out) {
 }  // namespace
 
 int check(const CheckOptions& options, const Console& console) {
-  Case setup = runner::load_case(options);
+  RunSetup setup = runner::load_case(options);
   const gpu::Devices devices = devices_for(setup);
   const Detail detail = affordable_detail(setup);
   if (detail == Detail::estimate && !options.folder.empty()) {
-    engine::resolution_key(setup.document.root()["grid"])
+    engine::resolution_key(setup.input().document.root()["grid"])
         .fail("gives too many voxels to write here; leave out --out, or --set a larger grid.spacing");
   }
   setup.prepare(detail);
   Json json = describe_case(setup, devices, detail);
   warn_of_room(setup, devices, json["output_bytes"], detail);
-  json["warnings"] = setup.warnings;
+  json["warnings"] = setup.context.warnings;
 
   if (!options.folder.empty()) {
     const std::unique_ptr<io::FolderLock> lock = runner::lock_folder(options.folder);
@@ -170,7 +172,7 @@ int check(const CheckOptions& options, const Console& console) {
   } else {
     print(setup, json, console.out);
   }
-  for (const std::string& warning : setup.warnings) console.log << "warning: " << warning << '\n';
+  for (const std::string& warning : setup.context.warnings) console.log << "warning: " << warning << '\n';
   return done;
 }
 

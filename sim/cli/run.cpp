@@ -14,25 +14,26 @@ namespace {
 
 std::string announcement(const runner::Summary& summary) {
   constexpr std::size_t max_named = 8;
-  const engine::Case& setup = summary.setup;
-  const engine::Clock& clock = setup.traits().clock;
+  const engine::RunSetup& setup = summary.setup;
+  const engine::Clock& clock = setup.model().clock;
   const std::string devices = summary.devices.size() > max_named
                                   ? fmt::format("{} devices", summary.devices.size())
                                   : fmt::to_string(fmt::join(summary.devices, ", "));
   const std::string links =
-      summary.links_through_host == 0 || setup.halos_through_host
+      summary.links_through_host == 0 || setup.input().halos_through_host
           ? ""
           : fmt::format("{} halo links go through the host, because their GPUs cannot copy to each other\n",
                         summary.links_through_host);
-  return fmt::format("{} cells of {:g} m; {} steps of {:g} s\nRunning on {}{}{}{}\n{}", describe(setup.grid),
-                     setup.grid.spacing, clock.steps, clock.time_step, devices,
-                     summary.partitions > 1 ? fmt::format(", in {} partitions", summary.partitions) : "",
-                     setup.comm->size() > 1 ? fmt::format(" on {} ranks", setup.comm->size()) : "",
-                     setup.restart.is_resumed() ? ", from " + setup.restart.file.string() : "", links);
+  return fmt::format(
+      "{} cells of {:g} m; {} steps of {:g} s\nRunning on {}{}{}{}\n{}", describe(setup.input().grid),
+      setup.input().grid.spacing, clock.steps, clock.time_step, devices,
+      summary.partitions > 1 ? fmt::format(", in {} partitions", summary.partitions) : "",
+      setup.context.comm->size() > 1 ? fmt::format(" on {} ranks", setup.context.comm->size()) : "",
+      setup.restart.is_resumed() ? ", from " + setup.restart.file.string() : "", links);
 }
 
 runner::Progress progress_of(const runner::Job& job, double seconds) {
-  const engine::Clock& clock = job.setup().traits().clock;
+  const engine::Clock& clock = job.setup().model().clock;
   const auto start = static_cast<double>(job.setup().restart.metadata.step);
   const auto end = static_cast<double>(clock.steps);
   const double step = std::max(job.simulation().steps_done(), start);
@@ -41,12 +42,12 @@ runner::Progress progress_of(const runner::Job& job, double seconds) {
   if (step == end || runner::StopSignals::requested()) return {"Finishing", {}, {backlog}};
 
   const double batching = (step - start) / seconds;
-  const double speed = 1e-6 * static_cast<double>(job.setup().grid.box().cells()) * batching;
+  const double speed = 1e-6 * static_cast<double>(job.setup().input().grid.box().cells()) * batching;
   const std::string left =
-      step == start
-          ? "starting"
-          : fmt::format("{}{} left", job.setup().steady || job.setup().traits().has_stop_rule ? "up to " : "",
-                        runner::format_duration((end - step) / batching));
+      step == start ? "starting"
+                    : fmt::format("{}{} left",
+                                  job.setup().input().steady || job.setup().model().stop_rule ? "up to " : "",
+                                  runner::format_duration((end - step) / batching));
   return {"",
           step / end,
           {left, fmt::format("t = {:#.4g} s", step * clock.time_step), fmt::format("{:.0f} Mcell/s", speed),
@@ -61,7 +62,7 @@ void report(const runner::Summary& summary, const io::Folder& folder, std::ostre
       outcome.mcells_per_second, outcome.stepping_seconds, outcome.stall_seconds);
   out << fmt::format("{} frames ({:.1f} MB) and monitor.csv are in {}\n", outcome.frames_written,
                      static_cast<double>(summary.bytes_written) / 1e6, folder.root().string());
-  for (const engine::Output& output : summary.setup.outputs) {
+  for (const engine::Output& output : summary.setup.input().outputs) {
     const io::Path index = folder.index_file({output.series.name, output.series.format});
     if (!std::filesystem::exists(index)) continue;
     out << (output.series.format == io::Format::png
@@ -73,7 +74,7 @@ void report(const runner::Summary& summary, const io::Folder& folder, std::ostre
                        outcome.status == engine::Status::interrupted ? "" : "with a later end ",
                        folder.checkpoint_file(outcome.reached.step).string());
   }
-  if (summary.setup.traced) out << fmt::format("Open {} in Perfetto\n", folder.trace_file().string());
+  if (summary.setup.context.traced) out << fmt::format("Open {} in Perfetto\n", folder.trace_file().string());
 }
 
 }  // namespace
@@ -92,8 +93,8 @@ int run(const RunOptions& options, const Console& console) {
     return done;
   }
   auto& start = std::get<runner::RunStart>(opened);
-  start.setup.opened = gpu::now() - since_start.seconds();
-  gpu::Devices devices = engine::open_devices(start.setup, options.placement, &start.setup.warnings);
+  start.setup.context.opened = gpu::now() - since_start.seconds();
+  gpu::Devices devices = engine::open_devices(start.setup, options.placement, &start.setup.context.warnings);
   display.stage("Setting up the grid");
   job.emplace(options, std::move(start), std::move(devices), since_start,
               [&](const char* label, std::optional<double> share) { display.stage(label, share); });

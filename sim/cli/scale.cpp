@@ -32,10 +32,10 @@ output.volume = {{ stride = 4, every_steps = 50 }}
                      side);
 }
 
-engine::Warnings warnings_of(const engine::Case& setup) {
-  engine::Warnings warnings = setup.warnings;
-  const auto steps = static_cast<double>(setup.traits().clock.steps);
-  for (const engine::Output& output : setup.outputs) {
+engine::Warnings warnings_of(const engine::RunSetup& setup) {
+  engine::Warnings warnings = setup.context.warnings;
+  const auto steps = static_cast<double>(setup.model().clock.steps);
+  for (const engine::Output& output : setup.input().outputs) {
     if (output.schedule.period < steps) continue;
     warnings.push_back(fmt::format(
         "output.{} has a frame every {:.0f} steps, so {:.0f} steps do not show its cost; raise --steps",
@@ -76,7 +76,7 @@ class Scale {
     display.stage("Reading the case");
     for (const int count : counts_) {
       if (communicator_of(count) == nullptr) continue;
-      const engine::Case setup = read(count, true);
+      const engine::RunSetup setup = read(count, true);
       engine::plan_memory(setup, engine::open_devices(setup, placement(count)));
     }
     if (comm_.is_root())
@@ -118,8 +118,8 @@ class Scale {
   }
 
   /// The case for a count, at its full length.
-  engine::Case read_whole(int count, bool with_output, CaseOptions& options) const {
-    const engine::Case given = runner::load_case(options, text_);
+  engine::RunSetup read_whole(int count, bool with_output, CaseOptions& options) const {
+    const engine::RunSetup given = runner::load_case(options, text_);
     if (options_.weak)
       std::ranges::copy(bench::lengthening(given, count), std::back_inserter(options.overrides));
     if (!with_output || given.outputs.empty())
@@ -127,17 +127,17 @@ class Scale {
     return runner::load_case(options, text_);
   }
 
-  engine::Case read(int count, bool with_output) const {
+  engine::RunSetup read(int count, bool with_output) const {
     CaseOptions options = options_;
-    const engine::Case whole = read_whole(count, with_output, options);
+    const engine::RunSetup whole = read_whole(count, with_output, options);
     const std::int64_t steps =
-        options_.steps.value_or(std::clamp<std::int64_t>(whole.traits().clock.steps, 1, on_gpu_ ? 200 : 50));
+        options_.steps.value_or(std::clamp<std::int64_t>(whole.model().clock.steps, 1, on_gpu_ ? 200 : 50));
     options.overrides.push_back(fmt::format("time.steps={}", steps));
-    engine::Case setup = runner::load_case(options, text_);
+    engine::RunSetup setup = runner::load_case(options, text_);
     // Frames come as often as in the whole run, also those that are so many to a run.
-    for (std::size_t stream = 0; stream < setup.outputs.size(); ++stream)
-      setup.outputs[stream].schedule.period = whole.outputs[stream].schedule.period;
-    setup.comm = communicator_of(count);
+    for (std::size_t stream = 0; stream < setup.input().outputs.size(); ++stream)
+      setup.input().outputs[stream].schedule.period = whole.input().outputs[stream].schedule.period;
+    setup.context.comm = communicator_of(count);
     return setup;
   }
 
@@ -154,14 +154,14 @@ class Scale {
   /// Adds a point to the study and its files, and returns an exit status.
   int add_point(Study& study, int count, bool with_output, runner::ProgressDisplay& display) {
     const double runs = 2.0 * static_cast<double>(counts_.size()) * (options_.repeats + 2);
-    engine::Case setup = read(count, with_output);
+    engine::RunSetup setup = read(count, with_output);
     try {
       auto point = bench::measure_point(setup, placement(count), options_.repeats, frames_folder(),
                                         runner::StopSignals::requested(),
                                         [&] { display.stage("Measuring", runs_begun_++ / runs); });
       if (!point) return runner::StopSignals::exit_status();
       CaseOptions options = options_;
-      point->case_steps = read_whole(count, with_output, options).traits().clock.steps;
+      point->case_steps = read_whole(count, with_output, options).model().clock.steps;
       study.points.push_back(*point);
     } catch (const bench::InvalidRun& error) {
       display.print(fmt::format("at a count of {}, {}\n", count, error.what()));

@@ -174,7 +174,7 @@ class Sweep {
 
   /// The least loaded device with room for whole frames. Failing that, it is the idle device with the most
   /// free memory, if that has any room, or if there is no run to wait for.
-  std::optional<std::size_t> choose_device(const engine::Case& setup) {
+  std::optional<std::size_t> choose_device(const engine::RunSetup& setup) {
     std::optional<std::size_t> chosen;
     std::size_t max_free = 0;
     for (const std::size_t device : open_places()) {
@@ -204,7 +204,7 @@ class Sweep {
         return true;
       }
       auto& start = std::get<runner::RunStart>(opened);
-      start.setup.opened = gpu::now() - stopwatch_.seconds();
+      start.setup.context.opened = gpu::now() - stopwatch_.seconds();
       const std::optional<std::size_t> device = choose_device(start.setup);
       if (!device) return false;
       try_on(*device, [&] {
@@ -260,7 +260,7 @@ class Sweep {
     run.status = runner::status_name(run.outcome.status);
     run.message = run.outcome.message;
     is_out_of_time_ = is_out_of_time_ || run.outcome.status == engine::Status::interrupted;
-    run.columns = job.setup().columns();
+    run.columns = job.setup().input().columns();
     for (io::Track track : job.tracks()) {
       track.group = run.name + ": " + track.group;
       tracks_.push_back(std::move(track));
@@ -281,7 +281,7 @@ class Sweep {
     const std::lock_guard lock(mutex_);
     double runs = closed_;
     for (const Active& active : active_) {
-      const auto steps = static_cast<double>(active.job->setup().traits().clock.steps);
+      const auto steps = static_cast<double>(active.job->setup().model().clock.steps);
       runs += std::max(active.job->simulation().steps_done(), 0.0) / std::max(steps, 1.0);
     }
     const double share = std::min(runs / static_cast<double>(runs_.size()), 1.0);

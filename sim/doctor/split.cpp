@@ -27,8 +27,8 @@ checkpoint = {{}}
 
 std::uint32_t checksum_of_run(const std::string& text, const engine::Placement& placement,
                               io::Communicator& comm) {
-  engine::Case setup = engine::read_case(config::Document(text, "doctor"), built_in_models());
-  setup.comm = &comm;
+  engine::RunSetup setup(engine::read_case(config::Document(text, "doctor"), built_in_models()));
+  setup.context.comm = &comm;
   setup.prepare();
   bench::StateChecksum sink(setup, nullptr);
   const engine::Outcome outcome =

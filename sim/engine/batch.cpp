@@ -10,24 +10,24 @@ constexpr std::int64_t max_unmeasured_steps = 100;
 
 }  // namespace
 
-int max_measurements(const Case& setup) {
+int max_measurements(const Case& input) {
   constexpr std::size_t max_bytes = 1 << 20;
   const double by_schedule =
-      std::min<double>(setup.batching.batch, 2 + setup.batching.batch / setup.monitor.period);
-  return std::clamp(static_cast<int>(max_bytes / (setup.traits().tally_bytes + 1)), 1,
+      std::min<double>(input.batching.batch, 2 + input.batching.batch / input.monitor.period);
+  return std::clamp(static_cast<int>(max_bytes / (input.model->measurement_bytes() + 1)), 1,
                     static_cast<int>(by_schedule));
 }
 
-Planner::Planner(const Case& setup)
+Planner::Planner(const RunSetup& setup)
     : setup_(&setup),
-      max_measurements_(max_measurements(setup)),
+      max_measurements_(max_measurements(setup.input())),
       batch_{.last = setup.restart.metadata.step - 1, .samples = setup.restart.metadata.sampling.samples},
       compared_(setup.restart.metadata.residual.compared) {}
 
 void Planner::advance(std::int64_t end) {
-  const Schedule& rows = setup_->monitor;
+  const Schedule& rows = setup_->input().monitor;
   batch_ = {.number = batch_.number + 1, .first = batch_.last + 1, .samples = batch_.samples};
-  for (int index = 0; index < setup_->batching.batch; ++index) {
+  for (int index = 0; index < setup_->input().batching.batch; ++index) {
     const std::int64_t step = batch_.last = batch_.first + index;
     batch_.ends_run = step >= end;
     const bool is_row = rows.due(step, batch_.ends_run);
@@ -35,15 +35,17 @@ void Planner::advance(std::int64_t end) {
     if (is_row || (rows.period > max_unmeasured_steps && step % max_unmeasured_steps == 0))
       batch_.measured |= std::uint64_t{1} << index;
     // Comparisons are at least a twentieth of the elapsed time apart.
-    batch_.compares = is_row && setup_->steady && 20 * (step - compared_) >= step && step != compared_;
+    batch_.compares =
+        is_row && setup_->input().steady && 20 * (step - compared_) >= step && step != compared_;
     if (batch_.compares) compared_ = step;
     const bool is_sampled_already = batch_.number == 0 && batch_.samples > 0;
-    batch_.averages = setup_->average && setup_->average->schedule.due(step, false) && !is_sampled_already;
+    batch_.averages =
+        setup_->input().average && setup_->input().average->schedule.due(step, false) && !is_sampled_already;
     batch_.samples += batch_.averages ? 1 : 0;
     const auto is_due = [&](const Output& output) { return output.schedule.due(step, false); };
     if (batch_.number == 0 || batch_.ends_run || batch_.compares ||
         batch_.measurements() == max_measurements_ || batch_.averages ||
-        std::ranges::any_of(setup_->outputs, is_due) || is_due(setup_->checkpoints.output))
+        std::ranges::any_of(setup_->input().outputs, is_due) || is_due(setup_->input().checkpoints.output))
       return;
   }
   if (batch_.measured != 0)

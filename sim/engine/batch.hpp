@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "sim/engine/case/case.hpp"
+#include "sim/engine/case/run_setup.hpp"
 
 namespace slipstream::engine {
 
@@ -30,13 +30,13 @@ struct Batch {
 };
 
 /// The most tallies that a batch of this case has.
-int max_measurements(const Case& setup);
+int max_measurements(const Case& input);
 
 /// A batch ends at a frame, a sample, a checkpoint or a comparison, and else at a row if it can, so that a
 /// few patterns repeat.
 class Planner {
  public:
-  explicit Planner(const Case& setup);
+  explicit Planner(const RunSetup& setup);
 
   const Batch& batch() const { return batch_; }
   /// Moves on to the next batch of a run that is to end at step `end`.
@@ -45,7 +45,7 @@ class Planner {
   void measure_last() { batch_.measured |= std::uint64_t{1} << (batch_.steps() - 1); }
 
  private:
-  const Case* setup_;
+  const RunSetup* setup_;
   int max_measurements_;
   Batch batch_;
   std::int64_t compared_;

@@ -8,16 +8,19 @@ namespace slipstream::engine {
 
 class Deadline {
  public:
-  Deadline(const Case& setup, const MemoryPlan& memory) : ahead_(setup.batching.lag + setup.batching.batch) {
-    if (!setup.max_seconds) return;
-    const double slow_disk = 200e6 / setup.comm->place().size_on_node;  // Bytes a second for this rank.
+  Deadline(const RunSetup& setup, const MemoryPlan& memory)
+      : ahead_(setup.input().batching.lag + setup.input().batching.batch) {
+    if (!setup.input().max_seconds) return;
+    const double slow_disk =
+        200e6 / setup.context.comm->place().size_on_node;  // Bytes a second for this rank.
     constexpr double closing_seconds = 2;
-    std::size_t bytes = memory.pinned_bytes + setup.own(setup.checkpoints.output).series.frame_bytes();
-    for (const Output& output : setup.outputs) bytes += setup.own(output).series.frame_bytes();
+    std::size_t bytes =
+        memory.pinned_bytes + setup.own(setup.input().checkpoints.output).series.frame_bytes();
+    for (const Output& output : setup.input().outputs) bytes += setup.own(output).series.frame_bytes();
     // With more than half in reserve, a run could hardly get on.
     const double reserve =
-        std::min(closing_seconds + static_cast<double>(bytes) / slow_disk, *setup.max_seconds / 2);
-    stop_at_ = setup.opened + *setup.max_seconds - reserve;
+        std::min(closing_seconds + static_cast<double>(bytes) / slow_disk, *setup.input().max_seconds / 2);
+    stop_at_ = setup.context.opened + *setup.input().max_seconds - reserve;
   }
 
   /// The steps that are queued take time too.

@@ -9,4 +9,12 @@ template void launch(Stream&, const Box&, const engine::Transfer<float>&);
 template void launch(Stream&, const Box&, const engine::Transfer<double>&);
 SLIPSTREAM_COMPILE_READER(engine::ReadAverage)
 
+#define SLIPSTREAM_COMPILE_FOR(Value)                                           \
+  template void launch(Stream&, const Box&, const engine::ApplyGuards<Value>&); \
+  template void reduce_planes(Stream&, const Box&, const engine::MeasureChange<Value>&, Max*);
+
+SLIPSTREAM_COMPILE_FOR(float)
+SLIPSTREAM_COMPILE_FOR(double)
+SLIPSTREAM_COMPILE_FOR(std::int32_t)
+
 }  // namespace slipstream::gpu::cuda

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "gpu/atomic.hpp"
+#include "gpu/reductions.hpp"
+#include "sim/engine/diagnostics/bounds_monitor.hpp"
 #include "sim/engine/output/pack.hpp"
 
 namespace slipstream::engine {
@@ -56,6 +58,50 @@ struct Transfer {
     Real& kept = values[block.linear_index(cell) * components + at[0] % components];
     Real& live = array(gpu::permute(cell, axes), at[0] % components);
     (saves ? kept : live) = saves ? live : kept;
+  }
+};
+
+/// Applies the guards to a scalar field, for a module whose step kernel does not.
+template <class Value>
+struct ApplyGuards {
+  gpu::View<Value> values;
+  BoundsMonitor bounds;
+
+  SLIPSTREAM_PORTABLE void operator()(const gpu::Index& cell) const {
+    if (!std::isfinite(static_cast<double>(values(cell, 0)))) return bounds.report_divergence(cell);
+    constexpr double to_next_value = 0.625;
+    bounds.guard_scalar(cell, values(cell, 0), 0, to_next_value);
+  }
+};
+
+/// Measures how far the watched quantity of each cell has moved from a reference, for the residual.
+template <class Value>
+struct MeasureChange {
+  using Partial = gpu::Max;
+
+  gpu::View<const Value> state;
+  gpu::View<Value> reference;
+  gpu::View<const std::uint8_t> excluded;
+  gpu::Index components{};
+  int count = 1;
+  double unit = 1;
+  bool renews = true;  ///< The state then becomes the new reference.
+
+  SLIPSTREAM_PORTABLE Partial operator()(const gpu::Index& cell) const {
+    if (excluded.data != nullptr && (excluded(cell, 0) & 1) != 0) return {};
+    std::array<Value, 3> now{};
+    std::array<double, 3> change{};
+    for (int entry = 0; entry < 3; ++entry) {
+      if (entry >= count) continue;
+      now[entry] = state(cell, components[entry]);
+      change[entry] = static_cast<double>(now[entry]) - reference(cell, entry);
+    }
+    // The stores come last, or each load would have to wait for the one before.
+    for (int entry = 0; entry < 3; ++entry) {
+      if (renews && entry < count) reference(cell, entry) = now[entry];
+    }
+    if (count == 1) return {unit * std::abs(change[0])};
+    return {unit * std::sqrt(change[0] * change[0] + change[1] * change[1] + change[2] * change[2])};
   }
 };
 

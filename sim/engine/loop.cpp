@@ -21,13 +21,13 @@ std::string why_unsteady(const Residual& residual, double tolerance) {
 
 }  // namespace
 
-Loop::Loop(const Case& setup, const MemoryPlan& memory, Partitions& partitions,
+Loop::Loop(const RunSetup& setup, const MemoryPlan& memory, Partitions& partitions,
            std::deque<FrameStream>& streams, io::Sink& sink, const std::atomic<bool>& stop,
            ThreadGroup& threads)
     : setup_(setup),
       partitions_(partitions),
       streams_(streams),
-      checkpoints_(setup.checkpoints.come_while_stepping() ? &streams.back() : nullptr),
+      checkpoints_(setup.input().checkpoints.come_while_stepping() ? &streams.back() : nullptr),
       sink_(sink),
       stop_(stop),
       threads_(threads),
@@ -55,7 +55,7 @@ void Loop::work(int index) {
     boost::this_thread::interruption_point();  // A barrier is none for the last thread to reach it.
     batch_barrier_.wait();
     batch = planner_.batch();
-    const bool may_skip = setup_.io.skip_when_full && !batch.ends_run && !frames_.empty();
+    const bool may_skip = setup_.input().io.skip_when_full && !batch.ends_run && !frames_.empty();
     partition.queue(batch, halo_copier_, [this] { step_barrier_.wait(); });
     if (batch.ends_run) {
       partition.stream().synchronize();
@@ -63,14 +63,14 @@ void Loop::work(int index) {
     }
     if (may_skip) skip_barrier_.wait();
     for (FrameStream* stream : frames_) {
-      const double stalled = stream->send(index, setup_.traits().clock.stamp(batch.last));
+      const double stalled = stream->send(index, setup_.model().clock.stamp(batch.last));
       if (!batch.ends_run) times_[index].stall += stalled;
     }
   }
 }
 
 void Loop::plan_batch() {
-  const BatchPolicy& batching = setup_.batching;
+  const BatchPolicy& batching = setup_.input().batching;
   const std::int64_t first = planner_.batch().last + 1;
   // Whatever could end the run within this batch must be known. That leaves the devices two batches or more;
   // but between ranks, where a thread waits for each halo, only a step.
@@ -79,7 +79,7 @@ void Loop::plan_batch() {
     read_oldest_batch();
   }
   const auto [stops, saves] = decide();
-  std::int64_t end = stops ? first : setup_.traits().clock.steps;
+  std::int64_t end = stops ? first : setup_.model().clock.steps;
   if (!monitor_.stop_reasons().empty())
     end = std::min(end, monitor_.stop_reasons().front().step + batching.lag);
   planner_.advance(end);
@@ -107,12 +107,12 @@ void Loop::plan_batch() {
 }
 
 Loop::Decisions Loop::decide() const {
-  const std::optional<double>& interval = setup_.checkpoints.every_seconds;
+  const std::optional<double>& interval = setup_.input().checkpoints.every_seconds;
   const bool stops = stop_ || deadline_.is_near(monitor_.metadata().step - setup_.restart.metadata.step);
   const bool saves = interval && gpu::now() - saved_at_ >= *interval && checkpoints_->has_room();
   // One rank is enough to stop, or to put a checkpoint off.
   std::array<io::Communicator::Word, 2> votes{stops ? 1U : 0U, saves ? 0U : 1U};
-  setup_.comm->all_reduce(votes, io::Communicator::ReduceOp::max);
+  setup_.context.comm->all_reduce(votes, io::Communicator::ReduceOp::max);
   return {votes[0] != 0, votes[1] == 0};
 }
 
@@ -154,7 +154,7 @@ void Loop::commit_checkpoint() {
 
 void Loop::drop_frames_with_no_room() {
   const auto is_dropped = [&](const FrameStream* stream) {
-    return stream != checkpoints_ && setup_.comm->any(!stream->has_room());
+    return stream != checkpoints_ && setup_.context.comm->any(!stream->has_room());
   };
   if (std::ranges::none_of(frames_, is_dropped)) return;
   // A ring may look full only because the threads are ahead of their devices. The last batch keeps those
@@ -174,7 +174,7 @@ Outcome Loop::finish() {
     threads_.fail(std::current_exception());
   }
   Outcome outcome;
-  outcome.reached = setup_.traits().clock.stamp(std::max(reached, setup_.restart.metadata.step));
+  outcome.reached = setup_.model().clock.stamp(std::max(reached, setup_.restart.metadata.step));
   outcome.last_row = last_row_;
   outcome.started = started_;
   outcome.stepping_seconds = (failed ? gpu::now() : std::ranges::max(times_, {}, &Times::end).end) - started_;
@@ -193,13 +193,13 @@ void Loop::conclude(Outcome& outcome) const {
       outcome.message +=
           (outcome.message.empty() || reason.message.empty() ? "" : "; then ") + reason.message;
     }
-  } else if (outcome.reached.step < setup_.traits().clock.steps) {
+  } else if (outcome.reached.step < setup_.model().clock.steps) {
     outcome.status = Status::interrupted;
-  } else if (setup_.steady) {
+  } else if (setup_.input().steady) {
     outcome.status = Status::unconverged;
     outcome.warnings.push_back("the run reached its end before it was steady: " +
-                               why_unsteady(monitor_.residual(), *setup_.steady));
-  } else if (setup_.traits().has_stop_rule) {
+                               why_unsteady(monitor_.residual(), *setup_.input().steady));
+  } else if (setup_.model().stop_rule) {
     outcome.status = Status::unconverged;
     outcome.warnings.emplace_back("the run reached its end before the model's rule for stopping was met");
   }

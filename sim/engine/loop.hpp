@@ -14,8 +14,8 @@ namespace slipstream::engine {
 /// a frame or the end. The coordinators of several ranks decide from the same merged values.
 class Loop {
  public:
-  Loop(const Case& setup, const MemoryPlan& memory, Partitions& partitions, std::deque<FrameStream>& streams,
-       io::Sink& sink, const std::atomic<bool>& stop, ThreadGroup& threads);
+  Loop(const RunSetup& setup, const MemoryPlan& memory, Partitions& partitions,
+       std::deque<FrameStream>& streams, io::Sink& sink, const std::atomic<bool>& stop, ThreadGroup& threads);
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
   ~Loop() { close(); }
@@ -50,7 +50,7 @@ class Loop {
   void conclude(Outcome& outcome) const;
   void close() noexcept;
 
-  const Case& setup_;
+  const RunSetup& setup_;
   Partitions& partitions_;
   std::deque<FrameStream>& streams_;
   FrameStream* checkpoints_;  ///< Null unless some are taken while stepping.

@@ -8,20 +8,21 @@
 
 namespace slipstream::engine {
 
-Simulation::Simulation(const Case& setup, gpu::Devices devices, const ProgressCallback& on_progress)
+Simulation::Simulation(const RunSetup& setup, gpu::Devices devices, const ProgressCallback& on_progress)
     : setup_(&setup), devices_(std::move(devices)), memory_(plan_memory(setup, devices_)) {
-  setup.comm->barrier();  // Ranks that share a node must all have seen its memory free.
+  setup.context.comm->barrier();  // Ranks that share a node must all have seen its memory free.
   links_ = make_partitions(setup, devices_, partitions_, on_progress);
   if (setup.restart.is_resumed()) restore(setup, partitions_, on_progress);
   std::vector<FrameSource*> sources;
   for (Partition& partition : partitions_) sources.push_back(&partition);
   for (const RingPlan& ring : memory_.rings)
     streams_.emplace_back(ring, sources, copy_streams_,
-                          FrameStream::Settings{setup.layout.axes[2], setup.io.synchronous, setup.traced});
+                          FrameStream::Settings{setup.input().layout.axes[2], setup.input().io.synchronous,
+                                                setup.context.traced});
 }
 
 Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
-  io::Communicator& comm = *setup_->comm;
+  io::Communicator& comm = *setup_->context.comm;
   ThreadGroup threads(comm);
   Loop loop(*setup_, memory_, partitions_, streams_, sink, stop, threads);
   threads.run(static_cast<int>(partitions_.size()), [&](int index) {
@@ -34,7 +35,7 @@ Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
   try {
     sink.finish();
     const bool is_sound = !threads.failure() && outcome.message.empty();
-    if (is_sound && (setup_->checkpoints.are_wanted || outcome.status == Status::interrupted)) {
+    if (is_sound && (setup_->input().checkpoints.are_wanted || outcome.status == Status::interrupted)) {
       if (!setup_->restart.is_resumed() || outcome.reached.step > setup_->restart.metadata.step) {
         write_checkpoint_in_parts(*setup_, partitions_, outcome.reached.step, sink);
         sink.commit_checkpoint(to_text(loop.metadata()));
@@ -48,7 +49,7 @@ Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
   }
 
   outcome.drain_seconds = std::max(gpu::now() - outcome.started - outcome.stepping_seconds, 0.0);
-  outcome.mcells_per_second = 1e-6 * static_cast<double>(setup_->grid.box().cells()) *
+  outcome.mcells_per_second = 1e-6 * static_cast<double>(setup_->input().grid.box().cells()) *
                               static_cast<double>(outcome.reached.step - setup_->restart.metadata.step) /
                               outcome.stepping_seconds;
   for (const FrameStream& stream : streams_)
@@ -61,14 +62,14 @@ Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
 }
 
 std::int64_t Simulation::completed_step() const {
-  std::int64_t step = setup_->traits().clock.steps;
+  std::int64_t step = setup_->model().clock.steps;
   for (const Partition& partition : partitions_)
     step = std::min(step, partition.diagnostics().completed_step());
   return step;
 }
 
 double Simulation::steps_done() const {
-  auto steps = static_cast<double>(setup_->traits().clock.steps);
+  auto steps = static_cast<double>(setup_->model().clock.steps);
   for (const Partition& partition : partitions_)
     steps = std::min(steps, partition.diagnostics().steps_done());
   return steps;

@@ -15,7 +15,7 @@ class Simulation {
  public:
   /// Takes a device for each partition, allocates all that the run needs, and sets the initial state.
   /// Throws InputError if the case does not fit or cannot be run. `setup` must outlive the simulation.
-  Simulation(const Case& setup, gpu::Devices devices, const ProgressCallback& on_progress = {});
+  Simulation(const RunSetup& setup, gpu::Devices devices, const ProgressCallback& on_progress = {});
 
   /// Steps to the end, or until `stop` is set or the wall time is up. Call it once. A failure is reported in
   /// the outcome.
@@ -35,7 +35,7 @@ class Simulation {
   const LinkReport& links() const { return links_; }
 
  private:
-  const Case* setup_;
+  const RunSetup* setup_;
   gpu::Devices devices_;
   MemoryPlan memory_;
   Partitions partitions_;

@@ -44,14 +44,15 @@ std::vector<Probe> read_probes(const config::Value& table, const Grid& grid) {
   return probes;
 }
 
-Stencil find_stencil(const Probe& probe, const Voxels& voxels) {
+engine::ProbeStencil find_stencil(const Probe& probe, const Voxels& voxels, const engine::Layout& layout) {
   const Grid& grid = voxels.space().grid;
   const Point place = 1 / grid.spacing * (probe.position - grid.centre({}));
-  Stencil stencil;
+  Index home{};
+  std::vector<engine::ProbeTerm> terms;
   Box around;
   for (int axis = 0; axis < 3; ++axis) {
-    stencil.home[axis] = std::clamp(static_cast<int>(std::lround(place[axis])), 0, grid.cells[axis] - 1);
-    around = around.with_range(axis, stencil.home[axis] - 1, stencil.home[axis] + 2);
+    home[axis] = std::clamp(static_cast<int>(std::lround(place[axis])), 0, grid.cells[axis] - 1);
+    around = around.with_range(axis, home[axis] - 1, home[axis] + 2);
   }
 
   // Weights fall linearly to zero at `reach`. The longer one serves a probe in a corner, or just under a
@@ -63,18 +64,19 @@ Stencil find_stencil(const Probe& probe, const Voxels& voxels) {
       for (int axis = 0; axis < 3; ++axis)
         weight *= std::max(0.0, 1 - std::abs(index[axis] - place[axis]) / reach);
       if (weight > 1e-9 && !is_hidden(probe.position, grid.centre(index), voxels))
-        stencil.terms.push_back({index, weight});
+        terms.push_back({index, weight});
     });
-    if (!stencil.terms.empty()) break;
+    if (!terms.empty()) break;
   }
-  if (stencil.terms.empty())
-    probe.source.fail("lies deep in a solid; move it into the fluid, or onto the surface");
+  if (terms.empty()) probe.source.fail("lies deep in a solid; move it into the fluid, or onto the surface");
 
-  std::ranges::stable_sort(stencil.terms, std::greater(), &Stencil::Term::weight);
-  stencil.terms.resize(std::min<std::size_t>(stencil.terms.size(), 8));
+  std::ranges::stable_sort(terms, std::greater(), &engine::ProbeTerm::weight);
+  engine::ProbeStencil stencil{layout.to_storage(home)};
+  terms.resize(std::min(terms.size(), stencil.terms.size()));
   double total = 0;
-  for (const Stencil::Term& term : stencil.terms) total += term.weight;
-  for (Stencil::Term& term : stencil.terms) term.weight /= total;
+  for (const engine::ProbeTerm& term : terms) total += term.weight;
+  for (const engine::ProbeTerm& term : terms)
+    stencil.add({layout.to_storage(term.cell), term.weight / total});
   return stencil;
 }
 

@@ -1,6 +1,7 @@
 // The [probes] table, and the fluid cells from which each probe is interpolated.
 #pragma once
 
+#include "sim/engine/diagnostics/probes.hpp"
 #include "sim/geometry/voxels/voxels.hpp"
 
 namespace slipstream::geometry {
@@ -15,17 +16,7 @@ struct Probe {
 Point read_point_in_box(const config::Value& value, const Grid& grid);
 std::vector<Probe> read_probes(const config::Value& table, const Grid& grid);
 
-struct Stencil {
-  struct Term {
-    Index cell{};  ///< At most one cell from `home`, so perhaps beyond a periodic face.
-    double weight = 0;
-  };
-
-  Index home{};
-  std::vector<Term> terms;  ///< Eight at most. Their weights add up to 1.
-};
-
-/// Throws InputError for a probe that has no fluid cell near it.
-Stencil find_stencil(const Probe& probe, const Voxels& voxels);
+/// Interpolates from the fluid cells around a probe. Throws InputError for a probe that has none near it.
+engine::ProbeStencil find_stencil(const Probe& probe, const Voxels& voxels, const engine::Layout& layout);
 
 }  // namespace slipstream::geometry

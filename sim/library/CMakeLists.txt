@@ -1,6 +1,6 @@
 # The tests link these objects with the rest. Users get them as one shared library, which hides all that it uses.
 add_library(slipstream_api OBJECT
-  builder.cpp declaration.cpp solver.cpp user_model.cpp writer.cpp writer_plan.cpp ../cli/library_entry.cpp)
+  block_kernels.cpp builder.cpp declaration.cpp user_model.cpp writer.cpp writer_plan.cpp ../cli/library_entry.cpp)
 target_include_directories(slipstream_api PUBLIC include)
 target_link_libraries(slipstream_api PUBLIC slipstream_cli PRIVATE fmt::fmt)
 if(SLIPSTREAM_CUDA)

@@ -6,9 +6,9 @@
 
 namespace slipstream::detail {
 
-Declaration::Declaration(const engine::ModelInput& input, const std::string& name,
+Declaration::Declaration(const engine::ModuleInput& input, const std::string& name,
                          const std::function<void(Model&)>& describe, engine::Warnings& notes)
-    : ModelInput(input), table(root[name]), warnings(&notes) {
+    : ModuleInput(input), table(root[name]), warnings(&notes) {
   if (const config::Value precision = root["run"]["precision"]; precision.exists())
     precision.fail("has no effect, since this model's arrays have their own types; remove it");
   if (!root["boundary"].exists()) root["boundary"]["default"]["type"].or_default("zero");

@@ -7,7 +7,7 @@
 
 namespace slipstream::detail {
 
-struct Declaration : engine::ModelInput {
+struct Declaration : engine::ModuleInput {
   struct Variable {
     std::string name;
     std::string units;
@@ -15,8 +15,6 @@ struct Declaration : engine::ModelInput {
     Element element = Element::float32;
     std::function<double(const Index&)> fill{};
     std::optional<config::Expression> expression{};  ///< Once it is settled; none if `fill` holds.
-
-    std::size_t bytes() const { return element == Element::float64 ? sizeof(double) : sizeof(float); }
   };
 
   /// It has either a functor or the user's own kernels.
@@ -54,7 +52,7 @@ struct Declaration : engine::ModelInput {
 
   /// Calls `describe`, and checks what it has declared against the case. Throws InputError and
   /// std::invalid_argument.
-  Declaration(const engine::ModelInput& input, const std::string& name,
+  Declaration(const engine::ModuleInput& input, const std::string& name,
               const std::function<void(Model&)>& describe, engine::Warnings& notes);
 
   /// One of the model's own, which is then no unknown key.

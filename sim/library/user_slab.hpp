@@ -35,7 +35,7 @@ class UserSlab final : public engine::FrameSource {
           fmt::format("an array is not on {}; Writer::Options::slabs says where they are", device_->label()));
     }
     arrays_.assign(arrays.begin(), arrays.end());
-    element_ = std::is_same_v<Value, float> ? Element::float32 : Element::float64;
+    element_ = std::is_same_v<Value, float> ? engine::Element::float32 : engine::Element::float64;
     if (device_->is_gpu()) gpu::cuda::order(user, gpu::cuda::activate(stream_));
   }
 
@@ -66,7 +66,7 @@ class UserSlab final : public engine::FrameSource {
   gpu::Stream stream_{*device_};
   gpu::Timeline timeline_{stream_, false};
   std::vector<const void*> arrays_;
-  Element element_{};
+  engine::Element element_{};
 };
 
 }  // namespace slipstream::library

@@ -10,18 +10,19 @@ namespace {
 
 using engine::Status;
 
-io::Folder prepare_for(const RunOptions& options, engine::Case& setup, const gpu::Devices& devices) {
-  setup.traced = options.trace && setup.comm->is_root();
+io::Folder prepare_for(const RunOptions& options, engine::RunSetup& setup, const gpu::Devices& devices) {
+  setup.context.traced = options.trace && setup.context.comm->is_root();
   engine::plan_memory(setup, devices);  // A grid that is too large is refused before any work on it.
   setup.prepare();
-  io::Folder::Contents contents{
-      .bodies = body_names(setup), .trace = options.trace, .settings = engine::to_text(setup.settings)};
-  for (const engine::Output& output : setup.outputs) {
+  io::Folder::Contents contents{.bodies = body_names(setup),
+                                .trace = options.trace,
+                                .settings = engine::to_text(setup.input().settings)};
+  for (const engine::Output& output : setup.input().outputs) {
     contents.streams.push_back({output.series.name, output.series.format});
     contents.layouts[output.series.name] = layout_of(output.series);
   }
   io::Folder folder(output_root(options), contents);
-  if (!setup.comm->is_root()) return folder;
+  if (!setup.context.comm->is_root()) return folder;
   // A copy of a folder may lack the hidden list of its files. Its checkpoint shows whose they are.
   return setup.restart.is_resumed() && folder.earlier_results().empty()
              ? folder
@@ -44,8 +45,8 @@ Job::Job(const RunOptions& options, RunStart start, gpu::Devices devices,
                         setup_.restart.is_resumed() ? "Reading the checkpoint" : "Setting the initial state",
                         share);
                   }),
-      summary_{.setup = setup_, .warnings = setup_.warnings} {
-  io::Communicator& comm = *setup_.comm;
+      summary_{.setup = setup_, .warnings = setup_.context.warnings} {
+  io::Communicator& comm = *setup_.context.comm;
   summary_.devices = engine::describe(simulation_.devices(), comm);
   summary_.partitions = comm.sum(simulation_.devices().size());
   summary_.links_through_host = comm.sum(simulation_.links().through_host);
@@ -71,22 +72,22 @@ void Job::take_folder() const {
 }
 
 void Job::run_into_folder() {
-  io::Communicator& comm = *setup_.comm;
+  io::Communicator& comm = *setup_.context.comm;
   if (comm.is_root()) {
-    io::publish_text(folder_.case_file(), setup_.document.text());
+    io::publish_text(folder_.case_file(), setup_.input().document.text());
     write_bodies(folder_, setup_);
   }
   io::ResumePoint past;
   if (setup_.restart.is_resumed())
     past = {setup_.restart.metadata.step,
-            [&](std::int64_t step) { return setup_.traits().clock.stamp(step); }};
+            [&](std::int64_t step) { return setup_.model().clock.stamp(step); }};
   io::Results results(folder_, setup_.results_plan(), past);
   comm.barrier();
   engine::Outcome& outcome = summary_.outcome = simulation_.run(results, StopSignals::requested());
   outcome.frames_written = results.frames_written();
   summary_.bytes_written = results.bytes_written();
   for (const std::string& warning : results.warnings()) outcome.warnings.push_back(warning);
-  if (setup_.traced) io::publish_trace(folder_.trace_file(), tracks_ = simulation_.trace());
+  if (setup_.context.traced) io::publish_trace(folder_.trace_file(), tracks_ = simulation_.trace());
   summary_.bytes_written = comm.sum(summary_.bytes_written);
 }
 
@@ -98,11 +99,11 @@ void Job::execute() {
     } catch (const std::exception& error) {
       if (outcome.status != Status::failed) outcome.message = error.what();
       outcome.status = Status::failed;
-      setup_.comm->fail({outcome.message, false});
+      setup_.context.comm->fail({outcome.message, false});
     }
     return outcome.status != Status::failed;
   };
-  const bool is_root = setup_.comm->is_root();
+  const bool is_root = setup_.context.comm->is_root();
   if (is_root && !attempt([&] { take_folder(); })) return;
   attempt([&] { run_into_folder(); });
   summary_.warnings.insert(summary_.warnings.end(), outcome.warnings.begin(), outcome.warnings.end());

@@ -20,7 +20,7 @@ class Job {
 
   /// Any thread may ask while it executes.
   const engine::Simulation& simulation() const { return simulation_; }
-  const engine::Case& setup() const { return setup_; }
+  const engine::RunSetup& setup() const { return setup_; }
 
   const io::Folder& folder() const { return folder_; }
   const Summary& summary() const { return summary_; }
@@ -34,7 +34,7 @@ class Job {
   bool resumes_;
   std::unique_ptr<io::FolderLock> lock_;
   std::vector<io::Path> damaged_;
-  engine::Case setup_;
+  engine::RunSetup setup_;
   io::Folder folder_;
   engine::Simulation simulation_;
   Summary summary_;

@@ -4,7 +4,7 @@
 
 namespace slipstream::runner {
 
-engine::Case load_case(const CaseOptions& options) {
+engine::RunSetup load_case(const CaseOptions& options) {
   return load_case(options, config::Document::read(options.case_file));
 }
 
@@ -14,8 +14,8 @@ config::Document open_document(const CaseOptions& options, std::string_view text
   return document;
 }
 
-engine::Case load_case(const CaseOptions& options, std::string_view text) {
-  return engine::read_case(open_document(options, text), options.models);
+engine::RunSetup load_case(const CaseOptions& options, std::string_view text) {
+  return engine::RunSetup(engine::read_case(open_document(options, text), options.models));
 }
 
 void require_same_on_all_ranks(io::Communicator& comm, const std::string& input) {

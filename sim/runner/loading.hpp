@@ -9,8 +9,8 @@ namespace slipstream::runner {
 config::Document open_document(const CaseOptions& options, std::string_view text);
 
 /// It is not prepared yet.
-engine::Case load_case(const CaseOptions& options);
-engine::Case load_case(const CaseOptions& options, std::string_view text);
+engine::RunSetup load_case(const CaseOptions& options);
+engine::RunSetup load_case(const CaseOptions& options, std::string_view text);
 
 /// Throws InputError unless all ranks have the same `input`. Ranks that disagree would wait for each other
 /// for ever.

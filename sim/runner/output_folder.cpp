@@ -47,14 +47,14 @@ std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root, io::Communicat
   return lock;
 }
 
-std::vector<std::string> body_names(const engine::Case& setup) {
+std::vector<std::string> body_names(const engine::RunSetup& setup) {
   std::vector<std::string> names;
-  for (const engine::SetupReport::Body& body : setup.report.bodies) names.push_back(body.name);
+  for (const engine::SetupReport::Body& body : setup.context.report.bodies) names.push_back(body.name);
   return names;
 }
 
-void write_bodies(const io::Folder& folder, const engine::Case& setup) {
-  for (const engine::SetupReport::Body& body : setup.report.bodies) {
+void write_bodies(const io::Folder& folder, const engine::RunSetup& setup) {
+  for (const engine::SetupReport::Body& body : setup.context.report.bodies) {
     io::make_subfolder(folder.body_file(body.name).parent_path());
     io::publish_mesh(folder.body_file(body.name), body.surface());
   }

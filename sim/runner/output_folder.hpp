@@ -19,7 +19,7 @@ std::unique_ptr<io::FolderLock> lock_folder(const io::Path& root,
                                             io::Communicator& comm = io::Communicator::alone());
 
 /// Of a prepared case.
-std::vector<std::string> body_names(const engine::Case& setup);
-void write_bodies(const io::Folder& folder, const engine::Case& setup);
+std::vector<std::string> body_names(const engine::RunSetup& setup);
+void write_bodies(const io::Folder& folder, const engine::RunSetup& setup);
 
 }  // namespace slipstream::runner

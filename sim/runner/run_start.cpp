@@ -15,20 +15,20 @@
 namespace slipstream::runner {
 namespace {
 
-engine::Case load_same_case(const RunOptions& options, std::string_view text,
-                            const config::Settings& earlier) {
+engine::RunSetup load_same_case(const RunOptions& options, std::string_view text,
+                                const config::Settings& earlier) {
   config::Document document = open_document(options, text);
   document.set_earlier(earlier);
   const std::string place = output_root(options);
-  std::optional<engine::Case> setup;
+  std::optional<engine::RunSetup> setup;
   try {
-    setup = engine::read_case(document, options.models);
+    setup.emplace(engine::read_case(document, options.models));
   } catch (const config::InputError&) {
     // A change can make the earlier time step unstable. The change is then the thing to name.
     engine::require_same_settings(earlier, engine::settings_so_far(document, options.models), false, place);
     throw;
   }
-  engine::require_same_settings(earlier, setup->settings, true, place);
+  engine::require_same_settings(earlier, setup->input().settings, true, place);
   return std::move(*setup);
 }
 
@@ -69,7 +69,8 @@ std::optional<Finished> find_end(const nlohmann::json& summary) {
 }
 
 /// A run that came to its end beyond its newest checkpoint is done again from there.
-void require_no_lost_frames(const engine::Case& setup, const io::Folder& folder, const EarlierRun& earlier) {
+void require_no_lost_frames(const engine::RunSetup& setup, const io::Folder& folder,
+                            const EarlierRun& earlier) {
   const std::optional<Finished> run = find_end(earlier.summary);
   if (!run) return;
   const std::int64_t kept = setup.restart.is_resumed() ? setup.restart.metadata.step : -1;
@@ -79,7 +80,7 @@ void require_no_lost_frames(const engine::Case& setup, const io::Folder& folder,
         return stream == io::Folder::Stream{output.series.name, output.series.format} &&
                output.schedule.due(frame.first, frame.first == run->reached.step);
       };
-      if (frame.first <= kept || std::ranges::any_of(setup.outputs, writes_it)) continue;
+      if (frame.first <= kept || std::ranges::any_of(setup.input().outputs, writes_it)) continue;
       throw config::InputError(fmt::format(
           "the run in {} left no checkpoint at its end, so --resume would go back to step {}, and remove {} "
           "without writing it again; keep that stream's schedule, move its frames away, or choose another "
@@ -89,12 +90,12 @@ void require_no_lost_frames(const engine::Case& setup, const io::Folder& folder,
   }
 }
 
-void warn_of_changed_streams(engine::Case& setup, const io::Folder& folder) {
+void warn_of_changed_streams(engine::RunSetup& setup, const io::Folder& folder) {
   const std::map<std::string, std::string> layouts = folder.earlier_contents().layouts;
-  for (const engine::Output& output : setup.outputs) {
+  for (const engine::Output& output : setup.input().outputs) {
     const auto earlier = layouts.find(output.series.name);
     if (earlier == layouts.end() || earlier->second == layout_of(output.series)) continue;
-    setup.warnings.push_back(fmt::format(
+    setup.context.warnings.push_back(fmt::format(
         "output.{} has another cut or other fields than its frames up to step {}. ParaView shows a whole "
         "series "
         "as its first frame lies, so open the later frames by themselves, or give the stream a new name",
@@ -102,9 +103,9 @@ void warn_of_changed_streams(engine::Case& setup, const io::Folder& folder) {
   }
 }
 
-void warn_of_lost_rows(engine::Case& setup, const io::Folder& folder) {
+void warn_of_lost_rows(engine::RunSetup& setup, const io::Folder& folder) {
   const engine::RestartMetadata& metadata = setup.restart.metadata;
-  const double period = setup.monitor.period;
+  const double period = setup.input().monitor.period;
   // A checkpoint of the first release does not say where its last row was.
   const std::int64_t expected =
       metadata.rows.last_step >= 0
@@ -113,7 +114,7 @@ void warn_of_lost_rows(engine::Case& setup, const io::Folder& folder) {
   const std::vector<std::int64_t> steps = io::read_row_steps(folder.monitor_file(), metadata.step);
   const std::int64_t last = steps.empty() ? -1 : steps.back();
   if (last >= expected && std::ssize(steps) >= metadata.rows.count) return;
-  setup.warnings.push_back(
+  setup.context.warnings.push_back(
       fmt::format("{} has lost {}, and the run goes on from step {}, so the file will have a gap; only "
                   "--overwrite fills it",
                   folder.monitor_file().string(),
@@ -123,17 +124,17 @@ void warn_of_lost_rows(engine::Case& setup, const io::Folder& folder) {
                   metadata.step));
 }
 
-engine::Case load_from_the_beginning(const RunOptions& options, std::string_view text,
-                                     const io::Folder& folder, const EarlierRun& earlier) {
+engine::RunSetup load_from_the_beginning(const RunOptions& options, std::string_view text,
+                                         const io::Folder& folder, const EarlierRun& earlier) {
   if (!earlier.has_results) return load_case(options, text);
   if (earlier.settings.empty()) {
     throw config::InputError(
         folder.root().string() +
         " holds results that cannot be resumed; use --overwrite, or choose another --out");
   }
-  engine::Case setup = load_same_case(options, text, earlier.settings);
-  setup.warnings.push_back(folder.root().string() +
-                           " has no checkpoint, so the run starts from the beginning");
+  engine::RunSetup setup = load_same_case(options, text, earlier.settings);
+  setup.context.warnings.push_back(folder.root().string() +
+                                   " has no checkpoint, so the run starts from the beginning");
   return setup;
 }
 
@@ -145,14 +146,16 @@ RunStart open_to_resume(const RunOptions& options, std::string_view text, const 
     const io::Path file = folder.checkpoint_file(*step);
     try {
       const io::CheckpointContents contents = io::verify_checkpoint(file, *options.comm);
-      engine::Case setup = load_same_case(options, text, engine::read_metadata(contents.metadata).settings);
+      engine::RunSetup setup =
+          load_same_case(options, text, engine::read_metadata(contents.metadata).settings);
       engine::start_from(setup, file, contents);
       if (options.comm->is_root()) {
         warn_of_changed_streams(setup, folder);
         warn_of_lost_rows(setup, folder);
       }
       for (const std::string& warning : warnings)
-        setup.warnings.push_back(fmt::format("{}; going on from {}", warning, file.filename().string()));
+        setup.context.warnings.push_back(
+            fmt::format("{}; going on from {}", warning, file.filename().string()));
       return {std::move(setup), nullptr, damaged};
     } catch (const io::DamagedCheckpoint& error) {
       damaged.push_back(file);
@@ -175,11 +178,11 @@ std::optional<Finished> find_finished(const RunOptions& options, std::string_vie
   const EarlierRun earlier(io::Folder(output_root(options), {}), *options.comm);
   const std::optional<Finished> run = find_end(earlier.summary);
   if (!run || earlier.settings.empty()) return std::nullopt;
-  const engine::Case setup = load_same_case(options, text, earlier.settings);
-  const bool is_steady =
-      run->status == "steady" &&
-      (setup.steady ? *setup.steady >= earlier.summary.value("steady", 1.0) : setup.traits().has_stop_rule);
-  return is_steady || run->reached.step >= setup.traits().clock.steps ? run : std::nullopt;
+  const engine::RunSetup setup = load_same_case(options, text, earlier.settings);
+  const bool is_steady = run->status == "steady" &&
+                         (setup.input().steady ? *setup.input().steady >= earlier.summary.value("steady", 1.0)
+                                               : setup.model().stop_rule != nullptr);
+  return is_steady || run->reached.step >= setup.model().clock.steps ? run : std::nullopt;
 }
 
 std::variant<RunStart, Finished> open_run(const RunOptions& options, std::string_view text) {
@@ -189,8 +192,8 @@ std::variant<RunStart, Finished> open_run(const RunOptions& options, std::string
       comm, fmt::format("{} {} {} {} {}", options.placement.devices, text, fmt::join(options.overrides, " "),
                         folder.root().string(), options.resume));
   if (!options.resume) {
-    engine::Case setup = load_case(options, text);
-    setup.comm = &comm;
+    engine::RunSetup setup = load_case(options, text);
+    setup.context.comm = &comm;
     return RunStart{std::move(setup), lock_folder(folder.root(), comm)};
   }
   if (const std::optional<Finished> run = find_finished(options, text)) return *run;
@@ -198,7 +201,7 @@ std::variant<RunStart, Finished> open_run(const RunOptions& options, std::string
   const EarlierRun earlier(folder, comm);
   RunStart start = open_to_resume(options, text, folder, earlier);
   start.lock = std::move(lock);
-  start.setup.comm = &comm;
+  start.setup.context.comm = &comm;
   if (comm.is_root()) require_no_lost_frames(start.setup, folder, earlier);
   return start;
 }

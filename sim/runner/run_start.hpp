@@ -9,7 +9,7 @@
 namespace slipstream::runner {
 
 struct RunStart {
-  engine::Case setup;  ///< It is not prepared yet.
+  engine::RunSetup setup;  ///< It is not prepared yet.
   std::unique_ptr<io::FolderLock> lock;
   std::vector<io::Path> damaged{};  ///< Checkpoints that are newer than the one it starts from.
 };

@@ -11,20 +11,20 @@ const char* status_name(engine::Status status) {
 }
 
 std::string to_json(const Summary& summary) {
-  const engine::Grid& grid = summary.setup.grid;
+  const engine::Grid& grid = summary.setup.input().grid;
   const engine::Outcome& outcome = summary.outcome;
   nlohmann::ordered_json json{{"status", status_name(outcome.status)},
                               {"message", outcome.message},
                               {"warnings", summary.warnings},
                               {"steps", outcome.reached.step},
                               {"time", outcome.reached.time},
-                              {"time_step", summary.setup.traits().clock.time_step},
+                              {"time_step", summary.setup.model().clock.time_step},
                               {"cells", grid.box().cells()},
                               {"grid", std::vector(grid.cells.begin(), grid.cells.begin() + grid.dimensions)},
                               {"spacing", grid.spacing},
                               {"devices", summary.devices},
                               {"partitions", summary.partitions},
-                              {"ranks", summary.setup.comm->size()},
+                              {"ranks", summary.setup.context.comm->size()},
                               {"halo_links_through_host", summary.links_through_host},
                               {"state_bytes", summary.state_bytes},
                               {"pinned_bytes", summary.pinned_bytes},
@@ -37,11 +37,11 @@ std::string to_json(const Summary& summary) {
                               {"frames_skipped", outcome.frames_skipped},
                               {"bytes_written", summary.bytes_written},
                               {"version", SLIPSTREAM_VERSION}};
-  const engine::Case& setup = summary.setup;
-  if (setup.steady) json["steady"] = *setup.steady;
+  const engine::RunSetup& setup = summary.setup;
+  if (setup.input().steady) json["steady"] = *setup.input().steady;
   if (setup.restart.is_resumed()) json["resumed_from"] = setup.restart.metadata.step;
-  if (setup.average) json["means"] = nlohmann::ordered_json::object();
-  for (const std::string& column : setup.columns()) {
+  if (setup.input().average) json["means"] = nlohmann::ordered_json::object();
+  for (const std::string& column : setup.input().columns()) {
     const auto found = outcome.means.find(column);
     if (found == outcome.means.end()) continue;
     const engine::RunningMean& mean = found->second;

@@ -6,7 +6,7 @@
 namespace slipstream::runner {
 
 struct Summary {
-  const engine::Case& setup;
+  const engine::RunSetup& setup;
   engine::Outcome outcome{};
   engine::Warnings warnings{};
   double setup_seconds = 0;

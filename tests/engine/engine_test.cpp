@@ -3,91 +3,46 @@
 
 #include "sim/engine/devices/memory_plan.hpp"
 #include "tests/support/back_ends.hpp"
+#include "tests/support/host_kernels.hpp"
 #include "tests/support/runs.hpp"
 
 namespace slipstream::tests {
 namespace {
 
-using engine::State;
 using engine::Status;
 using testing::HasSubstr;
 
 /// Where a Conveyor throws: on its host thread or on its device, in its tenth step of plane 5.
 enum class Fault { none, host, device };
 
-/// Carries each plane's number two planes along at each step. It runs on the CPU only.
-class Conveyor final : public engine::Solver {
- public:
-  explicit Conveyor(Fault fault) : fault_(fault) {}
-
-  void initialise(gpu::Stream& stream, const gpu::Box& planes, const State& state,
-                  gpu::Span /*scratch*/) override {
-    visit(stream, planes,
-          [to = state.view<float>(stream)](const Index& cell) { to(cell, 0) = static_cast<float>(cell[2]); });
-  }
-
-  void step(gpu::Stream& stream, const gpu::Box& planes, const State& in, const State& out) override {
+/// Carries each plane's number two planes along at each step.
+std::unique_ptr<engine::Module> read_conveyor(const engine::ModuleInput& input, engine::Model& model,
+                                              engine::Warnings& /*warnings*/) {
+  const auto fault = static_cast<Fault>(input.root["fault"].choice({"none", "host", "device"}));
+  model.clock = {1, 100};
+  model.periodic = {true, true, true};
+  model.replayable = false;
+  const engine::FieldId load = add_scalar(model, {.name = "load", .ghost_width = 2},
+                                          [](const Index& cell, int /*level*/) { return cell[2]; });
+  const auto convey = [fault, load](const engine::Task& task) {
     const auto fail = [] { throw std::runtime_error("the belt tore"); };
-    if (planes.contains({0, 0, 5}) && ++steps_ == 10) {
-      if (fault_ == Fault::host) fail();
-      if (fault_ == Fault::device) gpu::cpu::enqueue(stream, fail);
+    if (task.cells.contains({0, 0, 5}) && task.out.step == 10) {
+      if (fault == Fault::host) fail();
+      if (fault == Fault::device) gpu::cpu::enqueue(task.stream(), fail);
     }
-    visit(stream, planes, [from = in.view<float>(stream), to = out.view<float>(stream)](const Index& cell) {
-      to(cell, 0) = from({cell[0], cell[1], cell[2] - 2}, 0);
-    });
-  }
-
-  void pack(gpu::Stream& stream, const State& state, int /*field*/,
-            const engine::PackTarget& destination) override {
-    const auto& store = std::get<engine::Store<float>>(destination);
-    visit(stream, store.box, [store, from = state.view<float>(stream)](const Index& point) {
-      store.take(point, engine::Sample::of(from(store.cell(point), 0)));
-    });
-  }
-
-  void partial(gpu::Stream& /*stream*/, const State& /*state*/, gpu::Span /*target*/) override {}
-
- private:
-  static void visit(gpu::Stream& stream, const gpu::Box& box,
-                    const std::function<void(const Index&)>& kernel) {
-    gpu::cpu::enqueue(stream, [box, kernel] { gpu::for_each_cell(box, kernel); });
-  }
-
-  Fault fault_;
-  int steps_ = 0;
-};
-
-class ConveyorModel final : public engine::Model {
- public:
-  explicit ConveyorModel(Fault fault) : fault_(fault) {}
-
-  const engine::ModelTraits& traits() const override { return traits_; }
-  std::size_t solver_bytes(const gpu::Box& /*slab*/) const override { return 0; }
-  std::unique_ptr<engine::Solver> make_solver(gpu::Device& /*device*/,
-                                              const gpu::Box& /*slab*/) const override {
-    return std::make_unique<Conveyor>(fault_);
-  }
-  engine::Reading read(std::span<const std::byte> /*tallies*/) const override { return {}; }
-
- private:
-  Fault fault_;
-  engine::ModelTraits traits_{.halo = 2,
-                              .periodic = {true, true, true},
-                              .clock = {1, 100},
-                              .fields = {{"load", 1, "kg"}},
-                              .default_fields = {"load"},
-                              .columns = {}};
-};
+    for_cells(task.stream(), task.cells,
+              [from = task.in.view<float>(load), to = task.out.view<float>(load)](const Index& cell) {
+                to(cell, 0) = from({cell[0], cell[1], cell[2] - 2}, 0);
+              });
+  };
+  model.operations.push_back({engine::Operation::bulk, {load}, {load}, convey});
+  return nullptr;
+}
 
 Recording run_conveyor(int partitions, const std::string& fault) {
-  const auto read = [](const engine::ModelInput& input,
-                       engine::Warnings& /*warnings*/) -> std::unique_ptr<engine::Model> {
-    return std::make_unique<ConveyorModel>(
-        static_cast<Fault>(input.root["fault"].choice({"none", "host", "device"})));
-  };
-  const engine::Case setup =
-      read_case("model = 'conveyor'\ngrid = { size = [1, 1, 13], spacing = 1 }",
-                {"fault=" + fault, "output.fields.every_steps=4"}, {{"conveyor", {"fault"}, read}});
+  const engine::RunSetup setup = read_case("model = 'conveyor'\ngrid = { size = [1, 1, 13], spacing = 1 }",
+                                           {"fault=" + fault, "output.fields.every_steps=4"},
+                                           {{"conveyor", {{{"fault"}, read_conveyor}}}});
   Recording recording;
   const gpu::cpu::Faults delays{.max_delay = std::chrono::microseconds(100)};
   recording.outcome =
@@ -127,7 +82,7 @@ SLIPSTREAM_SUITE_ON_EACH_BACK_END(Endings);
 
 TEST_P(Endings, AFailedWriterReleasesAllWhoWaitForIt) {
   for (const char* mode : {"io.mode=async", "io.mode=sync"}) {
-    const engine::Case setup = read_case(stirred_case({9, 8, 7}, ""), {mode, "time.steps=1000000000"});
+    const engine::RunSetup setup = read_case(stirred_case({9, 8, 7}, ""), {mode, "time.steps=1000000000"});
     Recording recording;
     recording.before_part = [](const io::FramePart& part) {
       if (part.stamp.step == 16) throw std::runtime_error("the disk is full");
@@ -141,7 +96,7 @@ TEST_P(Endings, AFailedWriterReleasesAllWhoWaitForIt) {
 
 TEST_P(Endings, AStopRequestLeavesARightLastFrameAndRow) {
   const std::string text = stirred_case({9, 8, 7}, "");
-  const engine::Case setup = read_case(text, {"time.steps=1000000000"});
+  const engine::RunSetup setup = read_case(text, {"time.steps=1000000000"});
   std::atomic<bool> stop = false;
   Recording stopped;
   stopped.before_part = [&](const io::FramePart& part) { stop = part.stamp.step >= 16; };
@@ -152,7 +107,7 @@ TEST_P(Endings, AStopRequestLeavesARightLastFrameAndRow) {
 }
 
 TEST_P(Endings, DivergenceStopsAtOneStepOnAnySplit) {
-  const engine::Case setup =
+  const engine::RunSetup setup =
       read_case(stirred_case({9, 8, 7}, ""),
                 {"time.steps=100000", "flow.acceleration=[100, 0, 0]", "monitor.every_steps=50000"});
   std::vector<std::int64_t> steps;
@@ -172,10 +127,10 @@ TEST(MemoryPlan, TakesAtMost84BytesACellOfALargeGrid) {
   const gpu::Devices roomy = open_devices(BackEnd::cpu, 1, {.free_bytes = std::size_t{1} << 40});
   for (const std::vector<int>& cells :
        {std::vector{256, 256, 256}, {500, 300, 250}, {700, 700, 700}, {257, 257, 257}}) {
-    const engine::Case setup = read_case(stirred_case(cells, "y"), {"io.mode=off", "initial={}"});
+    const engine::RunSetup setup = read_case(stirred_case(cells, "y"), {"io.mode=off", "initial={}"});
     const auto bytes = static_cast<std::int64_t>(engine::plan_memory(setup, roomy).state_bytes);
-    EXPECT_GE(bytes, 80 * setup.grid.box().cells());
-    EXPECT_LE(bytes, 84 * setup.grid.box().cells());
+    EXPECT_GE(bytes, 80 * setup.input().grid.box().cells());
+    EXPECT_LE(bytes, 84 * setup.input().grid.box().cells());
   }
 }
 

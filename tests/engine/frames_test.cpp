@@ -28,7 +28,7 @@ bool hold_until(const Simulation& simulation, std::int64_t step) {
 
 TEST_P(Frames, ThroughASlowWriterEqualThoseOfSyncModeInBoundedMemory) {
   const Overrides every_step{"time.steps=499", "output.fields.every_steps=1", "io.buffers=3"};
-  const engine::Case setup = read_case(small_case, every_step);
+  const engine::RunSetup setup = read_case(small_case, every_step);
   Simulation simulation(setup, devices(3));
   std::set<const std::byte*> buffers;
   Recording slow;
@@ -50,7 +50,7 @@ TEST_P(Frames, ThroughASlowWriterEqualThoseOfSyncModeInBoundedMemory) {
 
 TEST_P(Frames, DoNotHoldUpTheNextSteps) {
   const Overrides overrides{"time.steps=200", "output.fields.every_steps=50"};
-  const engine::Case setup = read_case(small_case, overrides);
+  const engine::RunSetup setup = read_case(small_case, overrides);
   Simulation simulation(setup, devices(2));
   bool overlapped = false;
   Recording held;
@@ -64,7 +64,7 @@ TEST_P(Frames, DoNotHoldUpTheNextSteps) {
 }
 
 TEST_P(Frames, DoHoldThemUpInSyncMode) {
-  const engine::Case setup =
+  const engine::RunSetup setup =
       read_case(small_case, {"time.steps=200", "output.fields.every_steps=50", "io.mode=sync"});
   Simulation simulation(setup, devices(2));
   Recording held;
@@ -76,7 +76,7 @@ TEST_P(Frames, DoHoldThemUpInSyncMode) {
 }
 
 TEST_P(Frames, AreSkippedWholeOnRequestButNeverTheLast) {
-  const engine::Case setup =
+  const engine::RunSetup setup =
       read_case(small_case, {"time.steps=100", "output.fields.every_steps=20", "io.when_full=skip"});
   Simulation simulation(setup, devices(3));
   Recording held;
@@ -89,7 +89,7 @@ TEST_P(Frames, AreSkippedWholeOnRequestButNeverTheLast) {
 
 TEST_P(Frames, PassInPartsWhereMemoryIsShort) {
   for (const std::string& text : {small_case, stirred_case({7, 8, 9}, ""), stirred_case({31, 17}, "x")}) {
-    const engine::Case setup = read_case(text, {"io.memory=12000"});
+    const engine::RunSetup setup = read_case(text, {"io.memory=12000"});
     Simulation simulation(setup, devices(3));
     Recording parted;
     simulation.run(parted, false);

@@ -44,8 +44,8 @@ TEST_P(Graphs, ChangeNoBitWithSignalsGuardsAndRowsInside) {
           "time.steps=501",  "time.steady=1e-12",        "output.fields.every_steps=211",
           "monitor." + rows, "guard.limit.action=clamp", std::string("guard.limit.max=") + max};
       if (rows == "every_steps=7") overrides.erase(overrides.begin() + 1);
-      const engine::Case replayed = read_case(text, overrides);
-      ASSERT_TRUE(replayed.batching.graphs);
+      const engine::RunSetup replayed = read_case(text, overrides);
+      ASSERT_TRUE(replayed.input().batching.graphs);
       overrides.emplace_back("run.graphs=off");
       const Recording launched = record(read_case(text, overrides), devices());
       EXPECT_GT(launched.last("limit.amended"), 0);
@@ -56,7 +56,7 @@ TEST_P(Graphs, ChangeNoBitWithSignalsGuardsAndRowsInside) {
 
 TEST(Batches, CoverEveryStepOnceAndFallIntoFewPatterns) {
   for (const std::string rows : {"every_steps=1", "every_steps=100", "every=0.00365", "every_steps=100000"}) {
-    const engine::Case setup =
+    const engine::RunSetup setup =
         read_case(stirred_case({8, 8}, ""), {"time.steps=20000", "io.mode=off", "monitor." + rows});
     engine::Planner planner(setup);
     std::set<std::pair<int, std::uint64_t>> patterns;
@@ -64,9 +64,9 @@ TEST(Batches, CoverEveryStepOnceAndFallIntoFewPatterns) {
       planner.advance(20000);
       const engine::Batch& batch = planner.batch();
       ASSERT_EQ(batch.first, next);
-      ASSERT_LE(batch.measurements(), engine::max_measurements(setup));
+      ASSERT_LE(batch.measurements(), engine::max_measurements(setup.input()));
       for (std::int64_t step = batch.first; step <= batch.last; ++step)
-        ASSERT_TRUE(batch.is_measured(step) || !setup.monitor.due(step, step == 20000));
+        ASSERT_TRUE(batch.is_measured(step) || !setup.input().monitor.due(step, step == 20000));
       patterns.emplace(batch.steps(), batch.measured);
     }
     EXPECT_TRUE(planner.batch().ends_run);

@@ -24,7 +24,7 @@ TEST_P(Guards, ClampTemperaturesAsTheHostWouldAfterEachStep) {
   // The state is the temperature less that of the first cell, which is 300 here.
   const std::string start = "initial.temperature=300 + 30 * sin(40 * (x + y + z - 0.015))";
   for (const std::string& text : {warmed_case({16, 9, 19}, "z"), warmed_bodies({23, 19, 11}, "", true)}) {
-    engine::Case on_host = read_case(text, {start});
+    engine::RunSetup on_host = read_case(text, {start});
     std::int64_t amended = 0;
     meddle(on_host, [&](const gpu::View<double>& state, const Index& cell, std::int64_t /*step*/) {
       const double clamped = std::clamp(state(cell, 0), -8.0, 11.0);
@@ -44,7 +44,7 @@ TEST_P(Guards, ClampTemperaturesAsTheHostWouldAfterEachStep) {
 TEST_P(Guards, ClampSpeedsAsTheHostWouldAfterEachStep) {
   const Overrides plain{"run.precision=double", "flow.acceleration=[0, 0, 0]", "time.step=5e-4"};
   const std::string text = stirred_case({11, 9, 13}, "y");
-  engine::Case on_host = read_case(text, plain);
+  engine::RunSetup on_host = read_case(text, plain);
   std::int64_t amended = 0;
   meddle(on_host, [&](const gpu::View<double>& state, const Index& cell, std::int64_t /*step*/) {
     using enum flow::Moment;
@@ -94,14 +94,14 @@ boundary.default.type = "insulated"
 guard.melt = { max = 330.5, action = "stop" })toml";
 
 TEST_P(Guards, StopAtOneStepOnAnySplitAndSayWhere) {
-  const engine::Case setup = read_case(hot_spot);
+  const engine::RunSetup setup = read_case(hot_spot);
   for (const int count : {1, 3}) {
     const Recording run = record(setup, devices(count));
     EXPECT_EQ(run.outcome.status, engine::Status::guard);
     EXPECT_EQ(run.outcome.message,
               "guard.melt stopped the run: the temperature rose above 330.5 at step 331 (t = 331 s), first "
               "at (2.5, 0.5, 19.5) m");
-    EXPECT_EQ(run.outcome.reached.step, 331 + setup.batching.lag);
+    EXPECT_EQ(run.outcome.reached.step, 331 + setup.input().batching.lag);
     EXPECT_EQ(run.frames.back().stamp.step, run.outcome.reached.step);
   }
   EXPECT_EQ(record(read_case(hot_spot, {"time.steps=331"}), devices()).outcome.status, engine::Status::guard);
@@ -111,9 +111,9 @@ TEST_P(Guards, StopAtOneStepOnAnySplitAndSayWhere) {
 
 TEST_P(Guards, OneNanInTheLastPartitionIsFoundAndDoesNotSpread) {
   for (const std::string& text : {stirred_case({9, 8, 21}, "xyz"), warmed_case({9, 8, 21}, "")}) {
-    engine::Case setup = read_case(
+    engine::RunSetup setup = read_case(
         text, {"run.precision=double", "time.steps=2000", "monitor.every_steps=2000", "output.fields={}"});
-    const Index last = setup.layout.to_storage(Index{8, 7, 20});
+    const Index last = setup.input().layout.to_storage(Index{8, 7, 20});
     meddle(setup, [&](const gpu::View<double>& state, const Index& cell, std::int64_t step) {
       if (step == 41 && cell == last) state(cell, 0) = std::nan("");
     });
@@ -121,9 +121,9 @@ TEST_P(Guards, OneNanInTheLastPartitionIsFoundAndDoesNotSpread) {
     EXPECT_EQ(run.outcome.status, engine::Status::diverged);
     EXPECT_THAT(run.outcome.message,
                 testing::ContainsRegex(R"(at step 42 .*first at \(0.0[78]5, 0.0[67]5, 0.195\) m)"));
-    EXPECT_EQ(run.outcome.reached.step, 42 + setup.batching.lag);
+    EXPECT_EQ(run.outcome.reached.step, 42 + setup.input().batching.lag);
     const Frame& frame = run.frames.back();
-    const std::vector<double>& marked = frame.fields[setup.traits().watched_field == "speed" ? 1 : 0];
+    const std::vector<double>& marked = frame.fields[setup.model().watched->name == "speed" ? 1 : 0];
     EXPECT_TRUE(std::isnan(marked.back()));
     EXPECT_EQ(std::ranges::count_if(marked, [](double value) { return !std::isfinite(value); }), 1);
   }

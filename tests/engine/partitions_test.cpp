@@ -48,7 +48,7 @@ TEST_P(Partitions, GiveTheSameBitsInDoublePrecision) {
 TEST_P(Partitions, GiveTheSameBitsThroughTheHost) {
   const std::string text = stirred_case({23, 29, 37}, "y");
   const Recording direct = run_case(text, {}, devices());
-  const engine::Case setup = read_case(text, {"run.halo_path=host"});
+  const engine::RunSetup setup = read_case(text, {"run.halo_path=host"});
   for (const int count : {1, 2, 3, 7}) {
     engine::Simulation simulation(setup, devices(count));
     Recording relayed;

@@ -50,19 +50,21 @@ TEST_P(Properties, NoSplitOrRingChangesACutOfTheFrameAtEveryStep) {
     const Overrides common{fmt::format("time.steps={}", steps),
                            fmt::format("monitor.every_steps={}", dice(1, 30)),
                            dice(0, 1) == 0 ? "run.precision=single" : "run.precision=double"};
-    const engine::Case plain = read_case(text, with(common, {"output.fields={ every_steps = 1 }"}));
+    const engine::RunSetup plain = read_case(text, with(common, {"output.fields={ every_steps = 1 }"}));
     const Recording all = record(plain, devices());
 
-    engine::Selection cut{plain.grid.box(), dice(1, 4)};
+    engine::Selection cut{plain.input().grid.box(), dice(1, 4)};
     std::array<std::vector<double>, 2> corners;
-    for (int axis = 0; axis < plain.grid.dimensions; ++axis) {
-      const int low = dice(0, plain.grid.cells[axis] - 1);
-      cut.cells = cut.cells.with_range(axis, low, dice(low + 1, plain.grid.cells[axis]));
-      corners[0].push_back(plain.grid.origin[axis] + cut.cells.low[axis] * plain.grid.spacing);
-      corners[1].push_back(plain.grid.origin[axis] + cut.cells.high[axis] * plain.grid.spacing);
+    for (int axis = 0; axis < plain.input().grid.dimensions; ++axis) {
+      const int low = dice(0, plain.input().grid.cells[axis] - 1);
+      cut.cells = cut.cells.with_range(axis, low, dice(low + 1, plain.input().grid.cells[axis]));
+      corners[0].push_back(plain.input().grid.origin[axis] +
+                           cut.cells.low[axis] * plain.input().grid.spacing);
+      corners[1].push_back(plain.input().grid.origin[axis] +
+                           cut.cells.high[axis] * plain.input().grid.spacing);
     }
     const int interval = dice(1, 25);
-    engine::Case setup = read_case(
+    engine::RunSetup setup = read_case(
         text,
         with(common,
              {fmt::format(
@@ -71,10 +73,11 @@ TEST_P(Properties, NoSplitOrRingChangesACutOfTheFrameAtEveryStep) {
               fmt::format("io={{ buffers = {}, mode = '{}' }}", dice(1, 4),
                           dice(0, 3) == 0 ? "sync" : "async"),
               dice(0, 2) == 0 ? "run.halo_path=host" : "run.halo_path=auto"}));
-    const io::Series& series = setup.outputs[0].series;
-    setup.io.pinned_bytes = setup.io.buffers * series.layer_bytes() *
-                            dice(1, 2 * series.layers());  // Often too little for whole frames.
-    const int count = dice(1, std::min(plain.layout.size[2], 6));
+    const io::Series& series = setup.input().outputs[0].series;
+    // This is often too little for whole frames.
+    const std::size_t pinned = setup.input().io.buffers * series.layer_bytes() * dice(1, 2 * series.layers());
+    setup = setup.with_input([&](engine::Case& input) { input.io.pinned_bytes = pinned; });
+    const int count = dice(1, std::min(plain.input().layout.size[2], 6));
     const Recording some = record(
         setup, open_devices(GetParam(), count, {.max_delay = std::chrono::microseconds(dice(0, 1) * 50)}));
 
@@ -97,7 +100,7 @@ TEST_P(Properties, NoSplitOrRingChangesACutOfTheFrameAtEveryStep) {
                         std::back_inserter(expected));
         });
         ASSERT_EQ(frame.fields[field], expected) << "step " << frame.stamp.step << " of\n"
-                                                 << setup.document.text();
+                                                 << setup.input().document.text();
       }
     }
     EXPECT_TRUE(std::ranges::equal(some.rows, all.rows, {}, &io::Row::values, &io::Row::values));

@@ -56,7 +56,7 @@ class Ranks : public OnEachBackEnd {
   /// Returns how many frames it has compared: those that both indexes name.
   static int expect_frames_of_one_process(const Overrides& overrides, const std::string& folder = "out") {
     int frames = 0;
-    for (const engine::Output& output : read_case(read_file("case.toml"), overrides).outputs) {
+    for (const engine::Output& output : read_case(read_file("case.toml"), overrides).input().outputs) {
       const io::Series& series = output.series;
       const io::Path index = io::Folder("", {}).index_file({series.name, series.format});
       const nlohmann::json files = read_json(folder / index).at("files");

@@ -265,7 +265,7 @@ TEST_F(Resume, GoesOnFromFormatVersion1) {
     for (const auto& [column, mean] :
          read_json("whole/summary.json")["means"].get<std::map<std::string, nlohmann::json>>())
       EXPECT_NEAR(summary["means"][column]["mean"], mean["mean"], 1e-4) << column;
-    const io::Series series = read_case(read_file("case.toml")).outputs[0].series;
+    const io::Series series = read_case(read_file("case.toml")).input().outputs[0].series;
     for (const io::Field& field : series.fields) {
       const auto read = [&](const std::string& folder) {
         return read_field(folder + "/fields/fields_000000040.hdf", series.points, field);

@@ -28,7 +28,7 @@ double error_of_bar(const Recording& run) {
 }
 
 TEST_P(Steady, AFlowStopsAtOneStepOnAnySplitWithinItsTolerance) {
-  const engine::Case setup = read_case(R"toml(model = "flow"
+  const engine::RunSetup setup = read_case(R"toml(model = "flow"
 grid = { size = [0.5, 1], cells = [12, 24] }
 time = { end = 1000, steady = 1e-3 }
 flow.viscosity = 0.05

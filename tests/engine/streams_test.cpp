@@ -111,7 +111,7 @@ TEST(Rounding, GoesToEvenInATieAndLeavesWhatHasNoRelativePrecision) {
 }
 
 TEST_P(Cuts, ASliceDoesNotWaitForAWholeFrame) {
-  const engine::Case setup = read_case(
+  const engine::RunSetup setup = read_case(
       stirred_case({9, 8, 7}, "y"),
       {"time.steps=200", "output.fields.every_steps=1000", "output.plane={ slice.z = 0, every_steps = 1 }"});
   std::promise<void> slices_done;

@@ -6,8 +6,8 @@
 
 namespace slipstream::tests {
 
-inline engine::Case read_own(const std::function<void(Model&)>& describe, const std::string& text,
-                             const Overrides& overrides = {}) {
+inline engine::RunSetup read_own(const std::function<void(Model&)>& describe, const std::string& text,
+                                 const Overrides& overrides = {}) {
   return read_case("model = 'own'\n" + text, overrides, {library::model_type("own", describe)});
 }
 

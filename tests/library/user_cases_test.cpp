@@ -16,7 +16,7 @@ using testing::HasSubstr;
 
 std::string refusal(const std::function<void(Model&)>& describe, const Overrides& overrides) {
   try {
-    const engine::Case setup =
+    const engine::RunSetup setup =
         read_own(describe, "grid = { size = [9, 8, 7], spacing = 1 }\ntime.steps = 3", overrides);
     return record(setup, engine::open_devices(setup, {"cpu", {}})).outcome.message;
   } catch (const std::exception& error) {
@@ -132,7 +132,8 @@ TEST(UserCases, StopNeitherAtStepZeroNorOnANaN) {
     for (const char* column : {"max_change", "share"})
       model.stop_when(column, [](double value, double /*time*/) { return !(value > 0.5); });
   };
-  const engine::Case setup = read_own(describe, "grid = { size = [4, 5], spacing = 1 }\ntime.steps = 600");
+  const engine::RunSetup setup =
+      read_own(describe, "grid = { size = [4, 5], spacing = 1 }\ntime.steps = 600");
   const Recording run = record(setup, engine::open_devices(setup, {"cpu", {}}));
   EXPECT_EQ(run.outcome.status, engine::Status::unconverged);
   EXPECT_TRUE(std::isnan(run.last("share")));
@@ -143,7 +144,7 @@ TEST(UserCases, AreNotSteadyWhileTheirMeanDrifts) {
     const auto load = model.array<double>("load", "kg");
     model.stage({load}, [=](const Cell& cell) { cell.out(load) = (1 - 1e-5) * cell.in(load); });
   };
-  const engine::Case setup = read_own(
+  const engine::RunSetup setup = read_own(
       describe,
       "grid = { size = [4, 5], spacing = 1 }\ntime = { steps = 900, steady = 0.1 }\ninitial.load = 'x'");
   EXPECT_THAT(record(setup, engine::open_devices(setup, {"cpu", {}})).outcome.warnings,
@@ -156,7 +157,8 @@ TEST(UserCases, ReportTheStepsDoneWhenTheirStopRuleThrows) {
     model.stop_when("max_size",
                     [](double /*value*/, double /*time*/) -> bool { throw std::range_error("rule"); });
   };
-  const engine::Case setup = read_own(describe, "grid = { size = [4, 5], spacing = 1 }\ntime.steps = 900");
+  const engine::RunSetup setup =
+      read_own(describe, "grid = { size = [4, 5], spacing = 1 }\ntime.steps = 900");
   const engine::Outcome outcome = record(setup, engine::open_devices(setup, {"cpu", {}})).outcome;
   EXPECT_EQ(outcome.message, "rule");
   EXPECT_GE(outcome.reached.step, 100);

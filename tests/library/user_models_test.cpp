@@ -36,7 +36,7 @@ TEST_P(UserModels, OfSeveralStagesGiveTheSameBitsOnAnySplit) {
         {"boundary.default.type=periodic", "run.halo_path=host"},
         {"grid.size=[37, 14]", "own.source=[3, 7]", "probes.seam=[1, 7]",
          "output.selection.region.min=[2, 1]", "boundary.default.type=periodic"}}) {
-    const engine::Case setup = read_own(describe_staggered, staggered_case, overrides);
+    const engine::RunSetup setup = read_own(describe_staggered, staggered_case, overrides);
     const Recording whole = record(setup, devices());
     ASSERT_EQ(whole.outcome.status, Status::finished) << whole.outcome.message;
     EXPECT_GT(whole.last("max_rises"), 20);
@@ -145,7 +145,7 @@ TEST_P(UserModels, AmendWhatAnUnchangedKernelHasWrittenAsTheHostWould) {
 }
 
 TEST_P(UserModels, StopOnTheirOwnValueAtTheSameStepOnAnySplit) {
-  const engine::Case setup =
+  const engine::RunSetup setup =
       read_own(describe_jacobi, jacobi_case, {"own.tolerance=1e-3", "time.steps=5000"});
   const Recording whole = record(setup, devices());
   EXPECT_EQ(whole.outcome.status, Status::steady);
@@ -153,7 +153,7 @@ TEST_P(UserModels, StopOnTheirOwnValueAtTheSameStepOnAnySplit) {
       std::ranges::find_if(whole.rows, [&](const io::Row& row) { return whole.value("excess", row) < 1e-3; });
   ASSERT_NE(first, whole.rows.end());
   EXPECT_GT(first->stamp.step, 100);
-  EXPECT_EQ(whole.outcome.reached.step, first->stamp.step + setup.batching.lag);
+  EXPECT_EQ(whole.outcome.reached.step, first->stamp.step + setup.input().batching.lag);
   EXPECT_TRUE(same_bits(whole, record(setup, devices(5))));
   const Recording brief = record(read_own(describe_jacobi, jacobi_case, {"own.tolerance=1e-3"}), devices());
   EXPECT_EQ(brief.outcome.status, Status::unconverged);
@@ -187,7 +187,7 @@ TEST_P(UserModels, ShowProgressFromInsideALongKernel) {
   const gpu::Devices owner = devices();
   const gpu::Buffer flag(*owner[0], gpu::Memory::pinned, sizeof(int));
   const std::atomic_ref release(*flag.span().on_host<int>() = 1);
-  const engine::Case setup =
+  const engine::RunSetup setup =
       read_own([&](Model& model) { describe_long_kernel(model, flag.span().on_host<int>()); },
                "grid = { size = [4, 5], spacing = 1 }\ntime.steps = 2\nio.mode = 'off'");
   record(setup, devices());  // CUDA may be unable to load a kernel while another one waits.

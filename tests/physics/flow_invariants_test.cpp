@@ -161,9 +161,9 @@ class RepetitionCheck final : public io::Sink {
 void expect_repetition(const std::vector<int>& cells, BackEnd back_end) {
   RepetitionCheck check(
       run_case(repeating_case(std::vector(cells.size(), 5)), {}, open_devices(back_end)).frames.back());
-  const engine::Case setup = read_case(repeating_case(cells));
+  const engine::RunSetup setup = read_case(repeating_case(cells));
   engine::Simulation(setup, open_devices(back_end)).run(check, false);
-  EXPECT_EQ(check.cells_right(), setup.grid.box().cells()) << testing::PrintToString(cells);
+  EXPECT_EQ(check.cells_right(), setup.input().grid.box().cells()) << testing::PrintToString(cells);
 }
 
 TEST_P(Invariance, TilesLeaveNoSeams) {

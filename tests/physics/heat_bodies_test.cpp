@@ -136,7 +136,7 @@ TEST(HeatInput, AnOverlapGoesToTheHigherPriorityOrTheSmallerBody) {
   const std::string pin =
       "body.pin={ shape = 'box', min = [0.05, 0], max = [0.07, 0.01], conductivity = 0.25, density = 200 }";
   const auto pin_cells = [&](const std::string& change) {
-    return read_case(layered_wall, {pin, change}).report.bodies[1].solid_cells;
+    return read_case(layered_wall, {pin, change}).context.report.bodies[1].solid_cells;
   };
   EXPECT_EQ(pin_cells("body.pin.priority=0"), 8);
   EXPECT_EQ(pin_cells("body.foam.priority=1"), 4);
@@ -169,8 +169,8 @@ TEST(HeatInput, MistakesAreRefusedWithTheirRemedy) {
 }
 
 TEST(HeatInput, ABodyBetweenTheCellsIsNamedInAWarning) {
-  EXPECT_THAT(read_case(layered_wall).warnings, testing::IsEmpty());
-  EXPECT_THAT(read_case(layered_wall, {"body.foam.max=[0.072, 1]"}).warnings,
+  EXPECT_THAT(read_case(layered_wall).context.warnings, testing::IsEmpty());
+  EXPECT_THAT(read_case(layered_wall, {"body.foam.max=[0.072, 1]"}).context.warnings,
               testing::ElementsAre(HasSubstr("83% of its volume")));
 }
 

@@ -1,73 +1,30 @@
 #include "tests/support/meddler.hpp"
 
 namespace slipstream::tests {
-namespace {
 
-using engine::State;
-using gpu::Box;
-
-class MeddlingSolver final : public engine::Solver {
- public:
-  MeddlingSolver(std::unique_ptr<Solver> inner, Meddling meddling)
-      : inner_(std::move(inner)), meddling_(std::move(meddling)) {}
-
-  void initialise(gpu::Stream& stream, const Box& planes, const State& state, gpu::Span scratch) override {
-    inner_->initialise(stream, planes, state, scratch);
-    host_.emplace(stream.device(), gpu::Memory::pinned, state.memory.size());
-  }
-
-  void step(gpu::Stream& stream, const Box& planes, const State& in, const State& out) override {
-    inner_->step(stream, planes, in, out);
-    const std::size_t plane = out.strides.plane * sizeof(double);
-    const gpu::Span stored =
-        out.memory.part((planes.low[2] - out.first_plane) * plane, planes.extent(2) * plane);
-    const gpu::Span copy = host_->span().part(0, stored.size());
-    stream.copy(copy, stored);
-    stream.synchronize();
-    gpu::for_each_cell(planes, [&](const Index& cell) {
-      meddling_({copy.on_host<double>(), planes.low[2], out.strides}, cell, out.step);
+void meddle(engine::RunSetup& setup, Meddling meddling) {
+  setup = setup.with_input([](engine::Case& input) { input.batching.graphs = false; });
+  engine::Model& model = *setup.input().model;
+  const std::size_t plane_bytes = engine::plane_bytes(setup.input(), model.fields[0], 1);
+  const auto pinned = model.add_block_data<gpu::Buffer>(
+      [](const engine::Block&) { return std::size_t{0}; },
+      [plane_bytes](gpu::Device& device, const engine::Block& block) {
+        return std::make_shared<gpu::Buffer>(device, gpu::Memory::pinned,
+                                             plane_bytes * block.cells.extent(2));
+      });
+  const auto queue = [pinned, meddling = std::move(meddling)](const engine::Task& task) {
+    const engine::FieldArray& array = task.out.fields[0];
+    const gpu::Span stored = array.planes(task.cells.low[2], task.cells.extent(2));
+    const gpu::Span copy = task.out[pinned].span().part(0, stored.size());
+    task.stream().copy(copy, stored);
+    task.stream().synchronize();
+    gpu::for_each_cell(task.cells, [&](const Index& cell) {
+      meddling({copy.on_host<double>(), task.cells.low[2], array.strides}, cell, task.out.step);
     });
-    stream.copy(stored, copy);
-    stream.synchronize();
-  }
-
-  void write_cue(std::int64_t step, gpu::Span cue) override { inner_->write_cue(step, cue); }
-  void pack(gpu::Stream& stream, const State& state, int field,
-            const engine::PackTarget& destination) override {
-    inner_->pack(stream, state, field, destination);
-  }
-  void partial(gpu::Stream& stream, const State& state, gpu::Span target) override {
-    inner_->partial(stream, state, target);
-  }
-
- private:
-  std::unique_ptr<Solver> inner_;
-  Meddling meddling_;
-  std::optional<gpu::Buffer> host_;
-};
-
-class MeddlingModel final : public engine::Model {
- public:
-  MeddlingModel(std::unique_ptr<Model> inner, Meddling meddling)
-      : inner_(std::move(inner)), meddling_(std::move(meddling)) {}
-
-  const engine::ModelTraits& traits() const override { return inner_->traits(); }
-  std::size_t solver_bytes(const Box& slab) const override { return inner_->solver_bytes(slab); }
-  std::unique_ptr<engine::Solver> make_solver(gpu::Device& device, const Box& slab) const override {
-    return std::make_unique<MeddlingSolver>(inner_->make_solver(device, slab), meddling_);
-  }
-  engine::Reading read(std::span<const std::byte> tallies) const override { return inner_->read(tallies); }
-
- private:
-  std::unique_ptr<Model> inner_;
-  Meddling meddling_;
-};
-
-}  // namespace
-
-void meddle(engine::Case& setup, Meddling meddling) {
-  setup.model = std::make_unique<MeddlingModel>(std::move(setup.model), std::move(meddling));
-  setup.batching.graphs = false;
+    task.stream().copy(stored, copy);
+    task.stream().synchronize();
+  };
+  model.operations.push_back({engine::Operation::sparse, {}, {0}, queue});
 }
 
 }  // namespace slipstream::tests

@@ -65,18 +65,18 @@ double Recording::value(std::string_view column, const io::Row& row) const {
   return row.values.at(std::ranges::find(columns, column) - columns.begin());
 }
 
-engine::Case read_case(std::string_view text, const Overrides& overrides,
-                       const std::vector<engine::ModelType>& models) {
+engine::RunSetup read_case(std::string_view text, const Overrides& overrides,
+                           const std::vector<engine::ModelType>& models) {
   config::Document document(text, "case.toml");
   for (const std::string& assignment : overrides) document.set(assignment);
-  engine::Case setup = engine::read_case(document, models);
+  engine::RunSetup setup(engine::read_case(document, models));
   setup.prepare();
   return setup;
 }
 
-Recording record(const engine::Case& setup, gpu::Devices devices) {
+Recording record(const engine::RunSetup& setup, gpu::Devices devices) {
   Recording recording;
-  recording.columns = setup.columns();
+  recording.columns = setup.input().columns();
   recording.outcome = engine::Simulation(setup, std::move(devices)).run(recording, false);
   return recording;
 }

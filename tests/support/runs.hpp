@@ -49,10 +49,10 @@ struct Recording final : io::Sink {
   std::shared_ptr<std::mutex> mutex = std::make_shared<std::mutex>();
 };
 
-engine::Case read_case(std::string_view text, const Overrides& overrides = {},
-                       const std::vector<engine::ModelType>& models = built_in_models());
+engine::RunSetup read_case(std::string_view text, const Overrides& overrides = {},
+                           const std::vector<engine::ModelType>& models = built_in_models());
 
-Recording record(const engine::Case& setup, gpu::Devices devices);
+Recording record(const engine::RunSetup& setup, gpu::Devices devices);
 
 /// Fails the test unless the run finishes.
 Recording run_case(std::string_view text, const Overrides& overrides, gpu::Devices devices);

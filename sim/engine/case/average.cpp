@@ -4,7 +4,7 @@
 
 namespace slipstream::engine {
 
-std::optional<Average> read_average(const config::Value& table, const ModelTraits& traits,
+std::optional<Average> read_average(const config::Value& table, const Model& model,
                                     const std::vector<Output>& outputs, Warnings& warnings) {
   std::vector<int> wanted;
   for (const Output& output : outputs) {
@@ -16,14 +16,19 @@ std::optional<Average> read_average(const config::Value& table, const ModelTrait
   table.allow({"start", "every", "every_steps", "fields"});
   table["start"].or_default(0.0);
   if (!table["every"].exists()) table["every_steps"].or_default(std::int64_t{10});
-  Average average{read_schedule(table, traits.clock, warnings, "nothing is averaged"), {}};
+  Average average{read_schedule(table, model.clock, warnings, "nothing is averaged"), {}};
 
   config::Names names;
-  for (const Averaged& averaged : traits.averaged) names.push_back(traits.fields[averaged.field].name);
+  std::vector<int> possible;
+  for (int number = 0; number < std::ssize(model.quantities); ++number) {
+    if (model.quantities[number].averages == Averages::none) continue;
+    names.push_back(model.quantities[number].description.name);
+    possible.push_back(number);
+  }
   for (const config::Value& entry : table["fields"].or_default(names).entries())
-    wanted.push_back(traits.averaged[entry.choice(names)].field);
-  for (const Averaged& averaged : traits.averaged) {
-    if (std::ranges::count(wanted, averaged.field) != 0) average.fields.push_back(averaged);
+    wanted.push_back(possible[entry.choice(names)]);
+  for (const int number : possible) {
+    if (std::ranges::count(wanted, number) != 0) average.quantities.push_back(number);
   }
   return average;
 }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/engine/arrays.hpp"
+#include "sim/engine/restart/checkpoint_arrays.hpp"
 
 namespace slipstream::engine {
 namespace {
@@ -16,7 +16,7 @@ using config::Value;
 const ModelType& read_model_type(const Value& root, const std::vector<ModelType>& models) {
   const auto allow_tables = [&](std::span<const ModelType> types) {
     config::Names keys(common_keys.begin(), common_keys.end());
-    for (const ModelType& type : types) keys.insert(keys.end(), type.tables.begin(), type.tables.end());
+    for (const ModelType& type : types) std::ranges::copy(type.tables(), std::back_inserter(keys));
     root.allow(keys);
   };
   if (!root["model"].exists()) allow_tables(models);  // It may be there, misspelt.
@@ -27,11 +27,11 @@ const ModelType& read_model_type(const Value& root, const std::vector<ModelType>
   return type;
 }
 
-Checkpoints read_checkpoints(const Value& table, Case& setup) {
+Checkpoints read_checkpoints(const Value& table, Case& input) {
   table.allow({"every", "every_steps", "every_minutes", "keep"});
-  Checkpoints checkpoints{checkpoint_output(setup), table.exists()};
+  Checkpoints checkpoints{checkpoint_output(input), table.exists()};
   if (!table.exists()) return checkpoints;
-  checkpoints.output.schedule = read_schedule(table, setup.traits().clock, setup.warnings);
+  checkpoints.output.schedule = read_schedule(table, input.model->clock, input.warnings);
   if (table["every_minutes"].exists()) checkpoints.every_seconds = 60 * table["every_minutes"].positive();
   checkpoints.keep =
       static_cast<int>(table["keep"].or_default(std::int64_t{checkpoints.keep}).integer(1, 1'000'000));
@@ -46,70 +46,55 @@ void note_grid(const Value& table, const Grid& grid) {
   table["spacing"].note_reading(fmt::format("{:.12g}", grid.spacing));
 }
 
-void read_io(const Value& table, Case& setup) {
+void read_io(const Value& table, Case& input) {
   table.allow({"mode", "buffers", "memory", "when_full"});
   enum Mode { async, sync, off };
   const int mode = table["mode"].or_default("async").choice({"async", "sync", "off"});
-  if (mode == off) setup.outputs.clear();
-  setup.io.synchronous = mode == sync;
-  setup.io.buffers = static_cast<int>(table["buffers"].or_default(std::int64_t{2}).integer(1, 1024));
-  setup.io.skip_when_full = table["when_full"].or_default("wait").choice({"wait", "skip"}) == 1;
+  if (mode == off) input.outputs.clear();
+  input.io.synchronous = mode == sync;
+  input.io.buffers = static_cast<int>(table["buffers"].or_default(std::int64_t{2}).integer(1, 1024));
+  input.io.skip_when_full = table["when_full"].or_default("wait").choice({"wait", "skip"}) == 1;
   if (table["memory"].exists()) {
-    setup.io.pinned_bytes = static_cast<std::size_t>(std::min(table["memory"].positive(), 1e18));
+    input.io.pinned_bytes = static_cast<std::size_t>(std::min(table["memory"].positive(), 1e18));
   }
 }
 
-void read_steady(const Value& value, Case& setup) {
+void read_steady(const Value& value, Case& input) {
   if (!value.exists()) return;
-  if (setup.traits().watched_field.empty())
-    value.fail("cannot work, since this model watches no field; remove it");
-  if (setup.traits().has_stop_rule)
+  if (!input.model->watched) value.fail("cannot work, since this model watches no field; remove it");
+  if (input.model->stop_rule)
     value.fail("cannot work, since this model has its own rule for stopping; remove it");
-  setup.steady = value.positive();
-  if (*setup.steady >= 1) value.fail("must be below 1: it is a share of the field's range, such as 1e-3");
+  input.steady = value.positive();
+  if (*input.steady >= 1) value.fail("must be below 1: it is a share of the field's range, such as 1e-3");
 }
 
-BatchPolicy choose_batch_policy(const Case& setup, const Value& graphs) {
+BatchPolicy choose_batch_policy(const Case& input, const Value& graphs) {
   // Stepping through this much state takes a fast GPU most of a millisecond, beside which a batch's report is
   // cheap.
   constexpr double bytes_a_batch = 1 << 30;
-  const ModelTraits& traits = setup.traits();
   std::size_t cell_bytes = 0;
-  for (const StateArray& array : traits.arrays) cell_bytes += array.cell_bytes();
-  const double bytes = static_cast<double>(setup.grid.box().cells()) * static_cast<double>(cell_bytes);
+  for (const Field& field : input.model->fields) cell_bytes += field.cell_bytes();
+  const double bytes = static_cast<double>(input.grid.box().cells()) * static_cast<double>(cell_bytes);
   const auto batch =
       static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(bytes_a_batch / bytes, 4.0, 64.0))));
   const bool wanted = graphs.or_default("auto").choice({"auto", "off"}) == 0;
-  return {batch, 4 * batch, wanted && batch >= 32 && traits.replayable && !setup.halos_through_host};
+  return {batch, 4 * batch, wanted && batch >= 32 && input.model->replayable && !input.halos_through_host};
 }
 
 }  // namespace
 
 config::Names Case::columns() const {
-  config::Names names = traits().columns;
+  config::Names names;
+  for (const Column& column : model->columns) names.push_back(column.name);
   if (steady) names.insert(names.begin(), "residual");
   for (const Guard& guard : guards) names.push_back(guard.name + ".amended");
   return names;
 }
 
-io::Results::Plan Case::results_plan() const {
-  const auto shared_out = [&](const Output& output) {
-    io::Series series = output.series;
-    for (int rank = 0; rank < comm->size() && comm->size() > 1; ++rank) {
-      const Box points = output.selection.points_in(layout.to_grid(slab_of(rank)));
-      series.shares.push_back({points.low, points.size()});
-    }
-    return series;
-  };
-  io::Results::Plan plan{{}, columns(), checkpoints.keep, shared_out(checkpoints.output), comm};
-  for (const Output& output : outputs) plan.series.push_back(shared_out(output));
-  return plan;
-}
-
 config::Settings settings_so_far(const config::Document& document, const std::vector<ModelType>& models) {
   config::Names names{"model",     "grid.cells",    "grid.spacing", "grid.origin",
                       "time.step", "run.precision", "run.seed"};
-  for (const ModelType& type : models) names.insert(names.end(), type.tables.begin(), type.tables.end());
+  for (const ModelType& type : models) std::ranges::copy(type.tables(), std::back_inserter(names));
   return document.settings(names);
 }
 
@@ -118,37 +103,38 @@ Case read_case(const config::Document& document, const std::vector<ModelType>& m
   const ModelType& type = read_model_type(root, models);
   config::check_parameters(root);
 
-  Case setup{document};
-  setup.grid = read_grid(root["grid"], setup.warnings);
-  setup.layout = Layout(setup.grid, type.order);
-  note_grid(root["grid"], setup.grid);
+  Case input{document};
+  input.grid = read_grid(root["grid"], input.warnings);
+  input.layout = Layout(input.grid, type.order);
+  note_grid(root["grid"], input.grid);
 
   const Value run = root["run"];
   run.allow({"precision", "seed", "halo_path", "graphs", "max_minutes"});
   const std::int64_t seed = run["seed"].or_default(std::int64_t{0}).integer(0, std::int64_t{1} << 53);
-  setup.halos_through_host = run["halo_path"].or_default("auto").choice({"auto", "host"}) == 1;
-  setup.model = type.read({root, setup.grid, setup.layout, static_cast<std::uint64_t>(seed)}, setup.warnings);
-  if (run["max_minutes"].exists()) setup.max_seconds = 60 * run["max_minutes"].positive();
+  input.halos_through_host = run["halo_path"].or_default("auto").choice({"auto", "host"}) == 1;
+  input.model = std::make_shared<Model>(
+      type, ModuleInput{root, input.grid, input.layout, static_cast<std::uint64_t>(seed)}, input.warnings);
+  if (run["max_minutes"].exists()) input.max_seconds = 60 * run["max_minutes"].positive();
 
   const Value step = root["time"]["step"];
   if (step.earlier()) step.or_default(*step.earlier());  // So the saved case has the same step on its own.
-  step.note_reading(fmt::to_string(setup.traits().clock.time_step));
-  setup.settings = settings_so_far(document, models);
+  step.note_reading(fmt::to_string(input.model->clock.time_step));
+  input.settings = settings_so_far(document, models);
 
   const Value monitor = root["monitor"];
   monitor.allow({"every", "every_steps"});
   if (!monitor["every"].exists()) monitor["every_steps"].or_default(std::int64_t{100});
-  setup.monitor = read_schedule(monitor, setup.traits().clock, setup.warnings);
+  input.monitor = read_schedule(monitor, input.model->clock, input.warnings);
 
-  read_steady(root["time"]["steady"], setup);
-  setup.guards = read_guards(root["guard"], setup.traits());
-  setup.batching = choose_batch_policy(setup, run["graphs"]);
-  setup.outputs = read_outputs(root["output"], setup);
-  setup.average = read_average(root["average"], setup.traits(), setup.outputs, setup.warnings);
-  setup.checkpoints = read_checkpoints(root["checkpoint"], setup);
-  read_io(root["io"], setup);
+  read_steady(root["time"]["steady"], input);
+  input.guards = read_guards(root["guard"], *input.model);
+  input.batching = choose_batch_policy(input, run["graphs"]);
+  input.outputs = read_outputs(root["output"], input);
+  input.average = read_average(root["average"], *input.model, input.outputs, input.warnings);
+  input.checkpoints = read_checkpoints(root["checkpoint"], input);
+  read_io(root["io"], input);
   document.refuse_unused_parameters();
-  return setup;
+  return input;
 }
 
 }  // namespace slipstream::engine

@@ -6,11 +6,11 @@
 
 namespace slipstream::engine {
 
-std::vector<Guard> read_guards(const config::Value& table, const ModelTraits& traits) {
-  const std::string& field = traits.watched_field;
-  const Limit& possible = traits.watched_range;
+std::vector<Guard> read_guards(const config::Value& table, const Model& model) {
+  const std::string field = model.watched ? model.watched->name : "";
+  const Limit possible = model.watched ? model.watched->possible : Limit{};
   std::vector<Guard> guards;
-  for (const std::string& name : traits.amend_rules) {
+  for (const std::string& name : model.amend_rules) {
     if (table[name].exists()) table[name].fail("has the name of one of the model's own rules; rename it");
     guards.push_back({name, {}});
   }

@@ -11,7 +11,7 @@ struct Guard {
 };
 
 /// The model's amend rules, which have no limits, and then the case's guards. Throws InputError.
-std::vector<Guard> read_guards(const config::Value& table, const ModelTraits& traits);
+std::vector<Guard> read_guards(const config::Value& table, const Model& model);
 
 /// The range in which none of them acts.
 Limit safe_range_of(const std::vector<Guard>& guards);

@@ -47,7 +47,7 @@ Box read_region(const Value& table, const Grid& grid) {
   return cells;
 }
 
-Selection read_cut(const Value& table, const Grid& grid) {
+Selection read_selection(const Value& table, const Grid& grid) {
   Selection selection{read_region(table["region"], grid)};
   const Value slice = table["slice"];
   if (grid.dimensions == 2 && slice["z"].exists()) slice["z"].fail("has no meaning in a 2D case; remove it");
@@ -70,13 +70,19 @@ Selection read_cut(const Value& table, const Grid& grid) {
 
 /// All the fields that a stream can take.
 struct Catalogue {
-  explicit Catalogue(const ModelTraits& traits) {
-    for (int number = 0; number < std::ssize(traits.fields); ++number)
-      add(traits.fields[number], {Source::model, number});
-    for (const auto& [number, has_rms] : traits.averaged) {
-      const io::Field& field = traits.fields[number];
+  explicit Catalogue(const Model& model) {
+    for (int number = 0; number < std::ssize(model.quantities); ++number) {
+      const Quantity& quantity = model.quantities[number];
+      add(quantity.description, {Source::model, number});
+      if (quantity.is_default) defaults.push_back(quantity.description.name);
+    }
+    for (int number = 0; number < std::ssize(model.quantities); ++number) {
+      const io::Field& field = model.quantities[number].description;
+      const Averages averages = model.quantities[number].averages;
+      if (averages == Averages::none) continue;
       add({"mean_" + field.name, field.components, field.units, false, field.usual}, {Source::mean, number});
-      if (has_rms) add({"rms_" + field.name, field.components, field.units}, {Source::rms, number});
+      if (averages == Averages::mean_and_rms)
+        add({"rms_" + field.name, field.components, field.units}, {Source::rms, number});
     }
   }
 
@@ -87,12 +93,13 @@ struct Catalogue {
   }
 
   config::Names names;
+  config::Names defaults;
   std::vector<io::Field> fields;
   std::vector<Source> sources;
 };
 
-void read_fields(const Value& table, const ModelTraits& traits, Output& output) {
-  const Catalogue catalogue(traits);
+void read_fields(const Value& table, const Model& model, Output& output) {
+  const Catalogue catalogue(model);
   const auto take = [&](const Value& entry) {
     const int number = entry.choice(catalogue.names);
     if (std::ranges::count(output.sources, catalogue.sources[number]) != 0) return false;
@@ -100,7 +107,7 @@ void read_fields(const Value& table, const ModelTraits& traits, Output& output) 
     output.series.fields.push_back(catalogue.fields[number]);
     return true;
   };
-  config::Names defaults = traits.default_fields;
+  config::Names defaults = catalogue.defaults;
   if (output.series.format == Format::png) defaults.resize(1);
   std::size_t repeats = 0;
   if (output.series.format == Format::vtp) {
@@ -139,17 +146,17 @@ void read_picture(const Value& table, io::Series& series) {
   series.range = {ends[0].number(), ends[1].number()};
 }
 
-Output read_output(const Value& table, const std::string& name, Case& setup) {
+Output read_output(const Value& table, const std::string& name, Case& input) {
   if (!io::is_stream_name(name))
     table.fail("needs another name: up to 64 letters, digits, _ and -, and not \"checkpoints\"");
   table.allow({"fields", "every", "every_steps", "start", "precision", "region", "slice", "stride",
                "keep_bits", "compress", "isosurface", "format", "range"});
-  Output output = output_of(name, setup.grid, read_cut(table, setup.grid));
+  Output output = output_of(name, input.grid, read_selection(table, input.grid));
   io::Series& series = output.series;
-  series.value_bytes = read_precision(table["precision"].or_default("single"));
+  series.value_bytes = size_of(read_precision(table["precision"].or_default("single")));
   series.format = read_format(table);
-  output.schedule = read_schedule(table, setup.traits().clock, setup.warnings, "no frame is written");
-  read_fields(table, setup.traits(), output);
+  output.schedule = read_schedule(table, input.model->clock, input.warnings, "no frame is written");
+  read_fields(table, *input.model, output);
   if (series.format == Format::vtp) series.iso_value = table["isosurface"]["value"].number();
   if (series.format == Format::png) read_picture(table, series);
 
@@ -196,10 +203,10 @@ Output output_of(const std::string& name, const Grid& grid, const Selection& sel
           .selection = selection};
 }
 
-std::vector<Output> read_outputs(const Value& table, Case& setup) {
+std::vector<Output> read_outputs(const Value& table, Case& input) {
   if (table.names().empty()) {
     constexpr double implied_frames = 20;
-    const Clock& clock = setup.traits().clock;
+    const Clock& clock = input.model->clock;
     table["fields"]["every"].or_default(clock.stamp(std::max<std::int64_t>(clock.steps, 1)).time /
                                         implied_frames);
   }
@@ -209,7 +216,7 @@ std::vector<Output> read_outputs(const Value& table, Case& setup) {
     if (!table[name].is_table()) {
       table[name].fail("belongs to a stream; put it under [output.fields], or a name of your own");
     }
-    outputs.push_back(read_output(table[name], name, setup));
+    outputs.push_back(read_output(table[name], name, input));
   }
   return outputs;
 }

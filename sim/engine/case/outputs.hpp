@@ -42,6 +42,6 @@ struct Output {
 Output output_of(const std::string& name, const Grid& grid, const Selection& selection);
 
 /// Throws InputError.
-std::vector<Output> read_outputs(const config::Value& table, Case& setup);
+std::vector<Output> read_outputs(const config::Value& table, Case& input);
 
 }  // namespace slipstream::engine

@@ -31,9 +31,15 @@ struct SetupReport {
     std::function<io::Mesh()> surface;
   };
 
-  std::vector<Metric> metrics;
-  std::vector<Body> bodies;
-  std::span<const std::uint8_t> solid;  ///< 1 or 0 for each cell in a frame's order. Empty with no bodies.
+  std::vector<Metric> metrics{};
+  std::vector<Body> bodies{};
+  std::span<const std::uint8_t> solid{};  ///< 1 or 0 for each cell in a frame's order. Empty with no bodies.
+
+  void add(const SetupReport& other) {
+    metrics.insert(metrics.end(), other.metrics.begin(), other.metrics.end());
+    bodies.insert(bodies.end(), other.bodies.begin(), other.bodies.end());
+    if (!other.solid.empty()) solid = other.solid;
+  }
 };
 
 }  // namespace slipstream::engine

@@ -1,179 +1,177 @@
-// What the engine asks of a model. The engine owns the state, the threads and the files, and knows no
-// physics.
+// The contract between the engine and the physics. Modules declare fields, operations and diagnostics in a
+// Model. The engine derives memory, halos, checkpoints, guards, the residual and the monitor from those
+// declarations.
 #pragma once
 
-#include <functional>
-#include <memory>
 #include <set>
-#include <span>
 
-#include "gpu/stream.hpp"
+#include "config/expression.hpp"
 #include "io/sink.hpp"
 #include "sim/engine/case/clock.hpp"
-#include "sim/engine/case/setup_report.hpp"
-#include "sim/engine/diagnostics/bounds_monitor.hpp"
-#include "sim/engine/grid/layout.hpp"
+#include "sim/engine/contract/diagnostics.hpp"
+#include "sim/engine/contract/module.hpp"
+#include "sim/engine/contract/operation.hpp"
+#include "sim/engine/diagnostics/probes.hpp"
 #include "sim/engine/output/pack.hpp"
 
 namespace slipstream::engine {
 
-/// A partition's values at one step: its slab, and `halo` ghost planes on either side.
-/// Ghost planes beyond a face that is not periodic stay zero.
-struct State {
-  gpu::Span memory;  ///< Of the first array, as are the strides.
-  int first_plane = 0;
-  gpu::Strides strides;
-  int period = 0;
-  std::int64_t step = 0;
-  gpu::Span cue{};  ///< On the device: what `Solver::write_cue` gave for this step.
-  std::span<const gpu::Span> arrays{};
-  // For the kernels that write this state.
-  BoundsMonitor bounds{};
-  int stage = 0;
-  /// Pinned, or null for edges. A long kernel may post a double there: the steps done, with a fraction.
-  gpu::Word* progress = nullptr;
+enum class Averages { none, mean, mean_and_rms };
 
-  template <class Value>
-  gpu::View<Value> view(const gpu::Stream& stream) const {
-    return {memory.on<Value>(stream.device()), first_plane, strides, period};
-  }
+/// Something that an output stream can write, such as the velocity in SI units.
+struct Quantity {
+  io::Field description;
+  bool is_default = false;  ///< A stream that lists no fields takes it.
+  Averages averages = Averages::none;
+  std::function<void(const State&, const PackTarget&)> pack;  ///< It calls `pack_field` with a reader.
 };
 
-/// One partition's kernels. Its functions only queue work, and allocate nothing.
-class Solver {
- public:
-  virtual ~Solver() = default;
-
-  /// Fills some planes of the slab. `scratch` is pinned, and has `initial_bytes` for each of their cells.
-  /// Throws InputError for an initial state that cannot be run.
-  virtual void initialise(gpu::Stream& stream, const Box& planes, const State& state, gpu::Span scratch) = 0;
-
-  /// Stores on the host whatever varies with time in the step that starts from state `step`.
-  virtual void write_cue(std::int64_t /*step*/, gpu::Span /*cue*/) {}
-
-  /// Runs a stage on some whole planes of the slab. Calls for one stage may run at the same time on several
-  /// streams.
-  virtual void step(gpu::Stream& stream, const Box& planes, const State& in, const State& out) = 0;
-
-  /// Calls `deliver` with a reader of one of the model's fields.
-  virtual void pack(gpu::Stream& stream, const State& state, int field, const PackTarget& destination) = 0;
-
-  /// Stores this slab's part of the whole grid's tallies, which the model lays out. Bytes that no solver
-  /// stores stay zero.
-  virtual void partial(gpu::Stream& stream, const State& state, gpu::Span target) = 0;
-
-  /// Stores a double for each plane of the slab: the most that the watched field of any cell differs from
-  /// `reference`, in SI units. If it `renews`, it then copies that field there. It has `watched_components`
-  /// for each cell.
-  virtual void compare(gpu::Stream& /*stream*/, const State& /*state*/, const State& /*reference*/,
-                       bool /*renews*/, gpu::Span /*target*/) {}
+/// Expressions of time, which the engine evaluates on the host for every step.
+struct Signals {
+  std::vector<config::Expression> expressions{};
+  double step_fraction = 0;  ///< They are evaluated this far into the step.
 };
 
-/// What the tallies of one step say.
-struct Reading {
-  std::vector<double> values;  ///< One for each monitor column.
-  double min = 0;              ///< The range of the watched field.
-  double max = 0;
-  /// In that field's units and from any zero: values such as its mean, whose drift shows a slow mode.
-  std::vector<double> levels{};
-  std::string warning{};  ///< If not empty, why the result is less accurate than it should be.
+/// A set of step parameters, with its type erased.
+struct ParameterSource {
+  std::size_t offset = 0;
+  Signals signals;
+  std::function<void(std::int64_t step, std::span<const double> signals, gpu::Span target)> fill;
 };
 
-/// A field that has a time average.
-struct Averaged {
-  int field = 0;
-  bool has_rms = false;
+/// A module's tables for a block, with their type erased.
+struct BlockDataSource {
+  std::function<std::size_t(const Block&)> device_bytes;  ///< Before `prepare`, it may return too little.
+  std::function<std::shared_ptr<void>(gpu::Device&, const Block&)> make;
 };
 
-/// One of the arrays that make up a model's state.
-struct StateArray {
-  enum Kind {
-    swapped,   ///< One stage reads one copy, and writes all of the other.
-    leapfrog,  ///< The same, but what the other held counts: both start alike, and checkpoints keep both.
-    in_place,  ///< A stage that writes it reads no other cell's value of it.
-    constant
-  };
-
-  std::string name = "state";  ///< In a checkpoint.
-  int components = 1;
-  std::size_t value_bytes = sizeof(float);
-  Kind kind = swapped;
-
-  int copies() const { return kind == swapped || kind == leapfrog ? 2 : 1; }
-  std::size_t cell_bytes() const { return components * value_bytes; }
-};
-
-struct ModelTraits {
-  std::vector<StateArray> arrays{StateArray{}};
-  /// For each stage of a step, the arrays that it writes. Their halos are exchanged before the next stage.
-  std::vector<std::vector<int>> stages{{0}};
-  int halo = 1;                    ///< How many planes away a step reads.
-  std::array<bool, 3> periodic{};  ///< Along the grid's axes.
-  Clock clock;
-  std::vector<io::Field> fields;
-  config::Names default_fields;
-  std::vector<Averaged> averaged{};
-  config::Names columns;  ///< Of the monitor.
-  std::size_t tally_bytes = 0;
-  std::size_t initial_bytes = 0;
-  std::size_t cue_bytes = 0;  ///< A multiple of 8.
-  /// What guards limit, and the residual follows. If it is empty, there are neither.
-  std::string watched_field{};
-  int watched_components = 1;
-  int watched_array = 0;        ///< It has this one's precision.
-  Limit watched_range{};        ///< The values that it can take.
-  config::Names amend_rules{};  ///< The model's own. They come first among the guards, and only count.
-  bool has_stop_rule = false;
-  bool runs_on_cpu = true;
-  bool runs_on_gpu = true;
-  /// Whether graphs may hold the solver's work. It then heeds a State's period, so a lone partition needs no
-  /// halos; and from step 2 on, what `step` and `tally` queue does not depend on the step's number.
-  bool replayable = false;
-  std::set<std::int64_t>
-      graph_break_steps{};  ///< Exceptions: from each of these states on, it queues other work.
-};
-
+/// All that the modules of a case have declared. The declared functions may refer to their module.
 class Model {
  public:
-  virtual ~Model() = default;
+  /// Lets each module of `type` read its keys and make its declarations. Throws InputError.
+  Model(const ModelType& type, const ModuleInput& input, Warnings& warnings);
 
-  virtual const ModelTraits& traits() const = 0;
-  /// The part of the set-up whose cost grows with the grid. It comes once, before any solver. Throws
-  /// InputError.
-  virtual SetupReport prepare(Detail /*detail*/, Warnings& /*warnings*/) { return {}; }
-  /// The device memory that a solver takes for itself. Before `prepare`, it may be too little.
-  virtual std::size_t solver_bytes(const Box& slab) const = 0;
-  /// The solver must not outlive the model.
-  virtual std::unique_ptr<Solver> make_solver(gpu::Device& device, const Box& slab) const = 0;
-  virtual Reading read(std::span<const std::byte> measurements) const = 0;
-  /// If it has a stop rule: whether that takes a row of its columns for a steady state.
-  virtual bool is_done(const io::Row& /*row*/) const { return false; }
-  /// What has happened to a cell that reports divergence, and what to do about it.
-  virtual std::string explain_divergence() const { return "a value is no longer finite"; }
+  // Modules fill these.
+  Clock clock;
+  std::array<bool, 3> periodic{};  ///< Along the grid's axes.
+  /// The box of each level from 1 on, in that level's indices and on the storage axes.
+  std::vector<Box> refined_boxes;
+  std::vector<Field> fields;
+  std::vector<Initialiser> initialisers;
+  std::vector<Operation> operations;
+  std::vector<Quantity> quantities;
+  std::vector<Column> columns;
+  std::optional<WatchedQuantity> watched;  ///< Without it, a case has neither guards nor a residual.
+  config::Names
+      amend_rules;  ///< They come first among the guards. The engine only counts the cells they change.
+  /// Each returns why the result is less accurate than it should be, or an empty text.
+  std::vector<std::function<std::string(const Totals&)>> accuracy_checks;
+  std::function<bool(const io::Row&)> stop_rule;  ///< If set, it says whether a row shows a steady state.
+  std::string divergence_advice = "a value is no longer finite";
+  bool runs_on_cpu = true;
+  bool runs_on_gpu = true;
+  /// CUDA graphs may replay the operations. Then kernels must heed a view's period, and from step 2 on the
+  /// work that they queue must not depend on the step's number, except that it may change at
+  /// `graph_break_steps`.
+  bool replayable = true;
+  std::set<std::int64_t> graph_break_steps;
+
+  FieldId add_field(Field field);
+  /// Finds a field that an earlier module has declared.
+  FieldId field_named(const std::string& name) const;
+
+  /// `make(device, block)` returns a `std::shared_ptr<Data>`. The engine calls it once for each block.
+  template <class Data, class Make>
+  BlockData<Data> add_block_data(std::function<std::size_t(const Block&)> device_bytes, Make make) {
+    block_data_.push_back({std::move(device_bytes), std::move(make)});
+    return {block_data_.size() - 1};
+  }
+
+  /// `fill(step, signals, values)` turns the signals' values into `count` parameters for the kernels.
+  template <class Value, class Fill>
+  StepParameters<Value> add_step_parameters(std::size_t count, Signals signals, Fill fill) {
+    const std::size_t offset = reserve(parameter_bytes_, count * sizeof(Value));
+    parameters_.push_back({offset, std::move(signals),
+                           [fill](std::int64_t step, std::span<const double> values, gpu::Span target) {
+                             fill(step, values, target.on_host<Value>());
+                           }});
+    return {offset};
+  }
+
+  /// `queue(state, reducer)` passes the block's cells and a functor to a PlaneReducer. If it skips planes,
+  /// and zero bytes are not a neutral `Partial`, `extent` must return a box around the cells of all blocks.
+  template <class Partial, class Queue>
+  Reduction<Partial> add_reduction(Queue queue, std::function<Box()> extent = {}) {
+    const Box all{{}, layout_.size};
+    const auto combine = [all, extent = std::move(extent)](std::span<const std::byte> stored,
+                                                           std::byte* total) {
+      const Box box = extent ? extent() : all;
+      const auto sum = gpu::sum_planes<Partial>(stored, box.low[2] * sizeof(Partial), box.extent(2));
+      std::memcpy(total, &sum, sizeof sum);
+    };
+    const auto store = [queue](const State& state, gpu::Span target) {
+      queue(state, PlaneReducer<Partial>{state.stream, target});
+    };
+    return {add_diagnostic(all.extent(2) * sizeof(Partial), sizeof(Partial), store, combine)};
+  }
+
+  /// `stencils` returns `count` of them once the modules are prepared. `make_reader(state)` returns the
+  /// Reader.
+  template <class Reader, class MakeReader>
+  Probes<typename Reader::Values> add_probes(std::size_t count,
+                                             std::function<std::vector<ProbeStencil>()> stencils,
+                                             MakeReader make_reader) {
+    using Values = typename Reader::Values;
+    const auto table = add_block_data<ProbeTable>(
+        [](const Block&) { return std::size_t{0}; },
+        [stencils = std::move(stencils), layout = layout_](gpu::Device& device, const Block& block) {
+          return std::make_shared<ProbeTable>(stencils(), layout, device, block.cells);
+        });
+    const auto store = [table, make_reader](const State& state, gpu::Span target) {
+      gpu::launch(*state.stream, {{}, {state[table].count, 1, 1}},
+                  ReadProbes<Reader>{make_reader(state), state[table].stencils,
+                                     target.on<Values>(state.stream->device())});
+    };
+    const std::size_t bytes = count * sizeof(Values);
+    const auto copy = [bytes](std::span<const std::byte> stored, std::byte* total) {
+      std::copy_n(stored.data(), bytes, total);
+    };
+    return {add_diagnostic(bytes, bytes, store, copy)};
+  }
+
+  /// Appends an operation that applies the case's guards to the watched field, which must have one component.
+  /// A module whose step kernel calls `State::bounds` itself needs none.
+  void add_guard_operation();
+
+  // The engine derives the rest.
+
+  /// Does the modules' set-up whose cost grows with the grid. Call it once, before a run. Throws InputError.
+  SetupReport prepare(Detail detail, Warnings& warnings);
+  std::vector<Stage> stages() const;
+  int max_ghost_width() const;
+  const std::vector<BlockDataSource>& block_data() const { return block_data_; }
+  const std::vector<ParameterSource>& parameters() const { return parameters_; }
+  std::size_t parameter_bytes() const { return parameter_bytes_; }
+  /// The bytes that `measure` stores for the whole grid.
+  std::size_t measurement_bytes() const { return stored_bytes_; }
+  /// Queues all reductions and probes of a block.
+  void measure(const State& state, gpu::Span target) const;
+  Totals combine(std::span<const std::byte> stored) const;
+
+ private:
+  /// Adds `bytes`, rounded up to whole doubles, to `end`, and returns where they start.
+  static std::size_t reserve(std::size_t& end, std::size_t bytes);
+  std::size_t add_diagnostic(std::size_t stored_bytes, std::size_t total_bytes,
+                             decltype(Diagnostic::queue) queue, decltype(Diagnostic::combine) combine);
+
+  Layout layout_;
+  std::vector<BlockDataSource> block_data_;
+  std::vector<ParameterSource> parameters_;
+  std::vector<Diagnostic> diagnostics_;
+  std::size_t parameter_bytes_ = 0;
+  std::size_t stored_bytes_ = 0;
+  std::size_t total_bytes_ = 0;
+  std::vector<std::unique_ptr<Module>> modules_;
 };
-
-/// What the engine has read by the time a model reads its own part of the case.
-struct ModelInput {
-  config::Value root;
-  Grid grid;
-  Layout layout;
-  std::uint64_t seed = 0;
-};
-
-/// The top level of a case, whatever its model.
-inline constexpr std::array common_keys{"model", "parameters", "grid", "time",    "monitor",   "output",
-                                        "guard", "io",         "run",  "average", "checkpoint"};
-
-struct ModelType {
-  std::string name;
-  config::Names tables;  ///< The top-level keys that it reads.
-  std::function<std::unique_ptr<Model>(const ModelInput&, Warnings&)> read;
-  Order order = Order::fastest;
-};
-
-/// Reads "single" or "double" as a number of bytes.
-inline std::size_t read_precision(const config::Value& value) {
-  return value.choice({"single", "double"}) == 0 ? sizeof(float) : sizeof(double);
-}
 
 }  // namespace slipstream::engine

@@ -8,6 +8,7 @@
 
 #include "gpu/cpu/host_memory.hpp"
 #include "sim/engine/halo/halo_exchange.hpp"
+#include "sim/engine/restart/checkpoint_arrays.hpp"
 
 namespace slipstream::engine {
 namespace {
@@ -20,15 +21,20 @@ struct Pool {
   std::size_t state = 0;
 };
 
-std::size_t state_bytes(const Case& setup, const Box& slab) {
-  return array_bytes(setup, slab) + relay_bytes(setup) + setup.model->solver_bytes(slab);
+std::size_t state_bytes(const RunSetup& setup, const Box& slab) {
+  const Case& input = setup.input();
+  std::size_t bytes = slab.cells() * engine_arrays(input).point_bytes() + relay_bytes(input);
+  for (const Block& block : blocks_of(input, slab)) bytes += block_bytes(input, block);
+  return bytes;
 }
 
 /// With no part larger than `cap`, unless a single layer is.
-std::vector<RingPlan> plan_rings(const Case& setup, std::size_t cap) {
+std::vector<RingPlan> plan_rings(const RunSetup& setup, std::size_t cap) {
   std::vector<RingPlan> rings;
-  for (const Output& output : setup.outputs) rings.push_back({setup.own(output), setup.io.buffers});
-  if (setup.checkpoints.come_while_stepping()) rings.push_back({setup.own(setup.checkpoints.output), 1});
+  for (const Output& output : setup.input().outputs)
+    rings.push_back({setup.own(output), setup.input().io.buffers});
+  if (setup.input().checkpoints.come_while_stepping())
+    rings.push_back({setup.own(setup.input().checkpoints.output), 1});
   std::size_t largest = 0;
   for (RingPlan& ring : rings) {
     const io::Series& series = ring.output.series;
@@ -47,17 +53,17 @@ std::vector<RingPlan> plan_rings(const Case& setup, std::size_t cap) {
   return rings;
 }
 
-std::size_t staging_bytes(const Case& setup, const std::vector<RingPlan>& rings, const Box& slab) {
+std::size_t staging_bytes(const RunSetup& setup, const std::vector<RingPlan>& rings, const Box& slab) {
   std::size_t bytes = 0;
   for (const RingPlan& ring : rings)
-    bytes += ring.slots * ring.staging_slot_bytes(setup.layout.to_grid(slab));
+    bytes += ring.slots * ring.staging_slot_bytes(setup.input().layout.to_grid(slab));
   return bytes;
 }
 
-std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
+std::map<int, Pool> find_pools(const RunSetup& setup, const gpu::Devices& devices) {
   std::map<int, Pool> pools;
-  const int sharers =
-      setup.comm->node_local_rank(devices.front()->uuid()).second;  // A rank that shares has one device.
+  const int sharers = setup.context.comm->node_local_rank(devices.front()->uuid())
+                          .second;  // A rank that shares has one device.
   const auto count = static_cast<int>(devices.size());
   for (int index = 0; index < count; ++index) {
     const gpu::Device& device = *devices[index];
@@ -73,8 +79,9 @@ std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
   return pools;
 }
 
-[[noreturn]] void refuse_grid(const Case& setup, const Pool& pool, std::size_t needed, std::size_t pools) {
-  const config::Value key = resolution_key(setup.document.root()["grid"]);
+[[noreturn]] void refuse_grid(const RunSetup& setup, const Pool& pool, std::size_t needed,
+                              std::size_t pools) {
+  const config::Value key = resolution_key(setup.input().document.root()["grid"]);
   const std::string lack = fmt::format("needs {} of memory on {}, which has {} free", in_units(needed),
                                        pool.device->label(), in_units(pool.free));
   if (const std::size_t total = pool.device->total_bytes(); pool.device->free_bytes() < total / 2) {
@@ -87,11 +94,12 @@ std::map<int, Pool> find_pools(const Case& setup, const gpu::Devices& devices) {
       margin * static_cast<double>(needed) / static_cast<double>(std::max<std::size_t>(pool.free, 1));
   const std::string more_gpus =
       pool.device->is_gpu()
-          ? fmt::format("{} GPUs or ", std::ceil(excess * static_cast<double>(pools * setup.comm->size())))
+          ? fmt::format("{} GPUs or ",
+                        std::ceil(excess * static_cast<double>(pools * setup.context.comm->size())))
           : "";
-  throw GridTooLarge(
-      key.message(fmt::format("{}; use {}a spacing of {:.3g}", lack, more_gpus,
-                              setup.grid.spacing * std::pow(excess, 1.0 / setup.grid.dimensions))));
+  throw GridTooLarge(key.message(
+      fmt::format("{}; use {}a spacing of {:.3g}", lack, more_gpus,
+                  setup.input().grid.spacing * std::pow(excess, 1.0 / setup.input().grid.dimensions))));
 }
 
 }  // namespace
@@ -102,7 +110,7 @@ std::string in_units(std::size_t bytes) {
                           : fmt::format("{:.1f} GiB", mebibytes / 1024);
 }
 
-std::size_t bytes_per_device(const Case& setup, int count) {
+std::size_t bytes_per_device(const RunSetup& setup, int count) {
   std::size_t max = 0;
   for (int index = 0; index < count; ++index) {
     const Box slab = setup.slab(index, count);
@@ -119,7 +127,7 @@ std::size_t RingPlan::staging_slot_bytes(const Box& cells) const {
   return max * output.series.point_bytes();
 }
 
-MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
+MemoryPlan plan_memory(const RunSetup& setup, const gpu::Devices& devices) {
   const std::map<int, Pool> pools = find_pools(setup, devices);
   MemoryPlan plan;
   for (const auto& [ordinal, pool] : pools) {
@@ -127,8 +135,8 @@ MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
     plan.state_bytes += pool.state;
   }
 
-  const std::size_t host = gpu::cpu::available_host_bytes() / setup.comm->place().size_on_node;
-  const std::size_t pinned_limit = std::min(setup.io.pinned_bytes.value_or(host / 2), host);
+  const std::size_t host = gpu::cpu::available_host_bytes() / setup.context.comm->place().size_on_node;
+  const std::size_t pinned_limit = std::min(setup.input().io.pinned_bytes.value_or(host / 2), host);
 
   for (std::size_t cap = SIZE_MAX;;) {
     plan.rings = plan_rings(setup, cap);
@@ -142,7 +150,7 @@ MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
     const bool smallest = cap == 0;
     bool fits = plan.pinned_bytes <= pinned_limit;
     if (!fits && smallest) {
-      setup.document.root()["io"]["memory"].fail(
+      setup.input().document.root()["io"]["memory"].fail(
           fmt::format("allows {} bytes, and the rings need at least {}; raise it, or lower io.buffers",
                       pinned_limit, plan.pinned_bytes));
     }
@@ -156,7 +164,7 @@ MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices) {
   }
 }
 
-std::optional<int> frame_parts_if_fits(const Case& setup, const gpu::Devices& devices) {
+std::optional<int> frame_parts_if_fits(const RunSetup& setup, const gpu::Devices& devices) {
   try {
     return plan_memory(setup, devices).frame_parts;
   } catch (const config::InputError&) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/error.hpp"
-#include "sim/engine/case/case.hpp"
+#include "sim/engine/case/run_setup.hpp"
 
 namespace slipstream::engine {
 
@@ -33,13 +33,13 @@ struct GridTooLarge : config::InputError {
 };
 
 /// Throws GridTooLarge, or InputError if `io.memory` is too small. All ranks call it.
-MemoryPlan plan_memory(const Case& setup, const gpu::Devices& devices);
+MemoryPlan plan_memory(const RunSetup& setup, const gpu::Devices& devices);
 
 /// The parts in which frames would go out if the run started now, or nothing if there is no room for it.
-std::optional<int> frame_parts_if_fits(const Case& setup, const gpu::Devices& devices);
+std::optional<int> frame_parts_if_fits(const RunSetup& setup, const gpu::Devices& devices);
 
 /// The most that any device needs, with whole frames, when there is one for each of `count` partitions.
-std::size_t bytes_per_device(const Case& setup, int count);
+std::size_t bytes_per_device(const RunSetup& setup, int count);
 
 /// "12.3 GiB"
 std::string in_units(std::size_t bytes);

@@ -65,11 +65,12 @@ void pass_on(const UsableGpus& gpus, Warnings* warnings) {
 }
 
 /// As many GPUs as the case can keep busy and finds room on, but no more than `max`.
-std::vector<int> automatic_devices(const Case& setup, int max, Warnings* warnings) {
+std::vector<int> automatic_devices(const RunSetup& setup, int max, Warnings* warnings) {
   constexpr std::int64_t cells_to_keep_busy = 2'000'000;
-  if (!setup.traits().runs_on_gpu) return {gpu::Device::host};
-  const UsableGpus gpus(*setup.comm);
-  const std::int64_t useful = setup.grid.box().cells() / setup.comm->size() / cells_to_keep_busy;
+  if (!setup.model().runs_on_gpu) return {gpu::Device::host};
+  const UsableGpus gpus(*setup.context.comm);
+  const std::int64_t useful =
+      setup.input().grid.box().cells() / setup.context.comm->size() / cells_to_keep_busy;
   const auto wanted = static_cast<int>(std::clamp<std::int64_t>(useful, 1, max));
   if (std::ssize(gpus.all()) < wanted) pass_on(gpus, warnings);
   if (gpus.empty()) return {gpu::Device::host};
@@ -84,11 +85,11 @@ std::vector<int> automatic_devices(const Case& setup, int max, Warnings* warning
   return ordinals;
 }
 
-void require_kernels(const ModelTraits& traits, bool on_gpu) {
-  if (on_gpu && !traits.runs_on_gpu)
+void require_kernels(const Model& model, bool on_gpu) {
+  if (on_gpu && !model.runs_on_gpu)
     throw config::InputError(
         "this model has no kernels for a GPU; use --devices cpu, or compile it with nvcc");
-  if (on_gpu || traits.runs_on_cpu) return;
+  if (on_gpu || model.runs_on_cpu) return;
   const std::string why = gpu::cuda::find_gpus().why_none;
   throw config::InputError("this model has kernels only for a GPU" +
                            (why.empty() ? "; leave --devices cpu out" : ", and " + why));
@@ -96,10 +97,10 @@ void require_kernels(const ModelTraits& traits, bool on_gpu) {
 
 }  // namespace
 
-gpu::Devices open_devices(const Case& setup, const Placement& placement, Warnings* warnings) {
-  io::Communicator& comm = *setup.comm;
-  const int planes = setup.layout.size[2];
-  const int halo = setup.traits().halo;
+gpu::Devices open_devices(const RunSetup& setup, const Placement& placement, Warnings* warnings) {
+  io::Communicator& comm = *setup.context.comm;
+  const int planes = setup.input().layout.size[2];
+  const int halo = setup.model().max_ghost_width();
   const int max = planes / comm.size() / halo;
   std::vector<int> ordinals{gpu::Device::host};
   if (asks_for(placement, "auto")) {
@@ -108,7 +109,7 @@ gpu::Devices open_devices(const Case& setup, const Placement& placement, Warning
   } else if (!asks_for(placement, "cpu")) {
     ordinals = listed_gpus(placement, comm);
   }
-  require_kernels(setup.traits(), ordinals.front() != gpu::Device::host);
+  require_kernels(setup.model(), ordinals.front() != gpu::Device::host);
 
   const int partitions = placement.partitions.value_or(static_cast<int>(ordinals.size()));
   if (partitions < std::ssize(ordinals)) {
@@ -116,10 +117,10 @@ gpu::Devices open_devices(const Case& setup, const Placement& placement, Warning
                                          partitions, placement.devices, ordinals.size()));
   }
   if (partitions > max) {
-    resolution_key(setup.document.root()["grid"])
+    resolution_key(setup.input().document.root()["grid"])
         .fail(fmt::format(
             "gives {} planes along {}, too few for {} partitions{}; use {}a finer grid", planes,
-            axis_names[setup.layout.axes[2]], partitions * comm.size(),
+            axis_names[setup.input().layout.axes[2]], partitions * comm.size(),
             halo > 1 ? fmt::format(", since none may be thinner than the halo of {}", halo) : "",
             planes < halo ? ""
                           : fmt::format("{} partitions{} at most, or ", max > 0 ? max : planes / halo,

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sim/engine/case/case.hpp"
+#include "sim/engine/case/run_setup.hpp"
 
 namespace slipstream::engine {
 
@@ -16,7 +16,7 @@ struct Placement {
 
 /// One handle for each of this rank's partitions, in the order of the slabs. Throws InputError if the request
 /// cannot be met. Whatever the user should know about the choice is added to `warnings`.
-gpu::Devices open_devices(const Case& setup, const Placement& placement, Warnings* warnings = nullptr);
+gpu::Devices open_devices(const RunSetup& setup, const Placement& placement, Warnings* warnings = nullptr);
 
 /// A placement on each of this rank's devices. All ranks of the team call it.
 std::vector<Placement> each_device(const Placement& placement, Warnings* warnings = nullptr,

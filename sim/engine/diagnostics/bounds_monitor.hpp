@@ -1,6 +1,8 @@
 // What a step's kernels call for a cell that may have left its limits. It runs on the device.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "gpu/atomic.hpp"
@@ -58,6 +60,25 @@ struct BoundsMonitor {
       }
     }
     return result;
+  }
+
+  /// Applies the guards to a finite scalar that is stored as its distance from `zero`. If rounding leaves a
+  /// clamped value outside its limit, the value moves inwards by `nudge` times its own rounding error.
+  template <class Value>
+  SLIPSTREAM_PORTABLE void guard_scalar(const gpu::Index& cell, Value& stored, double zero,
+                                        double nudge) const {
+    const double value = zero + stored;
+    const double allowed = guard(cell, value);
+    if (allowed == value) return;
+    const Value inwards = allowed < value ? -1 : 1;
+    Value step = 1;
+    if constexpr (std::is_integral_v<Value>) {
+      stored = static_cast<Value>(std::clamp(std::round(allowed - zero), -0x1p31, 0x1p31 - 1));
+    } else {
+      stored = static_cast<Value>(allowed - zero);
+      step = std::abs(stored) * static_cast<Value>(nudge * std::numeric_limits<Value>::epsilon());
+    }
+    if (inwards * (zero + stored - allowed) < 0) stored += inwards * step;
   }
 
  private:

@@ -7,28 +7,28 @@ namespace slipstream::engine {
 
 using gpu::Word;
 
-DiagnosticsLayout::DiagnosticsLayout(const Case& setup)
-    : guards(setup.guards.size()),
-      planes(setup.steady ? setup.layout.size[2] : 0),
-      measurement_words(gpu::ceil_div(setup.traits().tally_bytes, sizeof(Word))) {}
+DiagnosticsLayout::DiagnosticsLayout(const Case& input)
+    : guards(input.guards.size()),
+      planes(input.steady ? input.layout.size[2] : 0),
+      measurement_words(gpu::ceil_div(input.model->measurement_bytes(), sizeof(Word))) {}
 
-DiagnosticsBuffer::DiagnosticsBuffer(const Case& setup, gpu::Stream& stream)
-    : layout_(setup),
-      record_words_(layout_.measurement_at(max_measurements(setup))),
+DiagnosticsBuffer::DiagnosticsBuffer(const Case& input, gpu::Stream& stream)
+    : layout_(input),
+      record_words_(layout_.measurement_at(max_measurements(input))),
       record_(stream.device(), gpu::Memory::device, record_words_ * sizeof(Word)),
       ring_(stream.device(), gpu::Memory::pinned, (batches_in_flight * record_words_ + 2) * sizeof(Word)),
       tables_(stream.device()) {
   *progress() = 0;
   *posted_progress() = std::bit_cast<Word>(-1.0);
   std::vector<Limit> limits;
-  for (const Guard& guard : setup.guards) limits.push_back(guard.limit);
+  for (const Guard& guard : input.guards) limits.push_back(guard.limit);
   Word* record = record_.span().on<Word>(stream.device());
   bounds_ = {.violations = record,
              .amended = record + layout_.counts_at(),
              .limits = tables_.upload(limits),
              .guards = static_cast<int>(layout_.guards),
-             .size = setup.layout.size,
-             .safe_range = safe_range_of(setup.guards)};
+             .size = input.layout.size,
+             .safe_range = safe_range_of(input.guards)};
   stream.zero(record_.span());
 }
 

@@ -11,12 +11,12 @@ namespace slipstream::engine {
 /// counts. A partition leaves zeros where the others write, so all but the latches add up to the whole
 /// grid's.
 struct DiagnosticsLayout {
-  explicit DiagnosticsLayout(const Case& setup);
+  explicit DiagnosticsLayout(const Case& input);
 
   std::size_t counts_at() const { return 1 + guards; }
   std::size_t changes_at() const { return counts_at() + guards; }
-  std::size_t measurement_at(int partial) const {
-    return changes_at() + planes + partial * (guards + measurement_words);
+  std::size_t measurement_at(int measurement) const {
+    return changes_at() + planes + measurement * (guards + measurement_words);
   }
   std::size_t words_of(const Batch& batch) const {
     return batch.measured == 0 ? changes_at() : measurement_at(batch.measurements());
@@ -30,7 +30,7 @@ struct DiagnosticsLayout {
 class DiagnosticsBuffer {
  public:
   /// Queues the clearing of its memory on `stream`.
-  DiagnosticsBuffer(const Case& setup, gpu::Stream& stream);
+  DiagnosticsBuffer(const Case& input, gpu::Stream& stream);
 
   // For the partition's thread.
   BoundsMonitor bounds(int step_in_batch) const;

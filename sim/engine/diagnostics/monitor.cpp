@@ -10,13 +10,14 @@ namespace slipstream::engine {
 namespace {
 
 /// "(0.1, 0.25) m"
-std::string where(const Case& setup, std::int64_t stored) {
-  const Index& size = setup.layout.size;
-  const Index cell = setup.layout.to_grid(Index{static_cast<int>(stored % size[0]),
-                                                static_cast<int>(stored / size[0] % size[1]),
-                                                static_cast<int>(stored / size[0] / size[1])});
-  const Point centre = setup.grid.centre(cell);
-  return fmt::format("({:.6g}) m", fmt::join(centre.begin(), centre.begin() + setup.grid.dimensions, ", "));
+std::string where(const RunSetup& setup, std::int64_t stored) {
+  const Index& size = setup.input().layout.size;
+  const Index cell = setup.input().layout.to_grid(Index{static_cast<int>(stored % size[0]),
+                                                        static_cast<int>(stored / size[0] % size[1]),
+                                                        static_cast<int>(stored / size[0] / size[1])});
+  const Point centre = setup.input().grid.centre(cell);
+  return fmt::format("({:.6g}) m",
+                     fmt::join(centre.begin(), centre.begin() + setup.input().grid.dimensions, ", "));
 }
 
 std::string describe_breach(const Limit& limit) {
@@ -27,16 +28,17 @@ std::string describe_breach(const Limit& limit) {
 
 }  // namespace
 
-Monitor::Monitor(const Case& setup, const Partitions& partitions)
+Monitor::Monitor(const RunSetup& setup, const Partitions& partitions)
     : setup_(&setup),
       partitions_(&partitions),
-      layout_(setup),
+      layout_(setup.input()),
       residual_(setup.restart.metadata.residual),
-      columns_(setup.columns()),
+      columns_(setup.input().columns()),
       metadata_(setup.restart.metadata) {
-  metadata_.settings = setup.settings;
-  metadata_.axes = setup.layout.axes;
-  if (setup.average) metadata_.sampling = {setup.average->schedule.first, setup.average->schedule.period};
+  metadata_.settings = setup.input().settings;
+  metadata_.axes = setup.input().layout.axes;
+  if (setup.input().average)
+    metadata_.sampling = {setup.input().average->schedule.first, setup.input().average->schedule.period};
   if (metadata_.steady_step >= 0) add_stop_reason({Status::steady, metadata_.steady_step, ""});
 }
 
@@ -46,7 +48,7 @@ bool Monitor::is_invalid() const {
 }
 
 std::string Monitor::when(std::int64_t step) const {
-  return fmt::format("step {} (t = {:g} s)", step, setup_->traits().clock.stamp(step).time);
+  return fmt::format("step {} (t = {:g} s)", step, setup_->model().clock.stamp(step).time);
 }
 
 void Monitor::add_stop_reason(StopReason reason) {
@@ -67,31 +69,31 @@ void Monitor::merge_records(const Batch& batch) {
     for (std::size_t at = 0; at < violations; ++at) record_[at] = std::max(record_[at], record[at]);
     for (std::size_t at = violations; at < record.size(); ++at) record_[at] += record[at];
   }
-  setup_->comm->all_reduce(std::span(record_).first(violations), io::Communicator::ReduceOp::max);
+  setup_->context.comm->all_reduce(std::span(record_).first(violations), io::Communicator::ReduceOp::max);
   if (record_.size() > violations)
-    setup_->comm->all_reduce(std::span(record_).subspan(violations), io::Communicator::ReduceOp::sum);
+    setup_->context.comm->all_reduce(std::span(record_).subspan(violations), io::Communicator::ReduceOp::sum);
 }
 
 std::vector<io::Row> Monitor::read(const Batch& batch) {
   merge_records(batch);
   read_violations(batch);
   std::vector<io::Row> rows;
-  int partial = 0;
+  int measurement = 0;
   for (std::int64_t step = batch.first; step <= batch.last; ++step) {
     if (!batch.is_measured(step)) continue;
-    if (std::optional<io::Row> row = read_measurement(batch, partial++, step))
+    if (std::optional<io::Row> row = read_measurement(batch, measurement++, step))
       rows.push_back(std::move(*row));
   }
   metadata_.step = batch.last;
   metadata_.sampling.samples = batch.samples;
-  for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
-    metadata_.amended[setup_->guards[guard].name] = amended(layout_.counts_at(), guard);
+  for (std::size_t guard = 0; guard < setup_->input().guards.size(); ++guard)
+    metadata_.amended[setup_->input().guards[guard].name] = amended(layout_.counts_at(), guard);
   return rows;
 }
 
 void Monitor::read_violations(const Batch& batch) {
   // A latch stays tripped, so later batches show it too. `pass` keeps the earliest.
-  for (std::size_t number = 0; number <= setup_->guards.size(); ++number) {
+  for (std::size_t number = 0; number <= setup_->input().guards.size(); ++number) {
     const gpu::Word violation = record_[number];
     if (violation == 0) continue;
     const std::int64_t step = batch.first + FirstViolation::step_in_batch(violation);
@@ -100,65 +102,69 @@ void Monitor::read_violations(const Batch& batch) {
     if (number == 0) {
       add_stop_reason({Status::diverged, step,
                        fmt::format("the run diverged {}: {}. Values from that step on only show where", place,
-                                   setup_->model->explain_divergence())});
+                                   setup_->model().divergence_advice)});
     } else {
-      const Guard& guard = setup_->guards[number - 1];
+      const Guard& guard = setup_->input().guards[number - 1];
       add_stop_reason({Status::guard, step,
                        fmt::format("guard.{} stopped the run: the {} {} {}", guard.name,
-                                   setup_->traits().watched_field, describe_breach(guard.limit), place)});
+                                   setup_->model().watched->name, describe_breach(guard.limit), place)});
     }
   }
 }
 
-std::optional<io::Row> Monitor::read_measurement(const Batch& batch, int partial, std::int64_t step) {
-  const auto measurements =
-      std::span(record_).subspan(layout_.measurement_at(partial) + layout_.guards, layout_.measurement_words);
-  Reading reading = setup_->model->read(std::as_bytes(measurements));
-  if (metadata_.warning.empty() && !reading.warning.empty())
-    metadata_.warning = fmt::format("by {} {}", when(step), reading.warning);
-  if (!setup_->monitor.due(step, batch.ends_run && step == batch.last)) return std::nullopt;
+std::optional<io::Row> Monitor::read_measurement(const Batch& batch, int measurement, std::int64_t step) {
+  const auto stored = std::span(record_).subspan(layout_.measurement_at(measurement) + layout_.guards,
+                                                 layout_.measurement_words);
+  const Model& model = setup_->model();
+  const Totals totals = model.combine(std::as_bytes(stored));
+  for (const auto& check : model.accuracy_checks) {
+    const std::string warning = metadata_.warning.empty() ? check(totals) : "";
+    if (!warning.empty()) metadata_.warning = fmt::format("by {} {}", when(step), warning);
+  }
+  if (!setup_->input().monitor.due(step, batch.ends_run && step == batch.last)) return std::nullopt;
 
-  if (setup_->steady) follow_residual(batch, step, reading);
-  io::Row row{setup_->traits().clock.stamp(step), std::move(reading.values)};
-  if (setup_->monitor.due(step, false) && setup_->model->is_done(row)) {
+  if (setup_->input().steady) follow_residual(batch, step, model.watched->summarise(totals));
+  io::Row row{model.clock.stamp(step), {}};
+  for (const Column& column : model.columns) row.values.push_back(column.value(totals));
+  if (setup_->input().monitor.due(step, false) && model.stop_rule && model.stop_rule(row)) {
     add_stop_reason({Status::steady, step, ""});
     if (metadata_.steady_step < 0) metadata_.steady_step = step;
   }
-  if (setup_->steady) row.values.insert(row.values.begin(), residual_.value);
-  for (std::size_t guard = 0; guard < setup_->guards.size(); ++guard)
-    row.values.push_back(static_cast<double>(amended(layout_.measurement_at(partial), guard)));
+  if (setup_->input().steady) row.values.insert(row.values.begin(), residual_.value);
+  for (std::size_t guard = 0; guard < setup_->input().guards.size(); ++guard)
+    row.values.push_back(static_cast<double>(amended(layout_.measurement_at(measurement), guard)));
 
-  if (setup_->monitor.due(step, false) && step > metadata_.rows.last_step)
+  if (setup_->input().monitor.due(step, false) && step > metadata_.rows.last_step)
     metadata_.rows = {metadata_.rows.count + 1, step};
   const bool is_counted_already = batch.number == 0 && setup_->restart.metadata.sampling.period > 0;
-  if (setup_->average && step >= setup_->average->schedule.first && setup_->monitor.due(step, false) &&
-      !is_counted_already) {
+  if (setup_->input().average && step >= setup_->input().average->schedule.first &&
+      setup_->input().monitor.due(step, false) && !is_counted_already) {
     for (std::size_t column = 0; column < columns_.size(); ++column)
       metadata_.means[columns_[column]].add(row.values[column]);
   }
   return row;
 }
 
-void Monitor::follow_residual(const Batch& batch, std::int64_t step, const Reading& reading) {
+void Monitor::follow_residual(const Batch& batch, std::int64_t step, const FieldSummary& summary) {
   const bool is_last = step == batch.last;
-  residual_.see(reading.min, reading.max);
-  if (batch.compares && is_last && residual_.is_below(*setup_->steady)) {
-    residual_.start_from(step, reading.levels);
+  residual_.see(summary.min, summary.max);
+  if (batch.compares && is_last && residual_.is_below(*setup_->input().steady)) {
+    residual_.start_from(step, summary.levels);
   } else if (batch.compares && is_last) {
     // Doubles that are not negative have the order of their bits.
     const auto change = std::bit_cast<double>(
         std::ranges::max(std::span(record_).subspan(layout_.changes_at(), layout_.planes)));
-    residual_.compare(step, change, reading.levels);
-    if (residual_.is_below(*setup_->steady)) add_stop_reason({Status::steady, step, ""});
+    residual_.compare(step, change, summary.levels);
+    if (residual_.is_below(*setup_->input().steady)) add_stop_reason({Status::steady, step, ""});
   }
   if (batch.has_extra_row && is_last) return;
   metadata_.residual = residual_;
-  if (metadata_.steady_step < 0 && residual_.is_below(*setup_->steady)) metadata_.steady_step = step;
+  if (metadata_.steady_step < 0 && residual_.is_below(*setup_->input().steady)) metadata_.steady_step = step;
 }
 
 gpu::Word Monitor::amended(std::size_t counts_at, std::size_t guard) const {
   const auto& before = setup_->restart.metadata.amended;
-  const auto found = before.find(setup_->guards[guard].name);
+  const auto found = before.find(setup_->input().guards[guard].name);
   return (found == before.end() ? 0 : found->second) + record_[counts_at + guard];
 }
 

@@ -19,7 +19,7 @@ struct StopReason {
 /// It is the coordinator's. Those of all ranks read each batch together, and come to the same results.
 class Monitor {
  public:
-  Monitor(const Case& setup, const Partitions& partitions);
+  Monitor(const RunSetup& setup, const Partitions& partitions);
 
   /// Batches come in order, once all partitions have done them. Returns their rows.
   std::vector<io::Row> read(const Batch& batch);
@@ -37,14 +37,14 @@ class Monitor {
  private:
   void merge_records(const Batch& batch);
   void read_violations(const Batch& batch);
-  std::optional<io::Row> read_measurement(const Batch& batch, int partial, std::int64_t step);
-  void follow_residual(const Batch& batch, std::int64_t step, const Reading& reading);
+  std::optional<io::Row> read_measurement(const Batch& batch, int measurement, std::int64_t step);
+  void follow_residual(const Batch& batch, std::int64_t step, const FieldSummary& summary);
   /// Since the start of the first run, from the counts at a place in the page.
   gpu::Word amended(std::size_t counts_at, std::size_t guard) const;
   void add_stop_reason(StopReason reason);
   std::string when(std::int64_t step) const;
 
-  const Case* setup_;
+  const RunSetup* setup_;
   const Partitions* partitions_;
   DiagnosticsLayout layout_;
   std::vector<gpu::Word> record_;  ///< Of the whole grid, for the batch that is being read.

@@ -1,30 +1,32 @@
-// Where one partition meets its neighbours: its edges, and the halos that follow each stage of a step.
+// Works out which halos follow each stage of a step for one partition, and hands them to their transports.
 #pragma once
 
-#include "sim/engine/arrays.hpp"
+#include "sim/engine/block_storage.hpp"
+#include "sim/engine/case/run_setup.hpp"
 #include "sim/engine/halo/host_transport.hpp"
+#include "sim/engine/halo/peer_transport.hpp"
 
 namespace slipstream::engine {
 
-/// The most device memory that a partition's links take.
-std::size_t relay_bytes(const Case& setup);
+/// The most device memory that a partition's relay buffers take.
+std::size_t relay_bytes(const Case& input);
 
 class HaloExchange {
  public:
   enum Side : int { low, high };
 
-  /// `arrays` must outlive it.
-  HaloExchange(const Case& setup, gpu::Device& device, const Arrays& arrays, const Box& slab);
+  /// `storage` is the partition's block of level 0, and must outlive this object.
+  HaloExchange(const RunSetup& setup, gpu::Device& device, const BlockStorage& storage);
 
-  /// Sends the edge on `side` to the neighbour there, which may be this partition.
-  void link(Side side, HaloExchange& neighbour, bool through_host);
+  /// Sends the edge on `side` to the neighbour there, which may be this partition itself.
+  void connect(Side side, HaloExchange& neighbour, bool through_host);
   /// Exchanges that edge with another rank.
-  void link_far(Side side);
+  void connect_to_rank(Side side);
 
-  bool empty() const { return interior_ == slab_; }
-  /// The planes that are in no edge.
+  bool empty() const { return interior_ == storage_->block().cells; }
+  /// The planes that no neighbour needs.
   const Box& interior() const { return interior_; }
-  /// The model's stages, and then one that only the start of a run has, for its constant arrays.
+  /// After the model's stages comes one for its constant fields, which runs only at the start.
   int stages() const { return static_cast<int>(stages_.size()); }
 
   /// All partitions must have sent a stage's halos before any receives them.
@@ -32,28 +34,22 @@ class HaloExchange {
   void receive(gpu::Stream& stream, std::int64_t step, int stage);
 
  private:
-  struct Stage {
-    Stage(const Case& setup, gpu::Device& device, std::vector<int> written)
-        : arrays(std::move(written)), far(setup, device) {}
-
-    std::vector<int> arrays;
-    std::deque<HaloLink> outgoing;
-    std::vector<HaloLink*> incoming;
-    FarLinks far;
+  struct StageHalos {
+    std::vector<FieldId> fields;
+    std::unique_ptr<PeerTransport> peers;
+    std::unique_ptr<HostTransport> ranks;
+    std::vector<HaloTransport*> transports;  ///< The slowest comes first.
   };
 
-  void claim_edge(Side side);
-  /// The halo that starts at a plane, at even and at odd steps.
-  HaloLink::Pair halo_at(int array, int plane) const;
-  HaloLink::Pair edge(int array, Side side) const;
-  HaloLink::Pair ghost(int array, Side side) const;
+  void add_stage(std::vector<FieldId> fields);
+  void remove_edge_from_interior(Side side);
+  HaloPlanes planes(FieldId field, Side side, bool is_ghost) const;
 
-  const Case* setup_;
+  const RunSetup* setup_;
   gpu::Device* device_;
-  const Arrays* arrays_;
-  Box slab_;
+  const BlockStorage* storage_;
   Box interior_;
-  std::deque<Stage> stages_;
+  std::vector<StageHalos> stages_;
 };
 
 }  // namespace slipstream::engine

@@ -2,35 +2,33 @@
 
 namespace slipstream::engine {
 
-void FarLinks::add(int side, const HaloLink::Pair& edge, const HaloLink::Pair& ghost) {
+void HostTransport::connect(int side, const HaloPlanes& edge, const HaloPlanes& ghost) {
   const auto pin = [&] { return gpu::Buffer(*device_, gpu::Memory::pinned, edge[0].size()); };
-  halos_.push_back({side, edge, ghost, pin(), pin()});
+  links_.push_back({side, edge, ghost, pin(), pin()});
 }
 
-void FarLinks::send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host) {
-  for (const Seam& seam : halos_) stream.copy(seam.outgoing.span(), seam.edge[step % 2], to_host);
-  if (!empty()) stream.record(stored_, step);
+void HostTransport::send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host) {
+  for (const Link& link : links_) stream.copy(link.outgoing.span(), link.edge[step % 2], to_host);
+  stream.record(stored_, step);
 }
 
-void FarLinks::receive(gpu::Stream& stream, std::int64_t step) {
-  if (empty()) return;
-  stored_.synchronize(step);  // The last step's copies out of `incoming` came before that.
+void HostTransport::receive(gpu::Stream& stream, std::int64_t step) {
+  stored_.synchronize(step);  // The previous step's copies out of `incoming` were queued before this event.
   std::vector<HaloMessage> messages;
-  for (const Seam& seam : halos_) messages.push_back({seam.side, seam.outgoing.span(), seam.incoming.span()});
-  setup_->halo_trial.carry ? setup_->halo_trial.carry(messages) : carry_between_ranks(messages);
+  for (const Link& link : links_) messages.push_back({link.side, link.outgoing.span(), link.incoming.span()});
+  exchange(messages);
   for (std::size_t index = 0; index < messages.size(); ++index)
-    stream.copy(halos_[index].ghost[step % 2], messages[index].incoming);
+    stream.copy(links_[index].ghost[step % 2], messages[index].incoming);
 }
 
-void FarLinks::carry_between_ranks(std::span<HaloMessage> messages) const {
-  io::Communicator& comm = *setup_->comm;
+void MpiTransport::exchange(std::span<HaloMessage> messages) {
   std::vector<std::future<void>> transfers;
   for (const auto& [side, outgoing, incoming] : messages) {
-    const int neighbour = (comm.rank() + comm.size() + 2 * side - 1) % comm.size();
-    transfers.push_back(comm.receive(neighbour, io::channel::halos + 1 - side,
-                                     {incoming.on_host<std::byte>(), incoming.size()}));
+    const int neighbour = (comm_.rank() + comm_.size() + 2 * side - 1) % comm_.size();
+    transfers.push_back(comm_.receive(neighbour, io::channel::halos + 1 - side,
+                                      {incoming.on_host<std::byte>(), incoming.size()}));
     transfers.push_back(
-        comm.send(neighbour, io::channel::halos + side, {outgoing.on_host<std::byte>(), outgoing.size()}));
+        comm_.send(neighbour, io::channel::halos + side, {outgoing.on_host<std::byte>(), outgoing.size()}));
   }
   io::wait_for_all(transfers);
 }

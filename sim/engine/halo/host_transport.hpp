@@ -1,42 +1,56 @@
-// The seams at which a partition meets other ranks. Its own thread carries their halos, while its device
-// works on the interior.
+// Carries halos to other ranks through pinned memory. The partition's host thread exchanges them while its
+// device works on the interior.
 #pragma once
 
 #include <deque>
+#include <span>
 
-#include "sim/engine/case/case.hpp"
-#include "sim/engine/halo/halo_link.hpp"
+#include "io/comm/communicator.hpp"
+#include "sim/engine/halo/transport.hpp"
 
 namespace slipstream::engine {
 
-class FarLinks {
+/// The two halos of one field at one end of the slab, in pinned memory.
+struct HaloMessage {
+  int side = 0;  ///< It is 0 at the low end.
+  gpu::Span outgoing;
+  gpu::Span incoming;
+};
+
+class HostTransport : public HaloTransport {
  public:
-  FarLinks(const Case& setup, gpu::Device& device) : setup_(&setup), device_(&device), stored_(device) {}
+  explicit HostTransport(gpu::Device& device) : device_(&device), stored_(device) {}
 
-  void add(int side, const HaloLink::Pair& edge, const HaloLink::Pair& ghost);
-  bool empty() const { return halos_.empty(); }
-
-  /// Queues copies of the edges into pinned memory.
-  void send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host);
-  /// Blocks until those are done and the neighbours' have come. Work queued next on the same stream sees
-  /// them.
-  void receive(gpu::Stream& stream, std::int64_t step);
+  void connect(int side, const HaloPlanes& edge, const HaloPlanes& ghost);
+  void send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host) override;
+  /// Blocks until the edges are in pinned memory and the neighbours' halos have arrived.
+  void receive(gpu::Stream& stream, std::int64_t step) override;
 
  private:
-  struct Seam {
+  struct Link {
     int side;
-    HaloLink::Pair edge;
-    HaloLink::Pair ghost;
+    HaloPlanes edge;
+    HaloPlanes ghost;
     gpu::Buffer outgoing;
     gpu::Buffer incoming;
   };
 
-  void carry_between_ranks(std::span<HaloMessage> messages) const;
+  /// Returns when each message's `incoming` holds the neighbour's halo.
+  virtual void exchange(std::span<HaloMessage> messages) = 0;
 
-  const Case* setup_;
   gpu::Device* device_;
   gpu::Event stored_;
-  std::deque<Seam> halos_;
+  std::deque<Link> links_;
+};
+
+class MpiTransport final : public HostTransport {
+ public:
+  MpiTransport(gpu::Device& device, io::Communicator& comm) : HostTransport(device), comm_(comm) {}
+
+ private:
+  void exchange(std::span<HaloMessage> messages) override;
+
+  io::Communicator& comm_;
 };
 
 }  // namespace slipstream::engine

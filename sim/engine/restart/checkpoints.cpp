@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "config/error.hpp"
+#include "sim/engine/restart/checkpoint_arrays.hpp"
 
 namespace slipstream::engine {
 namespace {
@@ -11,8 +12,8 @@ namespace {
 /// Pinned memory for a part of each array, which the partitions' kernels reach themselves.
 class CheckpointStaging {
  public:
-  CheckpointStaging(const Case& setup, Partitions& partitions)
-      : output_(setup.own(setup.checkpoints.output)),
+  CheckpointStaging(const RunSetup& setup, Partitions& partitions)
+      : output_(setup.own(setup.input().checkpoints.output)),
         partitions_(partitions),
         layers_(static_cast<int>(std::clamp<std::size_t>(
             (std::size_t{64} << 20) / output_.series.layer_bytes(), 1, output_.series.layers()))) {
@@ -34,7 +35,7 @@ class CheckpointStaging {
   }
 
   /// Returns when it is done.
-  void transfer(Arrays::Direction direction, std::size_t array, std::int64_t step, const Box& block) {
+  void transfer(SlabArrays::Direction direction, std::size_t array, std::int64_t step, const Box& block) {
     for (Partition& partition : partitions_) {
       partition.arrays().transfer(direction, output_.series.fields[array], step,
                                   output_.selection.cells_of(block), buffers_[array].span());
@@ -55,26 +56,27 @@ class CheckpointStaging {
 };
 
 /// Goes on with the checkpoint's averages, or starts them anew if no sample has been missed.
-void continue_averages(Case& setup) {
+void continue_averages(RunSetup& setup) {
   RestartMetadata& metadata = setup.restart.metadata;
   std::vector<std::string>& arrays = setup.restart.arrays;
-  const Schedule schedule = setup.average.value_or(Average{}).schedule;
+  const Schedule schedule = setup.input().average.value_or(Average{}).schedule;
   const bool goes_on =
-      setup.average && metadata.sampling.first == schedule.first &&
+      setup.input().average && metadata.sampling.first == schedule.first &&
       metadata.sampling.period == schedule.period &&
-      std::ranges::all_of(setup.checkpoints.output.series.fields, [&](const io::Field& array) {
+      std::ranges::all_of(setup.input().checkpoints.output.series.fields, [&](const io::Field& array) {
         return !is_average(array.name) || std::ranges::count(arrays, array.name) != 0;
       });
   if (goes_on) return;
-  if (setup.average && schedule.first < metadata.step) {
-    setup.document.root()["average"]["start"].fail(
+  if (setup.input().average && schedule.first < metadata.step) {
+    setup.input().document.root()["average"]["start"].fail(
         fmt::format("is before the checkpoint, which {}; set it to {} or later",
                     metadata.sampling.period == 0 ? "has no averages"
                                                   : "has averages with another start, interval or fields",
-                    setup.traits().clock.stamp(metadata.step).time));
+                    setup.model().clock.stamp(metadata.step).time));
   }
-  if (metadata.sampling.samples > 0 && !setup.average)
-    setup.warnings.emplace_back("the case has no [average], so the checkpoint's averages are dropped");
+  if (metadata.sampling.samples > 0 && !setup.input().average)
+    setup.context.warnings.emplace_back(
+        "the case has no [average], so the checkpoint's averages are dropped");
   std::erase_if(arrays, is_average);
   metadata.sampling = {};
   metadata.means.clear();
@@ -110,35 +112,37 @@ void require_same_settings(const config::Settings& earlier, const config::Settin
                   place, fmt::join(changes, "; ")));
 }
 
-void start_from(Case& setup, const io::Path& file, const io::CheckpointContents& contents) {
+void start_from(RunSetup& setup, const io::Path& file, const io::CheckpointContents& contents) {
+  if (!setup.model().refined_boxes.empty()) throw std::logic_error("checkpoints hold no refined levels");
   RestartMetadata& metadata = setup.restart.metadata = read_metadata(contents.metadata);
   setup.restart.file = file;
   setup.restart.arrays = contents.arrays;
-  const auto is_held = [&](const StateArray& array) {
+  const auto is_held = [&](const Field& array) {
     return std::ranges::count(contents.arrays, array.name) != 0;
   };
-  if (metadata.axes != setup.layout.axes || !std::ranges::all_of(setup.traits().arrays, is_held))
+  if (metadata.axes != setup.input().layout.axes || !std::ranges::all_of(setup.model().fields, is_held))
     throw config::InputError(file.string() +
                              " does not hold this case's state; remove it, or use --overwrite");
-  const Clock& clock = setup.traits().clock;
+  const Clock& clock = setup.model().clock;
   if (metadata.step > clock.steps) {
-    setup.document.root()["time"]
+    setup.input()
+        .document.root()["time"]
         .either("end", "steps")
         .fail(fmt::format(
             "is before {}, at step {} and t = {:g} s; make it later, or start again with --overwrite",
             file.string(), metadata.step, clock.stamp(metadata.step).time));
   }
-  if (!setup.steady) metadata.residual = {};
-  if (setup.steady && metadata.residual.is_below(*setup.steady)) {
+  if (!setup.input().steady) metadata.residual = {};
+  if (setup.input().steady && metadata.residual.is_below(*setup.input().steady)) {
     if (metadata.steady_step < 0) metadata.steady_step = metadata.step;
-  } else if (!setup.traits().has_stop_rule) {
+  } else if (!setup.model().stop_rule) {
     metadata.steady_step = -1;
   }
   continue_averages(setup);
 }
 
-void restore(const Case& setup, Partitions& partitions, const ProgressCallback& on_progress) {
-  const io::Series& series = setup.checkpoints.output.series;
+void restore(const RunSetup& setup, Partitions& partitions, const ProgressCallback& on_progress) {
+  const io::Series& series = setup.input().checkpoints.output.series;
   CheckpointStaging staging(setup, partitions);
   for (int index = 0; index < staging.parts(); ++index) {
     const Box part = staging.part(index);
@@ -147,20 +151,21 @@ void restore(const Case& setup, Partitions& partitions, const ProgressCallback& 
       io::read_block(setup.restart.file, series, series.fields[array],
                      staging.output().selection.cell(part.low), part.size(),
                      staging.values(array, part).data());
-      staging.transfer(Arrays::restore, array, setup.restart.metadata.step, part);
+      staging.transfer(SlabArrays::restore, array, setup.restart.metadata.step, part);
     }
     if (on_progress) on_progress((index + 1.0) / staging.parts());
   }
 }
 
-void write_checkpoint_in_parts(const Case& setup, Partitions& partitions, std::int64_t step, io::Sink& sink) {
+void write_checkpoint_in_parts(const RunSetup& setup, Partitions& partitions, std::int64_t step,
+                               io::Sink& sink) {
   CheckpointStaging staging(setup, partitions);
   const io::Series& series = staging.output().series;
   for (int index = 0; index < staging.parts(); ++index) {
     const Box part = staging.part(index);
-    io::FramePart block{&series, setup.traits().clock.stamp(step), part.low, part.high, {}};
+    io::FramePart block{&series, setup.model().clock.stamp(step), part.low, part.high, {}};
     for (std::size_t array = 0; array < series.fields.size(); ++array) {
-      staging.transfer(Arrays::save, array, step, part);
+      staging.transfer(SlabArrays::save, array, step, part);
       block.values.emplace_back(staging.values(array, part));
     }
     sink.write_checkpoint(block);

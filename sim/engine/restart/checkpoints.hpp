@@ -13,13 +13,14 @@ void require_same_settings(const config::Settings& earlier, const config::Settin
 
 /// Makes the case start from a checkpoint of the same settings. Throws InputError if its averages cannot go
 /// on.
-void start_from(Case& setup, const io::Path& file, const io::CheckpointContents& contents);
+void start_from(RunSetup& setup, const io::Path& file, const io::CheckpointContents& contents);
 
 /// Fills the partitions from the case's checkpoint.
-void restore(const Case& setup, Partitions& partitions, const ProgressCallback& on_progress);
+void restore(const RunSetup& setup, Partitions& partitions, const ProgressCallback& on_progress);
 
 /// Passes the state at `step` to the sink in small parts, so that it needs hardly any memory. The partitions
 /// must be idle.
-void write_checkpoint_in_parts(const Case& setup, Partitions& partitions, std::int64_t step, io::Sink& sink);
+void write_checkpoint_in_parts(const RunSetup& setup, Partitions& partitions, std::int64_t step,
+                               io::Sink& sink);
 
 }  // namespace slipstream::engine

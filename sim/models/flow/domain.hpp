@@ -17,8 +17,7 @@ struct Domain {
   geometry::Voxels voxels;
   /// Direction n leads to where the population with the lattice's number n comes from.
   geometry::Links links;
-  std::vector<geometry::Stencil>
-      stencils;  ///< Of the probes. The model finds them once it has checked the bodies.
+  std::vector<engine::ProbeStencil> probes;  ///< The module finds them once it has checked the bodies.
   /// For each body, what the pressure that is kept out of the lattice adds to its load.
   std::vector<ForceAndMoment> static_forces;
   /// For each body, the area that a uniform pressure pushes on along each axis, in cells. 0 with fluid all

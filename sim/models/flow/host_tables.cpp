@@ -165,4 +165,19 @@ double outlet_stiffness(const Problem& problem, const Boundary& outlet) {
   return 1 / (0.5 + outlet.sponge / problem.grid.spacing);
 }
 
+std::vector<double> face_values(const Problem& problem, const LatticeUnits& lattice,
+                                std::span<const double> signals) {
+  std::vector<double> values(face_count);
+  std::size_t next_signal = 0;
+  for (int face = 0; face < face_count; ++face) {
+    const Boundary* boundary = problem.stored_face(face);
+    if (boundary == nullptr) continue;
+    const double factor = boundary->signal && !signals.empty() ? signals[next_signal++] : 1;
+    values[face] = boundary->kind == Boundary::outlet
+                       ? (factor * boundary->pressure - lattice.units.zero_pressure) / lattice.units.pressure
+                       : factor;
+  }
+  return values;
+}
+
 }  // namespace slipstream::flow

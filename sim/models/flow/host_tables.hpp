@@ -34,4 +34,9 @@ std::vector<double> relaxation_table(const Problem& problem, const LatticeUnits&
 /// Walls::stiffness
 double outlet_stiffness(const Problem& problem, const Boundary& outlet);
 
+/// For each face, an outlet's pressure or the factor on any other face's velocity. `signals` holds the value
+/// of each face's signal in the order of the faces; if it is empty, all are 1.
+std::vector<double> face_values(const Problem& problem, const LatticeUnits& lattice,
+                                std::span<const double> signals = {});
+
 }  // namespace slipstream::flow

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "gpu/reductions.hpp"
+#include "sim/engine/diagnostics/probes.hpp"
 #include "sim/engine/output/pack.hpp"
 #include "sim/models/flow/diagnostics/macroscopic_view.hpp"
 #include "sim/models/flow/lbm/step.hpp"
@@ -47,39 +47,39 @@ struct HalveStep {
   }
 };
 
-/// In the order of the model's list of fields.
-enum class Field : int { velocity, pressure, speed, vorticity, q_criterion, solid };
+enum class Quantity : int { velocity, pressure, speed, vorticity, q_criterion, solid };
 
 template <class Real>
-struct ReadField {
+struct ReadQuantity {
   using Sample = engine::Sample;
 
   MacroscopicView<Real> macroscopic;
-  Field field{};
+  Quantity quantity{};
   Index axes{};  ///< The grid's axis for each storage axis.
 
   SLIPSTREAM_PORTABLE Sample operator()(const Index& cell) const {
-    if (field == Field::solid) return Sample::of(macroscopic.is_solid(cell) ? 1 : 0);
+    if (quantity == Quantity::solid) return Sample::of(macroscopic.is_solid(cell) ? 1 : 0);
     if (macroscopic.is_solid(cell)) return Sample::blank();
-    if (field == Field::pressure) return Sample::of(macroscopic.pressure(cell));
+    if (quantity == Quantity::pressure) return Sample::of(macroscopic.pressure(cell));
     const Vector u = macroscopic.velocity(cell);
-    if (field == Field::velocity) return {u, false};
-    if (field == Field::speed) return Sample::of(std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]));
+    if (quantity == Quantity::velocity) return {u, false};
+    if (quantity == Quantity::speed) return Sample::of(std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]));
 
     std::array<Vector, 3> d{};  // d[i][j] is the derivative of u[j] along i.
     for (int axis = 0; axis < 3; ++axis) d[axes[axis]] = macroscopic.derivative(cell, axis);
-    if (field == Field::vorticity) return {{d[1][2] - d[2][1], d[2][0] - d[0][2], d[0][1] - d[1][0]}, false};
+    if (quantity == Quantity::vorticity)
+      return {{d[1][2] - d[2][1], d[2][0] - d[0][2], d[0][1] - d[1][0]}, false};
     const double stretching = d[0][0] * d[0][0] + d[1][1] * d[1][1] + d[2][2] * d[2][2];
     return Sample::of(-stretching / 2 - d[0][1] * d[1][0] - d[0][2] * d[2][0] - d[1][2] * d[2][1]);
   }
 };
 
-struct Partial {
+struct VelocitySums {
   std::array<double, 3> velocity{};
   double speed_squared = 0;  ///< A sum, so that it is not finite if any cell is not.
   double max_speed_squared = 0;
 
-  SLIPSTREAM_PORTABLE void add(const Partial& other) {
+  SLIPSTREAM_PORTABLE void add(const VelocitySums& other) {
     for (int axis = 0; axis < 3; ++axis) velocity[axis] += other.velocity[axis];
     speed_squared += other.speed_squared;
     if (other.max_speed_squared > max_speed_squared) max_speed_squared = other.max_speed_squared;
@@ -87,12 +87,12 @@ struct Partial {
 };
 
 template <class Real>
-struct Measure {
-  using Partial = flow::Partial;
+struct MeasureVelocity {
+  using Partial = VelocitySums;
 
   MacroscopicView<Real> macroscopic;
 
-  SLIPSTREAM_PORTABLE Partial operator()(const Index& cell) const {
+  SLIPSTREAM_PORTABLE VelocitySums operator()(const Index& cell) const {
     // With no branch between the loads, which `gauge.velocity` has, this takes a quarter less time on a GPU.
     Vector u{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -102,62 +102,19 @@ struct Measure {
           (exists ? macroscopic.units.velocity : 0);
     }
     const double squared = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
-    return macroscopic.is_solid(cell) ? Partial{} : Partial{u, squared, squared};
+    return macroscopic.is_solid(cell) ? VelocitySums{} : VelocitySums{u, squared, squared};
   }
 };
 
-/// How far each cell's velocity has moved since the last time.
 template <class Real>
-struct Compare {
-  using Partial = gpu::Max;
+struct ProbeReader {
+  using Values = std::array<double, 4>;  ///< The velocity's components, and the pressure.
 
   MacroscopicView<Real> macroscopic;
-  gpu::View<Real> reference;
-  bool renews = true;
 
-  SLIPSTREAM_PORTABLE Partial operator()(const Index& cell) const {
-    if (macroscopic.is_solid(cell)) return {};
-    const auto exists = [&](int axis) { return macroscopic.momentum[axis] != MacroscopicView<Real>::absent; };
-    std::array<Real, 3> now{};
-    double squared = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      now[axis] = exists(axis) ? macroscopic.state(cell, macroscopic.momentum[axis]) : 0;
-      const double change = static_cast<double>(now[axis]) - (exists(axis) ? reference(cell, axis) : 0);
-      squared += change * change;
-    }
-    // The stores come last, or each load would have to wait for the one before.
-    for (int axis = 0; axis < 3; ++axis) {
-      if (renews && exists(axis)) reference(cell, axis) = now[axis];
-    }
-    return {macroscopic.units.velocity * std::sqrt(squared)};
-  }
-};
-
-struct ProbeCells {
-  int number = 0;
-  int count = 0;
-  std::array<Index, 8> cells{};
-  std::array<double, 8> weights{};
-};
-
-using ProbeValues = std::array<double, 4>;  ///< Velocity and pressure.
-
-/// Runs over a slab's probes, along the first axis.
-template <class Real>
-struct ReadProbes {
-  MacroscopicView<Real> macroscopic;
-  const ProbeCells* probes = nullptr;
-  ProbeValues* target = nullptr;  ///< For all probes of the grid.
-
-  SLIPSTREAM_PORTABLE void operator()(const Index& at) const {
-    const ProbeCells& probe = probes[at[0]];
-    ProbeValues values{};
-    for (int term = 0; term < probe.count; ++term) {
-      for (int axis = 0; axis < 3; ++axis)
-        values[axis] += probe.weights[term] * macroscopic.along(probe.cells[term], axis);
-      values[3] += probe.weights[term] * macroscopic.pressure(probe.cells[term]);
-    }
-    target[probe.number] = values;
+  SLIPSTREAM_PORTABLE Values operator()(const engine::ProbeTerm& term) const {
+    const Vector u = macroscopic.velocity(term.cell);
+    return {u[0], u[1], u[2], macroscopic.pressure(term.cell)};
   }
 };
 

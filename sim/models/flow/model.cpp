@@ -1,111 +1,213 @@
+// The flow's declarations: its field, the operations of a step, its output quantities and its diagnostics.
 #include "sim/models/flow/model.hpp"
 
-#include "sim/geometry/voxels/report.hpp"
+#include "sim/models/flow/block_kernels.hpp"
 #include "sim/models/flow/diagnostics/columns.hpp"
-#include "sim/models/flow/host_tables.hpp"
-#include "sim/models/flow/input/advice.hpp"
-#include "sim/models/flow/input/mass_balance.hpp"
-#include "sim/models/flow/slab_tables.hpp"
-#include "sim/models/flow/solver.hpp"
 
 namespace slipstream::flow {
 namespace {
 
-class FlowModel final : public engine::Model {
+using engine::State, engine::Task;
+
+/// The declared functions keep copies of this object, through which they reach a block's field and tables.
+template <int Dimensions, class Real>
+class Declaration {
  public:
-  FlowModel(const engine::ModelInput& input, engine::Warnings& warnings)
-      : problem_(input, warnings), lattice_(choose_lattice_units(problem_, warnings)) {
-    const io::Range speeds{0, 1.25 * lattice_.speed};
-    const double head = problem_.density * lattice_.speed * lattice_.speed / 2;
-    const double level = lattice_.units.zero_pressure;
-    // The speed across a shear layer that is a twentieth of the box's shortest side thick.
-    const int shortest =
-        *std::min_element(input.grid.cells.begin(), input.grid.cells.begin() + input.grid.dimensions);
-    const double shear = 20 * lattice_.speed / (shortest * input.grid.spacing);
-    const std::optional<int> curl_axis = input.grid.dimensions == 2 ? std::optional(2) : std::nullopt;
-    traits_ = {
-        .arrays = {{.components = moment_count(input.grid.dimensions),
-                    .value_bytes =
-                        engine::read_precision(input.root["run"]["precision"].or_default("single"))}},
-        .clock = lattice_.clock,
-        .fields = {{.name = "velocity", .components = 3, .units = "m/s", .usual = speeds},
-                   {.name = "pressure", .units = "Pa", .from_rest = io::Range{level - head, level + head}},
-                   {.name = "speed", .units = "m/s", .usual = speeds},
-                   {.name = "vorticity",
-                    .components = 3,
-                    .units = "1/s",
-                    .only_component = curl_axis,
-                    .from_rest = io::Range{0, shear}},
-                   {"q_criterion", 1, "1/s^2"},
-                   {"solid", 1, "1"}},
-        .default_fields = {"velocity", "pressure"},
-        .averaged = {{static_cast<int>(Field::velocity), true}, {static_cast<int>(Field::pressure), false}},
-        .columns = monitor_columns(problem_),
-        .tally_bytes = TallyPlaces(problem_).end(),
-        .initial_bytes = sizeof(Conserved),
-        .watched_field = "speed",
-        .watched_components = input.grid.dimensions,
-        .watched_range = {0, lattice_speed::sound * lattice_.units.velocity},
-        .replayable = true,
-        .graph_break_steps = lattice_.first_outflow_steps()};
-    if (std::ranges::any_of(problem_.faces, [](const Boundary& face) { return face.signal.has_value(); }))
-      traits_.cue_bytes = face_count * traits_.arrays[0].value_bytes;
-    for (std::size_t face = 0; face < problem_.faces.size(); ++face)
-      traits_.periodic[face / 2] = problem_.faces[face].is_periodic();
+  Declaration(const Flow& flow, engine::Model& model)
+      : flow_(&flow),
+        moments_(model.add_field({"state", engine::element_of<Real>, moment_count(Dimensions)})),
+        kernels_(model.add_block_data<Kernels>(
+            [&flow](const engine::Block& block) { return table_bytes(flow, block.cells); },
+            [&flow](gpu::Device& device, const engine::Block& block) {
+              return std::make_shared<Kernels>(flow.problem, flow.lattice, flow.domain.value(), device,
+                                               block.cells);
+            })) {
+    declare_signals(model);
+    model.initialisers.push_back({sizeof(Conserved), std::bind_front(&Declaration::initialise, *this)});
+    model.operations.push_back({engine::Operation::bulk,
+                                {moments_},
+                                {moments_},
+                                std::bind_front(&Declaration::collide_and_stream, *this)});
+    if (!flow.problem.bodies.empty() || has_outlet())
+      model.operations.push_back({engine::Operation::sparse,
+                                  {moments_},
+                                  {moments_},
+                                  std::bind_front(&Declaration::apply_boundaries, *this)});
+    declare_quantities(model);
+    declare_diagnostics(model);
   }
-
-  const engine::ModelTraits& traits() const override { return traits_; }
-
-  engine::SetupReport prepare(engine::Detail detail, engine::Warnings& warnings) override {
-    engine::SetupReport survey;
-    if (detail == engine::Detail::full) {
-      Domain& domain = domain_.emplace(problem_, lattice_);
-      survey = geometry::survey(problem_.bodies, domain.voxels, domain.links, warnings);
-      for (const geometry::Probe& probe : problem_.probes)
-        domain.stencils.push_back(find_stencil(probe, domain.voxels));
-      try_expressions(problem_, lattice_, domain);
-      require_mass_balance(problem_, lattice_, domain);
-      warn_of_sponges(problem_, domain, warnings);
-    } else {
-      survey = geometry::estimate_report(problem_.bodies, problem_.space(), warnings);
-    }
-    survey.metrics = advise(problem_, lattice_, warnings);
-    return survey;
-  }
-
-  std::size_t solver_bytes(const Box& slab) const override {
-    std::size_t bytes = problem_.bodies.empty() ? 0 : slab.with_range(2, 0, slab.extent(2) + 2).cells();
-    for (int face = 0; face < face_count; ++face)
-      bytes += wall_momentum_count(problem_, slab, face) * traits_.arrays[0].value_bytes;
-    return bytes + (domain_ ? LinkTables::bytes(problem_, *domain_, slab) : 0);
-  }
-
-  std::unique_ptr<engine::Solver> make_solver(gpu::Device& device, const Box& slab) const override {
-    return flow::make_solver(problem_, lattice_, domain_.value(), traits_.arrays[0].value_bytes, device,
-                             slab);
-  }
-
-  engine::Reading read(std::span<const std::byte> tallies) const override {
-    return read_tallies(problem_, lattice_, domain_.value(), tallies);
-  }
-
-  std::string explain_divergence() const override { return flow::explain_divergence(problem_, lattice_); }
 
  private:
-  Problem problem_;
-  LatticeUnits lattice_;
-  std::optional<Domain> domain_;
-  engine::ModelTraits traits_;
+  using Kernels = BlockKernels<Dimensions, Real>;
+
+  static std::size_t table_bytes(const Flow& flow, const Box& slab) {
+    std::size_t bytes = flow.problem.bodies.empty() ? 0 : slab.with_range(2, 0, slab.extent(2) + 2).cells();
+    for (int face = 0; face < face_count; ++face)
+      bytes += wall_momentum_count(flow.problem, slab, face) * sizeof(Real);
+    return bytes + (flow.domain ? LinkTables::bytes(flow.problem, *flow.domain, slab) : 0);
+  }
+
+  bool has_outlet() const {
+    return std::ranges::count(flow_->problem.faces, Boundary::outlet, &Boundary::kind) != 0;
+  }
+
+  MacroscopicView<Real> macroscopic(const State& state) const {
+    return state[kernels_].macroscopic(state.view<const Real>(moments_));
+  }
+
+  BodyLinks<Dimensions, Real> step_from(const State& state) const {
+    return state[kernels_].step_from(state.view<const Real>(moments_), state.step,
+                                     faces_ ? state[*faces_] : nullptr);
+  }
+
+  BodyLinks<Dimensions, Real> step_of(const Task& task) const {
+    BodyLinks<Dimensions, Real> links = step_from(task.in);
+    links.step.out = task.out.view<Real>(moments_);
+    links.step.first_plane = task.cells.low[2];
+    links.step.end_plane = task.cells.high[2];
+    links.step.stability.bounds = task.out.bounds;
+    links.step.stability.find_range();
+    return links;
+  }
+
+  void initialise(const State& state, const Box& planes, gpu::Span scratch) const {
+    auto* cells = scratch.on_host<Conserved>();
+    evaluate_initial_state(flow_->problem, flow_->lattice, *flow_->domain, planes,
+                           {cells, static_cast<std::size_t>(planes.cells())});
+    gpu::launch(*state.stream, planes, Start<Real>{state.view<Real>(moments_), Dimensions, planes, cells});
+  }
+
+  /// The first step is halved if there are bodies or outlets, and only the halved state is checked.
+  void collide_and_stream(const Task& task) const {
+    Step<Dimensions, Real> step = step_of(task).step;
+    if (task.in.step == 0 && (!flow_->problem.bodies.empty() || has_outlet())) step.stability.bounds = {};
+    if constexpr (gpu::with_cuda) {
+      if (task.stream().device().is_gpu()) return step_on_gpu(task.stream(), step);
+    }
+    step_on_cpu(task.stream(), step);
+  }
+
+  void apply_boundaries(const Task& task) const {
+    BodyLinks<Dimensions, Real> links = step_of(task);
+    const HalveStep<Dimensions, Real> halve{links.step};
+    if (task.in.step == 0) links.step.stability.bounds = {};
+    gpu::launch(task.stream(), task.out[kernels_].boundary_cells(task.cells),
+                InterpolatedBounceBack<Dimensions, Real>{links});
+    if (task.in.step == 0) gpu::launch(task.stream(), task.cells, halve);
+  }
+
+  void declare_signals(engine::Model& model) {
+    engine::Signals signals{.step_fraction = 0.5};  // Populations meet the faces half-way through a step.
+    for (int face = 0; face < face_count; ++face) {
+      const Boundary* boundary = flow_->problem.stored_face(face);
+      if (boundary != nullptr && boundary->signal) signals.expressions.push_back(*boundary->signal);
+    }
+    if (signals.expressions.empty()) return;
+    faces_ = model.add_step_parameters<Real>(
+        face_count, signals, [flow = flow_](std::int64_t, std::span<const double> values, Real* faces) {
+          std::ranges::copy(face_values(flow->problem, flow->lattice, values), faces);
+        });
+  }
+
+  void declare_quantities(engine::Model& model) const {
+    const Problem& problem = flow_->problem;
+    const double speed = flow_->lattice.speed;
+    const io::Range speeds{0, 1.25 * speed};
+    const double head = problem.density * speed * speed / 2;
+    const double level = flow_->lattice.units.zero_pressure;
+    // Pictures of the vorticity expect a shear layer that is a twentieth of the box's shortest side thick.
+    const int shortest =
+        *std::min_element(problem.grid.cells.begin(), problem.grid.cells.begin() + Dimensions);
+    const io::Range shear{0, 20 * speed / (shortest * problem.grid.spacing)};
+    const std::optional<int> curl_axis = Dimensions == 2 ? std::optional(2) : std::nullopt;
+
+    using engine::Averages;
+    const auto add = [&](Quantity quantity, const io::Field& description,
+                         Averages averages = Averages::none) {
+      const auto pack = [self = *this, quantity](const State& state, const engine::PackTarget& target) {
+        pack_field(*state.stream,
+                   ReadQuantity<Real>{self.macroscopic(state), quantity, self.flow_->problem.layout.axes},
+                   target);
+      };
+      model.quantities.push_back(
+          {description, quantity == Quantity::velocity || quantity == Quantity::pressure, averages, pack});
+    };
+    add(Quantity::velocity, {.name = "velocity", .components = 3, .units = "m/s", .usual = speeds},
+        Averages::mean_and_rms);
+    add(Quantity::pressure,
+        {.name = "pressure", .units = "Pa", .from_rest = io::Range{level - head, level + head}},
+        Averages::mean);
+    add(Quantity::speed, {.name = "speed", .units = "m/s", .usual = speeds});
+    add(Quantity::vorticity, {.name = "vorticity",
+                              .components = 3,
+                              .units = "1/s",
+                              .only_component = curl_axis,
+                              .from_rest = shear});
+    add(Quantity::q_criterion, {"q_criterion", 1, "1/s^2"});
+    add(Quantity::solid, {"solid", 1, "1"});
+  }
+
+  void declare_diagnostics(engine::Model& model) const {
+    const Problem& problem = flow_->problem;
+    const auto velocity =
+        model.add_reduction<VelocitySums>([self = *this](const State& state, const auto& reduce) {
+          reduce(state.block->cells, MeasureVelocity<Real>{self.macroscopic(state)});
+        });
+    add_box_columns(model, *flow_, velocity);
+    for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
+      add_body_columns(
+          model, *flow_, body,
+          model.add_reduction<ForceAndMoment>([self = *this, body](const State& state, const auto& reduce) {
+            state[self.kernels_].reduce_force(body, self.step_from(state), reduce);
+          }));
+    }
+    add_probe_columns(
+        model, *flow_,
+        model.add_probes<ProbeReader<Real>>(
+            problem.probes.size(), [flow = flow_] { return flow->domain->probes; },
+            [self = *this](const State& state) { return ProbeReader<Real>{self.macroscopic(state)}; }));
+
+    const Index momentum = problem.layout.to_grid(Index{jx, jy, jz});
+    const double unit = flow_->lattice.units.velocity;
+    model.watched = {
+        .name = "speed",
+        .field = moments_,
+        .components = {momentum.begin(), momentum.begin() + Dimensions},
+        .unit = unit,
+        .possible = {0, lattice_speed::sound * unit},
+        .summarise = [flow = flow_, velocity](
+                         const engine::Totals& totals) { return summarise_speed(*flow, totals[velocity]); },
+        .excluded = [kernels = kernels_](const State& state) { return state[kernels].marks(); }};
+  }
+
+  const Flow* flow_;
+  engine::FieldId moments_;
+  engine::BlockData<Kernels> kernels_;
+  std::optional<engine::StepParameters<Real>> faces_;  ///< They exist only if a face has a signal.
 };
 
-std::unique_ptr<engine::Model> read_model(const engine::ModelInput& input, engine::Warnings& warnings) {
-  return std::make_unique<FlowModel>(input, warnings);
+std::unique_ptr<engine::Module> read_flow(const engine::ModuleInput& input, engine::Model& model,
+                                          engine::Warnings& warnings) {
+  auto flow = std::make_unique<Flow>(input, warnings);
+  model.clock = flow->lattice.clock;
+  for (std::size_t face = 0; face < flow->problem.faces.size(); ++face)
+    model.periodic[face / 2] = flow->problem.faces[face].is_periodic();
+  model.graph_break_steps.merge(flow->lattice.first_outflow_steps());
+  model.divergence_advice = explain_divergence(*flow);
+  const auto declare = [&]<class Real>(Real /*precision*/) {
+    if (input.grid.dimensions == 2) Declaration<2, Real>(*flow, model);
+    if (input.grid.dimensions == 3) Declaration<3, Real>(*flow, model);
+  };
+  const engine::Element precision =
+      engine::read_precision(input.root["run"]["precision"].or_default("single"));
+  precision == engine::Element::float32 ? declare(float{}) : declare(double{});
+  return flow;
 }
 
 }  // namespace
 
 engine::ModelType model_type() {
-  return {"flow", {"flow", "initial", "boundary", "body", "probes"}, read_model};
+  return {"flow", {{{"flow", "initial", "boundary", "body", "probes"}, read_flow}}};
 }
 
 }  // namespace slipstream::flow

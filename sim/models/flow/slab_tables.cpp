@@ -93,21 +93,4 @@ std::vector<std::uint8_t> mark_table(const Problem& problem, const Domain& domai
   return table;
 }
 
-std::vector<ProbeCells> probe_table(const Problem& problem, const Domain& domain, const Box& slab) {
-  const engine::Layout& layout = problem.layout;
-  std::vector<ProbeCells> table;
-  for (std::size_t number = 0; number < domain.stencils.size(); ++number) {
-    const geometry::Stencil& stencil = domain.stencils[number];
-    if (!slab.contains(layout.to_storage(stencil.home))) continue;
-    ProbeCells& probe = table.emplace_back(ProbeCells{.number = static_cast<int>(number)});
-    for (const auto& [index, weight] : stencil.terms) {
-      Index cell = layout.to_storage(index);
-      for (const int axis : {0, 1}) cell[axis] = (cell[axis] + layout.size[axis]) % layout.size[axis];
-      probe.cells[probe.count] = cell;
-      probe.weights[probe.count++] = weight;
-    }
-  }
-  return table;
-}
-
 }  // namespace slipstream::flow

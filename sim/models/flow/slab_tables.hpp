@@ -24,7 +24,4 @@ struct LinkTables {
 /// The Mark bits of each cell of the slab and its ghost planes, with no padding. Empty with no bodies.
 std::vector<std::uint8_t> mark_table(const Problem& problem, const Domain& domain, const Box& slab);
 
-/// Those whose home is in the slab.
-std::vector<ProbeCells> probe_table(const Problem& problem, const Domain& domain, const Box& slab);
-
 }  // namespace slipstream::flow

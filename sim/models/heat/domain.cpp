@@ -92,28 +92,31 @@ void find_stencils(const Problem& problem, Domain& domain) {
 }
 
 /// The nearest cell that conducts.
-ProbeCell find_probe(const Problem& problem, const RegionMap& parts, int number) {
-  const geometry::Probe& probe = problem.probes[number];
+engine::ProbeStencil find_probe(const Problem& problem, const RegionMap& parts,
+                                const geometry::Probe& probe) {
   const Point place = 1 / problem.grid.spacing * (probe.position - problem.grid.centre({}));
   Box around;
   for (int axis = 0; axis < 3; ++axis) {
     const auto home = static_cast<int>(std::lround(place[axis]));
     around = around.with_range(axis, home - 1, home + 2);
   }
-  ProbeCell best{.number = number};
+  engine::ProbeStencil best;
   double nearest = 1.5;
-  bool found = false;
   gpu::for_each_cell(around, [&](const Index& index) {
     const std::optional<Index> cell = parts.space.wrap(index);
     Point offset{place[0] - index[0], place[1] - index[1], place[2] - index[2]};
     if (!cell || problem.parts[parts.of(*cell)].is_void() || geometry::length(offset) > nearest - 1e-6)
       return;
     nearest = geometry::length(offset);
-    for (double& along : offset) along = std::clamp(along, -0.5, 0.5);
-    best = {number, problem.layout.to_storage(*cell), problem.layout.to_storage(offset)};
-    found = true;
+    best = {problem.layout.to_storage(*cell)};
+    best.add({best.home, 1, face_count});
+    for (int axis = 0; axis < 3; ++axis) {
+      const double along = std::clamp(offset[problem.layout.axes[axis]], -0.5, 0.5);
+      best.add({best.home, along < 0 ? -along : along, 2 * axis + (along < 0 ? 0 : 1)});
+    }
   });
-  if (!found) probe.source.fail("lies where nothing conducts; move it into a body, or onto its surface");
+  if (best.count == 0)
+    probe.source.fail("lies where nothing conducts; move it into a body, or onto its surface");
   return best;
 }
 
@@ -124,8 +127,7 @@ Domain::Domain(const Problem& problem, engine::Warnings& warnings)
   for (int part = 0; part < std::ssize(problem.parts); ++part)
     stencils.push_back({part, problem.parts[part].material.conductivity});
   if (!problem.bodies.empty()) find_stencils(problem, *this);
-  for (int number = 0; number < std::ssize(problem.probes); ++number)
-    probes.push_back(find_probe(problem, parts, number));
+  for (const geometry::Probe& probe : problem.probes) probes.push_back(find_probe(problem, parts, probe));
 }
 
 }  // namespace slipstream::heat

@@ -14,7 +14,7 @@ struct Domain {
   double zero = 0;                            ///< The temperature at which the state is 0.
   std::vector<StencilId> stencil_ids;         ///< In a frame's order; empty with no bodies.
   std::vector<StencilCoefficients> stencils;  ///< For each kind. The first are the insides of the parts.
-  std::vector<ProbeCell> probes;
+  std::vector<engine::ProbeStencil> probes;
 };
 
 }  // namespace slipstream::heat

@@ -1,15 +1,14 @@
-// Compiles the heat model's functors for CUDA.
+// Compiles the heat module's functors for CUDA.
 #include "gpu/cuda/launch.cuh"
 #include "sim/models/heat/kernels.hpp"
 
 namespace slipstream::gpu::cuda {
 
-#define SLIPSTREAM_COMPILE_FOR(Real)                                                            \
-  template void launch(Stream&, const Box&, const heat::Start<Real>&);                          \
-  SLIPSTREAM_COMPILE_READER(heat::ReadField<Real>)                                              \
-  template void launch(Stream&, const Box&, const heat::ReadProbes<Real>&);                     \
-  template void reduce_planes(Stream&, const Box&, const heat::Measure<Real>&, heat::Partial*); \
-  template void reduce_planes(Stream&, const Box&, const heat::Compare<Real>&, Max*);
+#define SLIPSTREAM_COMPILE_FOR(Real)                                                             \
+  template void launch(Stream&, const Box&, const heat::Start<Real>&);                           \
+  SLIPSTREAM_COMPILE_READER(heat::ReadQuantity<Real>)                                            \
+  template void launch(Stream&, const Box&, const engine::ReadProbes<heat::ProbeReader<Real>>&); \
+  template void reduce_planes(Stream&, const Box&, const heat::Measure<Real>&, MinMaxSum*);
 
 SLIPSTREAM_COMPILE_FOR(float)
 SLIPSTREAM_COMPILE_FOR(double)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/reductions.hpp"
+#include "sim/engine/diagnostics/probes.hpp"
 #include "sim/engine/output/pack.hpp"
 #include "sim/models/heat/step.hpp"
 
@@ -58,22 +59,21 @@ struct Start {
   }
 };
 
-/// In the order of the model's list of fields.
-enum class Field : int { temperature, heat_flux, solid };
+enum class Quantity : int { temperature, heat_flux, solid };
 
 template <class Real>
-struct ReadField {
+struct ReadQuantity {
   using Sample = engine::Sample;
 
   StateView<Real> view;
-  Field field{};
+  Quantity quantity{};
   Index axes{};  ///< The grid's axis for each storage axis.
 
   SLIPSTREAM_PORTABLE Sample operator()(const Index& cell) const {
     const StencilCoefficients& own = view.stencils[view.kind(cell)];
-    if (field == Field::solid) return Sample::of(own.part > 0 ? 1 : 0);
+    if (quantity == Quantity::solid) return Sample::of(own.part > 0 ? 1 : 0);
     if (view.is_void(cell)) return Sample::blank();
-    if (field == Field::temperature) return Sample::of(view.temperature(cell));
+    if (quantity == Quantity::temperature) return Sample::of(view.temperature(cell));
     const Differences<double> slopes = view.slopes(cell);
     Sample flux = Sample::of(0);
     for (int axis = 0; axis < 3; ++axis)
@@ -83,12 +83,10 @@ struct ReadField {
   }
 };
 
-/// Of the state, which lacks the zero.
-using Partial = gpu::MinMaxSum;
-
+/// Its values are those of the state, which lacks the zero.
 template <class Real>
 struct Measure {
-  using Partial = heat::Partial;
+  using Partial = gpu::MinMaxSum;
 
   StateView<Real> view;
   int part = 0;  ///< The only one that counts, unless it is 0.
@@ -100,46 +98,17 @@ struct Measure {
   }
 };
 
-/// How far each cell's temperature has moved since the last time.
+/// From a cell's centre to each side, the temperature is linear. So a probe is the cell's temperature plus
+/// some of its slopes.
 template <class Real>
-struct Compare {
-  using Partial = gpu::Max;
+struct ProbeReader {
+  using Values = std::array<double, 1>;
 
-  gpu::View<const Real> state;
-  gpu::View<Real> reference;
-  bool renews = true;
-
-  SLIPSTREAM_PORTABLE Partial operator()(const Index& cell) const {
-    const double before = reference(cell, 0);
-    const Real now = state(cell, 0);
-    if (renews) reference(cell, 0) = now;
-    return {std::abs(now - before)};
-  }
-};
-
-struct ProbeCell {
-  int number = 0;
-  Index cell{};
-  std::array<double, 3> offset{};  ///< From the centre, in cells.
-};
-
-/// Runs over a slab's probes, along the first axis. From a cell's centre to each side, the temperature is
-/// linear.
-template <class Real>
-struct ReadProbes {
   StateView<Real> view;
-  const ProbeCell* probes = nullptr;
-  double* target = nullptr;  ///< For all probes of the grid.
 
-  SLIPSTREAM_PORTABLE void operator()(const Index& at) const {
-    const ProbeCell probe = probes[at[0]];
-    const Differences<double> slopes = view.slopes(probe.cell);
-    double value = view.temperature(probe.cell);
-    for (int axis = 0; axis < 3; ++axis) {
-      const double offset = probe.offset[axis];
-      value += offset < 0 ? -offset * slopes[2 * axis] : offset * slopes[2 * axis + 1];
-    }
-    target[probe.number] = value;
+  /// A term's variant is the side whose slope it takes, or `face_count` for the temperature.
+  SLIPSTREAM_PORTABLE Values operator()(const engine::ProbeTerm& term) const {
+    return {term.variant == face_count ? view.temperature(term.cell) : view.slopes(term.cell)[term.variant]};
   }
 };
 

@@ -1,117 +1,218 @@
+// The heat module's declarations: its field, its step, its output quantities and its diagnostics.
 #include "sim/models/heat/model.hpp"
 
 #include "sim/geometry/voxels/report.hpp"
-#include "sim/models/heat/solver.hpp"
-#include "sim/models/heat/tables.hpp"
+#include "sim/models/heat/block_kernels.hpp"
 
 namespace slipstream::heat {
 namespace {
 
-class HeatModel final : public engine::Model {
- public:
-  HeatModel(const engine::ModelInput& input, engine::Warnings& warnings) : problem_(input, warnings) {
-    const std::size_t value_bytes =
-        engine::read_precision(input.root["run"]["precision"].or_default("double"));
-    traits_ = {.arrays = {{.value_bytes = value_bytes}},
-               .clock = problem_.clock,
-               .fields = {{"temperature", 1, "K"}, {"heat_flux", 3, "W/m^2"}, {"solid", 1, "1"}},
-               .default_fields = {"temperature"},
-               .averaged = {{static_cast<int>(Field::temperature), true}},
-               .columns = {"min_temperature", "max_temperature", "box_temperature"},
-               .tally_bytes = TallyPlaces(problem_).probe(problem_.probes.size()),
-               .initial_bytes = value_bytes,
-               .watched_field = "temperature",
-               .replayable = true};
-    if (problem_.filling().is_void()) traits_.default_fields.emplace_back("solid");
-    for (const geometry::Body& body : problem_.bodies)
-      traits_.columns.push_back(body.name + ".max_temperature");
-    for (const geometry::Probe& probe : problem_.probes)
-      traits_.columns.push_back(probe.name + ".temperature");
-    for (int face = 0; face < 2 * input.grid.dimensions; ++face) {
-      traits_.periodic[face / 2] = problem_.faces[face].type == Condition::periodic;
-      if (problem_.faces[face].signal) traits_.cue_bytes = 2 * face_count * value_bytes;
-    }
-  }
+using engine::State, engine::Totals;
 
-  const engine::ModelTraits& traits() const override { return traits_; }
+struct Heat final : engine::Module {
+  Heat(const engine::ModuleInput& input, engine::Warnings& warnings) : problem(input, warnings) {}
 
-  engine::SetupReport prepare(engine::Detail detail, engine::Warnings& warnings) override {
-    engine::SetupReport survey;
+  void prepare(engine::Detail detail, engine::SetupReport& report, engine::Warnings& warnings) override {
     if (detail == engine::Detail::full) {
-      const RegionMap& parts = domain_.emplace(problem_, warnings).parts;
-      try_expressions(problem_, *domain_);
-      survey =
-          geometry::describe(problem_.bodies, problem_.grid, {parts.cells.begin() + 1, parts.cells.end()});
-      survey.solid = parts.solid;
+      const RegionMap& parts = domain.emplace(problem, warnings).parts;
+      try_expressions(problem, *domain);
+      report.add(
+          geometry::describe(problem.bodies, problem.grid, {parts.cells.begin() + 1, parts.cells.end()}));
+      report.solid = parts.solid;
     } else {
-      survey = geometry::describe(problem_.bodies, problem_.grid,
-                                  geometry::estimate_solid_cells(problem_.bodies, problem_.space()));
+      report.add(geometry::describe(problem.bodies, problem.grid,
+                                    geometry::estimate_solid_cells(problem.bodies, problem.space())));
     }
-    survey.metrics = {{"stable_time_step", "Longest stable step", problem_.stable_step}};
-    return survey;
+    report.metrics.push_back({"stable_time_step", "Longest stable step", problem.stable_step});
   }
 
-  std::size_t solver_bytes(const Box& slab) const override {
-    const bool varies = problem_.has_varying_source();
-    std::size_t bytes = varies || !problem_.bodies.empty() ? slab.cells() * sizeof(StencilId) : 0;
-    if (varies) bytes += slab.cells() * traits_.arrays[0].value_bytes;
-    for (int face = 0; face < face_count; ++face) {
-      if (problem_.faces[problem_.layout.grid_face(face)].exchanges())
-        bytes +=
-            2 * traits_.arrays[0].value_bytes * engine::face_cells(problem_.layout.size, slab, face).cells();
-    }
-    return bytes +
-           (domain_ ? domain_->stencils.size() * (sizeof(StencilCoefficients) + sizeof(Weights<double>)) : 0);
+  /// Region 0 stands for all cells that conduct. The mean lacks the zero, as the state does.
+  double mean(std::size_t region, const gpu::MinMaxSum& total) const {
+    const std::int64_t conducting =
+        problem.grid.box().cells() - (problem.filling().is_void() ? domain->parts.cells[0] : 0);
+    return total.sum / static_cast<double>(region == 0 ? conducting : domain->parts.cells[region]);
   }
 
-  std::unique_ptr<engine::Solver> make_solver(gpu::Device& device, const Box& slab) const override {
-    return heat::make_solver(problem_, domain_.value(), traits_.arrays[0].value_bytes, device, slab);
-  }
+  Problem problem;
+  std::optional<Domain> domain;
+};
 
-  engine::Reading read(std::span<const std::byte> tallies) const override {
-    const Domain& domain = domain_.value();
-    const TallyPlaces places(problem_);
-    const auto total = [&](std::size_t part) {
-      const Box box = problem_.layout.to_storage(domain.parts.boxes[part]);
-      return gpu::sum_planes<Partial>(tallies, places.plane(part, box.low[2]), box.extent(2));
-    };
-    const Partial all = total(0);
-    const std::int64_t cells =
-        problem_.grid.box().cells() - (problem_.filling().is_void() ? domain.parts.cells[0] : 0);
-    const double min = domain.zero + all.min;
-    const double max = domain.zero + all.max;
-    const double mean = all.sum / static_cast<double>(cells);
-    engine::Reading reading{{min, max, domain.zero + mean}, min, max, {mean, all.min, all.max}};
-    for (std::size_t part = 1; part < problem_.parts.size(); ++part) {
-      const Partial body = total(part);
-      reading.values.push_back(domain.zero + body.max);
-      if (domain.parts.cells[part] > 0)
-        reading.levels.push_back(body.sum / static_cast<double>(domain.parts.cells[part]));
-    }
-    for (std::size_t probe = 0; probe < problem_.probes.size(); ++probe)
-      reading.values.push_back(gpu::read_at<double>(tallies, places.probe(probe)));
-    return reading;
-  }
-
-  std::string explain_divergence() const override {
-    return "the temperature there is no longer a finite number; check the size and the units of the sources "
-           "and fluxes";
+/// The declared functions keep copies of this object, through which they reach a block's field and tables.
+template <class Real>
+class Declaration {
+ public:
+  Declaration(const Heat& heat, engine::Model& model)
+      : heat_(&heat),
+        temperature_(model.add_field({"state", engine::element_of<Real>})),
+        kernels_(model.add_block_data<Kernels>(
+            [&heat](const engine::Block& block) { return table_bytes(heat, block.cells); },
+            [&heat](gpu::Device& device, const engine::Block& block) {
+              return std::make_shared<Kernels>(heat.problem, heat.domain.value(), device, block.cells);
+            })) {
+    declare_signals(model);
+    model.initialisers.push_back({sizeof(Real), std::bind_front(&Declaration::initialise, *this)});
+    model.operations.push_back({engine::Operation::bulk,
+                                {temperature_},
+                                {temperature_},
+                                std::bind_front(&Declaration::conduct, *this)});
+    declare_quantities(model);
+    declare_diagnostics(model);
   }
 
  private:
-  Problem problem_;
-  std::optional<Domain> domain_;
-  engine::ModelTraits traits_;
+  using Kernels = BlockKernels<Real>;
+  using Signal = typename Kernels::Signal;
+
+  static std::size_t table_bytes(const Heat& heat, const Box& slab) {
+    const Problem& problem = heat.problem;
+    const bool varies = problem.has_varying_source();
+    std::size_t bytes = varies || !problem.bodies.empty() ? slab.cells() * sizeof(StencilId) : 0;
+    if (varies) bytes += slab.cells() * sizeof(Real);
+    for (int face = 0; face < face_count; ++face) {
+      if (problem.faces[problem.layout.grid_face(face)].exchanges())
+        bytes += 2 * sizeof(Real) * engine::face_cells(problem.layout.size, slab, face).cells();
+    }
+    return bytes + (heat.domain ? heat.domain->stencils.size() *
+                                      (sizeof(StencilCoefficients) + sizeof(Weights<double>))
+                                : 0);
+  }
+
+  Step<Real> step_from(const State& state) const {
+    return state[kernels_].step_from(state.view<const Real>(temperature_),
+                                     signals_ ? state[*signals_] : nullptr);
+  }
+
+  StateView<Real> view(const State& state) const { return state[kernels_].view_of(step_from(state)); }
+
+  void initialise(const State& state, const Box& planes, gpu::Span scratch) const {
+    Real* cells = scratch.on_host<Real>();
+    evaluate_initial_state(heat_->problem, *heat_->domain, planes, [&](std::int64_t place, double value) {
+      cells[place] = static_cast<Real>(value);
+    });
+    gpu::launch(*state.stream, planes, Start<Real>{state.view<Real>(temperature_), planes, cells});
+  }
+
+  void conduct(const engine::Task& task) const {
+    Step<Real> step = step_from(task.in);
+    step.out = task.out.view<Real>(temperature_);
+    step.first_plane = task.cells.low[2];
+    step.end_plane = task.cells.high[2];
+    step.bounds = task.out.bounds;
+    step.find_range();
+    if constexpr (gpu::with_cuda) {
+      if (task.stream().device().is_gpu()) return step_on_gpu(task.stream(), step);
+    }
+    step_on_cpu(task.stream(), step);
+  }
+
+  void declare_signals(engine::Model& model) {
+    engine::Signals signals;
+    std::vector<int> faces;
+    for (int face = 0; face < face_count; ++face) {
+      const Condition& condition = heat_->problem.faces[heat_->problem.layout.grid_face(face)];
+      if (!condition.signal) continue;
+      signals.expressions.push_back(*condition.signal);
+      faces.push_back(face);
+    }
+    if (faces.empty()) return;
+    signals_ = model.add_step_parameters<Signal>(
+        face_count, signals,
+        [heat = heat_, faces](std::int64_t, std::span<const double> factors, Signal* values) {
+          std::fill_n(values, face_count, Signal{});
+          for (std::size_t number = 0; number < faces.size(); ++number)
+            values[faces[number]] = {static_cast<Real>(factors[number]),
+                                     static_cast<Real>(heat->domain->zero * (factors[number] - 1))};
+        });
+  }
+
+  void declare_quantities(engine::Model& model) const {
+    using engine::Averages;
+    const auto add = [&](Quantity quantity, const io::Field& description, bool is_default,
+                         Averages averages) {
+      const auto pack = [self = *this, quantity](const State& state, const engine::PackTarget& target) {
+        pack_field(*state.stream,
+                   ReadQuantity<Real>{self.view(state), quantity, self.heat_->problem.layout.axes}, target);
+      };
+      model.quantities.push_back({description, is_default, averages, pack});
+    };
+    add(Quantity::temperature, {"temperature", 1, "K"}, true, Averages::mean_and_rms);
+    add(Quantity::heat_flux, {"heat_flux", 3, "W/m^2"}, false, Averages::none);
+    add(Quantity::solid, {"solid", 1, "1"}, heat_->problem.filling().is_void(), Averages::none);
+  }
+
+  void declare_diagnostics(engine::Model& model) const {
+    const Heat& heat = *heat_;
+    std::vector<engine::Reduction<gpu::MinMaxSum>> regions;
+    for (int region = 0; region < std::ssize(heat.problem.parts); ++region) {
+      const auto extent = [&heat, region] {
+        return heat.problem.layout.to_storage(heat.domain->parts.boxes[region]);
+      };
+      const auto measure = [self = *this, extent, region](const State& state, const auto& reduce) {
+        reduce(state.block->cells.intersection(extent()), Measure<Real>{self.view(state), region});
+      };
+      regions.push_back(model.add_reduction<gpu::MinMaxSum>(measure, extent));
+    }
+    const auto probes = model.add_probes<ProbeReader<Real>>(
+        heat.problem.probes.size(), [&heat] { return heat.domain->probes; },
+        [self = *this](const State& state) { return ProbeReader<Real>{self.view(state)}; });
+
+    const auto add_temperature = [&](const std::string& name, auto value) {
+      model.columns.push_back(
+          {name, [&heat, value](const Totals& totals) { return heat.domain->zero + value(totals); }});
+    };
+    const auto all = regions[0];
+    add_temperature("min_temperature", [all](const Totals& totals) { return totals[all].min; });
+    add_temperature("max_temperature", [all](const Totals& totals) { return totals[all].max; });
+    add_temperature("box_temperature",
+                    [&heat, all](const Totals& totals) { return heat.mean(0, totals[all]); });
+    for (std::size_t body = 0; body < heat.problem.bodies.size(); ++body) {
+      add_temperature(heat.problem.bodies[body].name + ".max_temperature",
+                      [own = regions[body + 1]](const Totals& totals) { return totals[own].max; });
+    }
+    for (std::size_t probe = 0; probe < heat.problem.probes.size(); ++probe) {
+      model.columns.push_back({heat.problem.probes[probe].name + ".temperature",
+                               [=](const Totals& totals) { return totals(probes, probe)[0]; }});
+    }
+
+    const auto summarise = [&heat, regions](const Totals& totals) {
+      const gpu::MinMaxSum box = totals[regions[0]];
+      engine::FieldSummary summary{
+          heat.domain->zero + box.min, heat.domain->zero + box.max, {heat.mean(0, box), box.min, box.max}};
+      for (std::size_t region = 1; region < regions.size(); ++region) {
+        if (heat.domain->parts.cells[region] > 0)
+          summary.levels.push_back(heat.mean(region, totals[regions[region]]));
+      }
+      return summary;
+    };
+    model.watched = {.name = "temperature", .field = temperature_, .summarise = summarise};
+  }
+
+  const Heat* heat_;
+  engine::FieldId temperature_;
+  engine::BlockData<Kernels> kernels_;
+  std::optional<engine::StepParameters<Signal>> signals_;  ///< They exist only if a face has a signal.
 };
 
-std::unique_ptr<engine::Model> read_model(const engine::ModelInput& input, engine::Warnings& warnings) {
-  return std::make_unique<HeatModel>(input, warnings);
+std::unique_ptr<engine::Module> read_heat(const engine::ModuleInput& input, engine::Model& model,
+                                          engine::Warnings& warnings) {
+  auto heat = std::make_unique<Heat>(input, warnings);
+  model.clock = heat->problem.clock;
+  for (int face = 0; face < 2 * input.grid.dimensions; ++face)
+    model.periodic[face / 2] = heat->problem.faces[face].type == Condition::periodic;
+  model.divergence_advice =
+      "the temperature there is no longer a finite number; check the size and the units of the sources and "
+      "fluxes";
+  const engine::Element precision =
+      engine::read_precision(input.root["run"]["precision"].or_default("double"));
+  if (precision == engine::Element::float32) Declaration<float>(*heat, model);
+  if (precision == engine::Element::float64) Declaration<double>(*heat, model);
+  return heat;
 }
 
 }  // namespace
 
 engine::ModelType model_type() {
-  return {"heat", {"heat", "initial", "boundary", "body", "probes"}, read_model};
+  return {"heat", {{{"heat", "initial", "boundary", "body", "probes"}, read_heat}}};
 }
 
 }  // namespace slipstream::heat

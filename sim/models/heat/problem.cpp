@@ -70,8 +70,8 @@ void choose_clock(Problem& problem, engine::Warnings& warnings) {
 
 }  // namespace
 
-Problem::Problem(const engine::ModelInput& input, engine::Warnings& warnings)
-    : ModelInput(input), initial_temperature(root["initial"]["temperature"].or_default(0.0)) {
+Problem::Problem(const engine::ModuleInput& input, engine::Warnings& warnings)
+    : ModuleInput(input), initial_temperature(root["initial"]["temperature"].or_default(0.0)) {
   root["initial"].allow({"temperature"});
   for (const engine::Face& face : engine::read_faces(root["boundary"], grid, Condition::types()))
     faces.emplace_back(face);

@@ -26,9 +26,9 @@ struct MaterialRegion {
   bool is_void() const { return material.conductivity == 0; }
 };
 
-struct Problem : engine::ModelInput {
+struct Problem : engine::ModuleInput {
   /// Throws InputError.
-  Problem(const engine::ModelInput& input, engine::Warnings& warnings);
+  Problem(const engine::ModuleInput& input, engine::Warnings& warnings);
 
   geometry::Space space() const;
   const MaterialRegion& filling() const { return parts.front(); }

@@ -124,14 +124,7 @@ struct Step {
       value = in(cell, 0);
       return;
     }
-    const double temperature = zero + value;
-    const double allowed = bounds.guard(cell, temperature);
-    if (allowed == temperature) return;
-    value = static_cast<Real>(allowed - zero);
-    // Rounding must not leave it beyond its limit.
-    const Real inwards = allowed < temperature ? -1 : 1;
-    if (inwards * (zero + value - allowed) < 0)
-      value += inwards * std::abs(value) * std::numeric_limits<Real>::epsilon();
+    bounds.guard_scalar(cell, value, zero, 1);
   }
 
   /// Call it once `watch` and `zero` are set.

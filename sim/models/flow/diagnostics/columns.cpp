@@ -5,74 +5,81 @@
 namespace slipstream::flow {
 namespace {
 
-using geometry::operator*;
+using engine::Totals;
 
-using gpu::read_at, gpu::sum_planes;
+/// Adds the columns NAME_x, NAME_y and NAME_z. `component(totals, axis)` gives their values.
+template <class Component>
+void add_vector_columns(engine::Model& model, const std::string& name, const Component& component) {
+  for (int axis = 0; axis < 3; ++axis) {
+    model.columns.push_back({name + '_' + engine::axis_names[axis],
+                             [component, axis](const Totals& totals) { return component(totals, axis); }});
+  }
+}
+
+/// It is not finite if any cell's speed is not.
+double max_speed(const VelocitySums& sums) {
+  return std::sqrt(std::isfinite(sums.speed_squared) ? sums.max_speed_squared : sums.speed_squared);
+}
 
 }  // namespace
 
-config::Names monitor_columns(const Problem& problem) {
-  config::Names columns{"kinetic_energy", "max_speed"};
-  const auto add_vector = [&](const std::string& name) {
-    for (const char axis : engine::axis_names) columns.push_back(name + '_' + axis);
-  };
-  add_vector("box_velocity");
-  for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
-    const std::string& name = problem.bodies[body].name;
-    add_vector(name + ".force");
-    add_vector(name + ".moment");
-    if (problem.references[body].force) add_vector(name + ".coefficient");
-  }
-  for (const geometry::Probe& probe : problem.probes) {
-    add_vector(probe.name + ".velocity");
-    columns.push_back(probe.name + ".pressure");
-  }
-  return columns;
+void add_box_columns(engine::Model& model, const Flow& flow, engine::Reduction<VelocitySums> sums) {
+  const auto cells = static_cast<double>(flow.problem.grid.box().cells());
+  model.columns.push_back(
+      {"kinetic_energy", [=](const Totals& totals) { return totals[sums].speed_squared / 2 / cells; }});
+  model.columns.push_back({"max_speed", [=](const Totals& totals) { return max_speed(totals[sums]); }});
+  add_vector_columns(model, "box_velocity",
+                     [=](const Totals& totals, int axis) { return 1 / cells * totals[sums].velocity[axis]; });
+
+  model.accuracy_checks.emplace_back([&flow, sums](const Totals& totals) {
+    const double speed = max_speed(totals[sums]);
+    if (!(speed > lattice_speed::accurate * flow.lattice.units.velocity)) return std::string();
+    return fmt::format("the flow had reached {:.3g} m/s, too fast for this step to be accurate; {}", speed,
+                       shorter_step(flow.problem, speed));
+  });
 }
 
-engine::Reading read_tallies(const Problem& problem, const LatticeUnits& lattice, const Domain& domain,
-                             std::span<const std::byte> tallies) {
-  const TallyPlaces places(problem);
-  const int planes = problem.layout.size[2];
-  const auto total = sum_planes<Partial>(tallies, 0, planes);
-  const auto cells = static_cast<double>(problem.grid.box().cells());
-  const double fastest =
-      std::sqrt(std::isfinite(total.speed_squared) ? total.max_speed_squared : total.speed_squared);
-  engine::Reading reading{{total.speed_squared / 2 / cells, fastest}};
-  const auto add_values = [&](const auto& values) {
-    reading.values.insert(reading.values.end(), values.begin(), values.end());
+void add_body_columns(engine::Model& model, const Flow& flow, std::size_t body,
+                      engine::Reduction<ForceAndMoment> exchanged) {
+  const auto add = [&](const char* name, std::array<double, 3> ForceAndMoment::*vector, double unit) {
+    add_vector_columns(
+        model, flow.problem.bodies[body].name + name, [=, &flow](const Totals& totals, int axis) {
+          return unit *
+                 ((totals[exchanged].*vector)[axis] + (flow.domain->static_forces[body].*vector)[axis]);
+        });
   };
-  add_values(1 / cells * total.velocity);
-
-  const Units& units = lattice.units;
-  const double newtons = 3 * units.pressure * std::pow(units.length, problem.grid.dimensions - 1);
-  for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
-    auto load = sum_planes<ForceAndMoment>(tallies, places.load(body, 0), planes);
-    load.add(domain.static_forces[body]);
-    add_values(newtons * load.force);
-    add_values(newtons * units.length * load.moment);
-    if (const std::optional<double>& force = problem.references[body].force)
-      add_values(newtons / *force * load.force);
-  }
-  for (std::size_t probe = 0; probe < problem.probes.size(); ++probe)
-    add_values(read_at<ProbeValues>(tallies, places.probe(probe)));
-  reading.max = fastest;
-  reading.levels = {std::sqrt(total.speed_squared / cells)};
-  if (fastest > lattice_speed::accurate * units.velocity) {
-    reading.warning =
-        fmt::format("the flow had reached {:.3g} m/s, too fast for this step to be accurate; {}", fastest,
-                    shorter_step(problem, fastest));
-  }
-  return reading;
+  const Units& units = flow.lattice.units;
+  const double newtons = 3 * units.pressure * std::pow(units.length, flow.problem.grid.dimensions - 1);
+  add(".force", &ForceAndMoment::force, newtons);
+  add(".moment", &ForceAndMoment::moment, newtons * units.length);
+  if (const std::optional<double>& reference = flow.problem.references[body].force)
+    add(".coefficient", &ForceAndMoment::force, newtons / *reference);
 }
 
-std::string explain_divergence(const Problem& problem, const LatticeUnits& lattice) {
+void add_probe_columns(engine::Model& model, const Flow& flow, engine::Probes<std::array<double, 4>> probes) {
+  for (std::size_t probe = 0; probe < flow.problem.probes.size(); ++probe) {
+    const std::string& name = flow.problem.probes[probe].name;
+    add_vector_columns(model, name + ".velocity",
+                       [=](const Totals& totals, int axis) { return totals(probes, probe)[axis]; });
+    model.columns.push_back(
+        {name + ".pressure", [=](const Totals& totals) { return totals(probes, probe)[3]; }});
+  }
+}
+
+engine::FieldSummary summarise_speed(const Flow& flow, const VelocitySums& sums) {
+  return {0,
+          max_speed(sums),
+          {std::sqrt(sums.speed_squared / static_cast<double>(flow.problem.grid.box().cells()))}};
+}
+
+std::string explain_divergence(const Flow& flow) {
   return fmt::format(
       "the speed there passed {:.3g} m/s, more than the step can carry. If the flow is really faster than "
       "{:.3g} m/s, "
       "raise flow.speed or shorten time.step; if not, it needs a finer grid, {}or a higher viscosity",
-      lattice_speed::sound * lattice.units.velocity, lattice_speed::accurate * lattice.units.velocity,
-      problem.smagorinsky == 0 ? "flow.smagorinsky = 0.17, " : "a sponge at any outlet, ");
+      lattice_speed::sound * flow.lattice.units.velocity,
+      lattice_speed::accurate * flow.lattice.units.velocity,
+      flow.problem.smagorinsky == 0 ? "flow.smagorinsky = 0.17, " : "a sponge at any outlet, ");
 }
 
 }  // namespace slipstream::flow

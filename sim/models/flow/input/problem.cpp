@@ -23,8 +23,8 @@ Reference read_reference(const geometry::Body& body, const engine::Grid& grid, d
 
 }  // namespace
 
-Problem::Problem(const engine::ModelInput& input, engine::Warnings& warnings)
-    : ModelInput(input),
+Problem::Problem(const engine::ModuleInput& input, engine::Warnings& warnings)
+    : ModuleInput(input),
       initial_velocity(zero_by_default(root["initial"]["velocity"], grid), grid.dimensions),
       initial_pressure(root["initial"]["pressure"].or_default(0.0)),
       faces(read_boundaries(root["boundary"], grid)) {

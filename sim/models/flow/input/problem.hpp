@@ -16,9 +16,9 @@ struct Reference {
       force{};  ///< The dynamic pressure times the area. Without it there are no coefficients.
 };
 
-struct Problem : engine::ModelInput {
+struct Problem : engine::ModuleInput {
   /// Throws InputError.
-  Problem(const engine::ModelInput& input, engine::Warnings& warnings);
+  Problem(const engine::ModuleInput& input, engine::Warnings& warnings);
 
   geometry::Space space() const;
   /// For a face that is numbered on the storage axes. Null across the thickness of a 2D grid.

@@ -1,0 +1,56 @@
+// One block's memory on its device: the copies of each field, and the modules' tables.
+#pragma once
+
+#include "sim/engine/case/case.hpp"
+
+namespace slipstream::engine {
+
+/// The blocks of the partition that holds `slab`, from the coarsest on. `ends` are the kinds of its two faces
+/// along the split axis. Throws std::logic_error unless each refined box lies in the interior of one slab.
+std::vector<Block> blocks_of(const Case& input, const Box& slab, std::array<FaceKind, 2> ends = {});
+
+/// The device memory that a block takes.
+std::size_t block_bytes(const Case& input, const Block& block);
+
+/// The bytes of some planes of one copy of a field on level 0.
+std::size_t plane_bytes(const Case& input, const Field& field, int planes);
+
+class BlockStorage {
+ public:
+  /// The fields start as zeros.
+  BlockStorage(const Case& input, gpu::Stream& stream, const Block& block);
+
+  const Block& block() const { return block_; }
+  const FieldArray& array(FieldId field, std::int64_t step) const { return all_[step & 1][field]; }
+  /// All fields at the end of a step. These three states have no step parameters or bounds yet.
+  State state(gpu::Stream& stream, std::int64_t step) const {
+    return make_state(stream, step, all_[step & 1]);
+  }
+  /// The fields that an operation reads and writes in the step that ends at `step`.
+  State input_of(int operation, gpu::Stream& stream, std::int64_t step) const {
+    return make_state(stream, step - 1, operations_[operation].in[step & 1]);
+  }
+  State output_of(int operation, gpu::Stream& stream, std::int64_t step) const {
+    return make_state(stream, step, operations_[operation].out[step & 1]);
+  }
+
+ private:
+  using ByParity = std::array<std::vector<FieldArray>, 2>;
+  struct Access {
+    ByParity in;
+    ByParity out;
+  };
+
+  void find_access(const Model& model);
+  State make_state(gpu::Stream& stream, std::int64_t step, std::span<const FieldArray> fields) const {
+    return {&block_, &stream, step, fields, block_data_};
+  }
+
+  Block block_;
+  std::vector<gpu::Buffer> buffers_;
+  ByParity all_;
+  std::vector<Access> operations_;
+  std::vector<std::shared_ptr<void>> block_data_;
+};
+
+}  // namespace slipstream::engine

@@ -1,0 +1,67 @@
+// All that a simulation starts from: the case, the context in which it runs, and the restart point.
+#pragma once
+
+#include "gpu/timeline.hpp"
+#include "io/results.hpp"
+#include "sim/engine/case/case.hpp"
+#include "sim/engine/restart/metadata.hpp"
+
+namespace slipstream::engine {
+
+class HostTransport;
+
+/// What belongs to this run of a case, and has no effect on its results.
+struct RunContext {
+  io::Communicator* comm = &io::Communicator::alone();
+  /// If set, it makes the transport for halos that leave this rank, in place of MPI.
+  std::function<std::unique_ptr<HostTransport>(gpu::Device&)> make_transport{};
+  bool traced = false;
+  double opened = gpu::now();  ///< The limit on wall time counts from here.
+  Warnings warnings{};
+  SetupReport report{};
+};
+
+struct RestartPoint {
+  std::filesystem::path file{};       ///< It is a checkpoint, or empty for the initial state.
+  std::vector<std::string> arrays{};  ///< The file's arrays that this run uses.
+  RestartMetadata metadata{};
+
+  bool is_resumed() const { return !file.empty(); }
+};
+
+class RunSetup {
+ public:
+  explicit RunSetup(Case input) : context{.warnings = input.warnings}, input_(std::move(input)) {}
+
+  const Case& input() const { return input_; }
+  const Model& model() const { return *input_.model; }
+  /// The same run of a changed case, for benchmarks and tests.
+  RunSetup with_input(const std::function<void(Case&)>& change) const {
+    RunSetup copy = *this;
+    change(copy.input_);
+    return copy;
+  }
+
+  /// Call it once before a run, best when the grid is known to fit. Throws InputError.
+  void prepare(Detail detail = Detail::full) {
+    context.report = input_.model->prepare(detail, context.warnings);
+  }
+
+  /// A rank's cells on the storage axes. They do not depend on the number of partitions.
+  Box slab_of(int rank) const { return input_.layout.slab(rank, context.comm->size()); }
+  /// The cells of one of this rank's partitions.
+  Box slab(int index, int count) const { return slab_of(context.comm->rank()).split(2, index, count); }
+  /// This rank's share of an output stream.
+  Output own(const Output& output) const {
+    return output.within(input_.layout.to_grid(slab_of(context.comm->rank())));
+  }
+  io::Results::Plan results_plan() const;
+
+  RunContext context;
+  RestartPoint restart;
+
+ private:
+  Case input_;
+};
+
+}  // namespace slipstream::engine

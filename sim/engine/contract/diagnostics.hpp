@@ -1,0 +1,89 @@
+// Diagnostics are the small results of a step: reductions and probes, and the monitor columns made from them.
+// They are taken on level 0.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "gpu/launch.hpp"
+#include "gpu/reductions.hpp"
+#include "sim/engine/contract/state.hpp"
+
+namespace slipstream::engine {
+
+/// Names the total of a reduction. `Model::add_reduction` returns it.
+template <class Partial>
+struct Reduction {
+  std::size_t offset = 0;
+};
+
+/// Names the values of a set of probes, each of which is an array. `Model::add_probes` returns it.
+template <class Values>
+struct Probes {
+  std::size_t offset = 0;
+};
+
+/// The diagnostics of the whole grid at one step, on the host.
+struct Totals {
+  std::vector<std::byte> bytes;
+
+  template <class Partial>
+  Partial operator[](Reduction<Partial> reduction) const {
+    return gpu::read_at<Partial>(bytes, reduction.offset);
+  }
+
+  template <class Values>
+  Values operator()(Probes<Values> probes, std::size_t number) const {
+    return gpu::read_at<Values>(bytes, probes.offset + number * sizeof(Values));
+  }
+};
+
+/// A reduction calls this with its cells and a functor that returns a `Partial` for one cell. Each plane is
+/// reduced by itself and the planes are added in order, so the total does not depend on the split.
+template <class Partial>
+struct PlaneReducer {
+  gpu::Stream* stream;
+  gpu::Span planes;
+
+  template <class Kernel>
+  void operator()(const Box& cells, const Kernel& kernel) const {
+    static_assert(std::is_same_v<typename Kernel::Partial, Partial>);
+    if (!cells.empty())
+      gpu::reduce_planes(*stream, cells, kernel, planes.from(cells.low[2] * sizeof(Partial)));
+  }
+};
+
+/// A reduction or a set of probes, with its type erased.
+struct Diagnostic {
+  std::size_t stored_offset = 0;  ///< Where its bytes lie among those that the devices store,
+  std::size_t total_offset = 0;   ///< and among the totals.
+  /// Stores a block's share. Bytes that no block stores stay zero.
+  std::function<void(const State&, gpu::Span target)> queue;
+  std::function<void(std::span<const std::byte> stored, std::byte* total)> combine;
+};
+
+struct Column {
+  std::string name;
+  std::function<double(const Totals&)> value;
+};
+
+/// What the residual needs to know about the watched quantity at a monitor row.
+struct FieldSummary {
+  double min = 0;
+  double max = 0;
+  std::vector<double> levels;  ///< Values such as the mean, whose drift reveals a slow mode.
+};
+
+/// The quantity that guards limit and that the residual follows: the length of some components of a field.
+struct WatchedQuantity {
+  std::string name;
+  FieldId field = 0;
+  std::vector<int> components{0};  ///< There are at most three.
+  double unit = 1;                 ///< One unit of the field, in SI units.
+  Limit possible{};                ///< The values that the quantity can take.
+  std::function<FieldSummary(const Totals&)> summarise;
+  /// If set, it returns a byte for each cell. Cells whose lowest bit is set do not count.
+  std::function<gpu::View<const std::uint8_t>(const State&)> excluded{};
+};
+
+}  // namespace slipstream::engine

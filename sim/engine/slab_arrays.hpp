@@ -1,0 +1,43 @@
+// The arrays that the engine adds to a partition's fields, for time averages and for the residual, and the
+// copying of all arrays to and from checkpoints.
+#pragma once
+
+#include <map>
+
+#include "sim/engine/block_storage.hpp"
+
+namespace slipstream::engine {
+
+/// Its functions only queue work.
+class SlabArrays {
+ public:
+  enum Direction { save, restore };
+
+  /// `storage` is the block of level 0. All three arguments must outlive this object.
+  SlabArrays(const Case& input, gpu::Stream& stream, const BlockStorage& storage);
+
+  /// Adds the state to the averages, as sample number `samples`.
+  void accumulate(const State& state, std::int64_t samples) const;
+  /// Packs a mean or an rms.
+  void pack(const Source& source, std::int64_t samples, const PackTarget& destination) const;
+  /// Stores a double for each plane: the largest change of the watched quantity since the reference was
+  /// renewed.
+  void measure_change(const State& state, bool renews, gpu::Span target) const;
+  /// Copies the slab's share of `box`, which is on the grid's axes, to or from `values`. They hold the whole
+  /// box in a frame's order.
+  void transfer(Direction direction, const io::Field& array, std::int64_t step, const Box& box,
+                gpu::Span values) const;
+
+ private:
+  /// Returns a null view for a quantity that has no such array.
+  gpu::View<double> statistic(const std::string& prefix, int quantity) const;
+  FieldArray find(const std::string& name, std::int64_t step) const;
+
+  const Case* input_;
+  gpu::Stream* stream_;
+  const BlockStorage* storage_;
+  std::vector<gpu::Buffer> buffers_;
+  std::map<std::string, FieldArray> arrays_;  ///< They have no ghost planes and no padding.
+};
+
+}  // namespace slipstream::engine
