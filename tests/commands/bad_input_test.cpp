@@ -1,4 +1,5 @@
-// Bad input ends with status 2 before anything is written, and the message gives the place and the remedy.
+// Tests that bad input exits with status 2 before anything is written, and that the message gives the
+// location and the remedy.
 #include <gmock/gmock.h>
 
 #include "tests/support/program.hpp"
@@ -21,7 +22,7 @@ y_max = { type = "wall", velocity = [1, 0, 0] }
 
 class BadInput : public InEmptyFolder {
  protected:
-  /// Runs the good case with `from` replaced by `to`.
+  /// Runs the good case with `from` replaced by `to`, and expects a refusal that contains all of `words`.
   static void expect_refusal(std::string_view from, std::string_view to,
                              const std::vector<std::string>& words, std::vector<std::string> flags = {}) {
     std::string text(good_case);

@@ -1,4 +1,4 @@
-// `slipstream check`: its figures, its warnings, and the tunnels that it refuses.
+// Tests `slipstream check`: the figures that it reports, its warnings, and the cases that it refuses.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-// The commands, and the output folder that they leave.
+// Tests the program's commands and the output folder that they write.
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 #include <unistd.h>

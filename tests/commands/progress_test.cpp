@@ -1,4 +1,4 @@
-// The progress counter and its display.
+// Tests the progress counter and its display.
 #include "sim/runner/progress.hpp"
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-// Case files as people really save and type them, and the limits on their size.
+// Tests case files as people really type and save them (encodings, locales, typos), and their size limits.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -73,7 +73,7 @@ TEST_F(SavedCases, GiveTheCleanResult) {
 TEST_F(SavedCases, GiveItInALocaleWithADecimalComma) {
   if (shell("mkdir locales && localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8").status != 0)
     GTEST_SKIP() << "there is no source of the German locale; install the package locales";
-  // glibc leaks its copy of LOCPATH.
+  // Leak detection is off because glibc leaks its copy of LOCPATH.
   const std::string german = "ASAN_OPTIONS=detect_leaks=0 LOCPATH=locales LC_ALL=de_DE.UTF-8 ";
   ASSERT_EQ(shell(german + "locale decimal_point").out, ",\n");
   ASSERT_EQ(run("clean.toml", with_changes({}), "clean").status, 0);
@@ -116,7 +116,8 @@ TEST_F(SavedCases, AreRefusedPastEachLimit) {
   const std::uint32_t triangles = 100'000'001;
   write_file("part.stl",
              std::string(80, ' ') + std::string(reinterpret_cast<const char*>(&triangles), sizeof triangles));
-  std::filesystem::resize_file("part.stl", 84 + std::uintmax_t{50} * triangles);  // It takes no room.
+  // The file is sparse, so it takes no disk space.
+  std::filesystem::resize_file("part.stl", 84 + std::uintmax_t{50} * triangles);
   expect_refusal(with_changes({}), "100000001 triangles, and the limit is 100 million");
   std::filesystem::resize_file("part.stl", std::uintmax_t{9} << 30);
   expect_refusal(with_changes({}), "the limit of 8 GiB");

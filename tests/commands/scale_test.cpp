@@ -1,4 +1,4 @@
-// `slipstream scale`, and how a study is worked out and shown.
+// Tests `slipstream scale`, and how the results of a scaling study are computed and shown.
 #include <gmock/gmock.h>
 
 #include <boost/property_tree/xml_parser.hpp>

@@ -1,4 +1,4 @@
-// `slipstream sweep`
+// Tests parameter sweeps with `slipstream sweep`.
 #include <gmock/gmock.h>
 
 #include <boost/algorithm/string.hpp>
@@ -100,7 +100,7 @@ TEST_F(Sweep, AResumeShowsEveryRunThatHasFinished) {
   const Overrides flags{"--vary", "run.seed=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20", "--resume"};
   ASSERT_EQ(sweep(flags).status, 0);
   const std::string table = read_file("out/stir/sweep.csv");
-  // A kill may come between a run's summary and the table.
+  // This imitates a sweep that was killed after a run wrote its summary, but before the table was updated.
   write_file("out/stir/sweep.csv", boost::replace_last_copy(table, "finished", "not_run"));
   ASSERT_EQ(sweep(flags).status, 0);
   EXPECT_EQ(read_file("out/stir/sweep.csv"), table);

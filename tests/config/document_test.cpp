@@ -1,4 +1,4 @@
-// Values, overrides and expressions.
+// Tests the values, overrides and expressions of a case file.
 #include "config/document.hpp"
 
 #include <fmt/format.h>
@@ -74,7 +74,7 @@ TEST(Expressions, MayEndAChainOfAnyLength) {
   EXPECT_EQ(Evaluator(Expression(document.root()["field"]), 0)({7, 0, 0}, 0), links + 1007.5);
 }
 
-/// Checkpoints hold this text, so it must not change.
+/// Checkpoints store this description of an expression, so its format must not change.
 TEST(Expressions, AreNotedWithAllTheirParameters) {
   const Document document("value = 'b * y + a'\n[parameters]\na = 'c + 1'\nb = 'c * x'\nc = 0.5",
                           "case.toml");

@@ -1,4 +1,5 @@
-// Time averages on the device, against those of frames and rows on the host.
+// Compares the time averages that a run accumulates with averages that the host computes from the run's
+// frames and monitor rows.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -11,7 +12,7 @@ namespace {
 
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(Averages);
 
-/// The mean and the standard deviation.
+/// Returns the mean and the standard deviation of the samples.
 std::pair<double, double> two_pass(const std::vector<double>& samples) {
   const auto count = static_cast<double>(samples.size());
   double mean = 0;
@@ -21,7 +22,8 @@ std::pair<double, double> two_pass(const std::vector<double>& samples) {
   return {mean, std::sqrt(variance)};
 }
 
-/// The stream's fields are one, its mean, and maybe its rms. It has a frame at each of steps 0 to 25.
+/// Checks the averages in a stream that has a frame at each of steps 0 to 25. The stream's fields must be a
+/// quantity, its mean and, optionally, its rms, in that order.
 void expect_averaged(const Recording& run, double tolerance) {
   ASSERT_EQ(run.frames.size(), 26);
   for (std::size_t field = 1; field < run.frames[8].fields.size(); ++field)

@@ -1,4 +1,4 @@
-// The contract between the engine and its modules: shared fields, declared access, and levels.
+// Tests the engine's contract with its modules: shared fields, declared access and refinement levels.
 #include <gmock/gmock.h>
 
 #include "tests/support/back_ends.hpp"
@@ -26,7 +26,7 @@ Index shifted(const Index& cell, int along_z) {
   return {cell[0], cell[1], cell[2] + along_z};
 }
 
-/// Moves the field "wave" up by one cell of its level in each step of that level.
+/// Declares the field "wave". On each level, it moves along +z by one cell in every step of that level.
 FieldId declare_wave(Model& model, const std::function<float(const Index&, int)>& initial) {
   model.clock = {1, last_step};
   model.periodic = {true, true, true};
@@ -45,7 +45,8 @@ ModulePointer read_wave(const ModuleInput& /*input*/, Model& model, engine::Warn
   return nullptr;
 }
 
-/// Adds up the wave in the next cell, as the first module has left it in the same step.
+/// This module accumulates the wave's value in the next cell along z. It reads the value that the first
+/// module wrote earlier in the same step.
 ModulePointer read_sum(const ModuleInput& input, Model& model, engine::Warnings& /*warnings*/) {
   const FieldId wave = model.field_named("wave");
   const FieldId sum =
@@ -85,7 +86,8 @@ TEST(Contract, AnOperationCannotUseAFieldThatItHasNotDeclared) {
   EXPECT_THAT(run.outcome.message, testing::HasSubstr("has not declared"));
 }
 
-/// The wave starts as z, so its exact value is z - t on both levels. "count" counts each level's steps.
+/// The wave starts as z, so its exact value is z - t on both levels. The field "count" counts the steps that
+/// each level has taken.
 ModulePointer read_refined_wave(const ModuleInput& /*input*/, Model& model, engine::Warnings& /*warnings*/) {
   model.refined_boxes = {{{2, 2, 28}, {6, 6, 40}}};
   const FieldId wave =

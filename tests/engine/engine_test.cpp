@@ -1,4 +1,4 @@
-// The engine with a model of the test's own, and the ways in which a run ends early.
+// Tests the engine with a model defined here, and the ways in which a run can end early.
 #include <gmock/gmock.h>
 
 #include "sim/engine/devices/memory_plan.hpp"
@@ -12,10 +12,11 @@ namespace {
 using engine::Status;
 using testing::HasSubstr;
 
-/// Where a Conveyor throws: on its host thread or on its device, in its tenth step of plane 5.
+/// Selects whether the conveyor model throws on its host thread or on its device. The fault happens in step
+/// 10, in the partition that holds plane 5.
 enum class Fault { none, host, device };
 
-/// Carries each plane's number two planes along at each step.
+/// The conveyor model starts each plane at its own index, and moves the values two planes along z per step.
 std::unique_ptr<engine::Module> read_conveyor(const engine::ModuleInput& input, engine::Model& model,
                                               engine::Warnings& /*warnings*/) {
   const auto fault = static_cast<Fault>(input.root["fault"].choice({"none", "host", "device"}));

@@ -1,4 +1,4 @@
-// The fields that are derived from the flow, and the Smagorinsky model.
+// Tests the fields that are derived from the flow, and the Smagorinsky model.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,7 +14,7 @@ namespace {
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(Fields);
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(Smagorinsky);
 
-/// A linear flow, of which differences are exact, also one-sided ones.
+/// The velocity is linear in space, so finite differences of it are exact, even one-sided ones.
 constexpr std::string_view linear = R"toml(model = "flow"
 grid.spacing = 0.1
 time.steps = 1
@@ -68,7 +68,8 @@ TEST_P(Fields, VorticityIsRightAcrossPeriodicFaces) {
 }
 
 TEST_P(Smagorinsky, AddsItsEddyViscosityToAChannel) {
-  // The stress g y is (viscosity + (C spacing)^2 s) s at a shear s, which gives the speed in the middle.
+  // At a distance y from the centre line, the stress g y equals (viscosity + (C spacing)^2 s) s, where g is
+  // the acceleration, C the Smagorinsky constant and s the shear rate. Integrating s gives the centre speed.
   constexpr std::string_view channel = R"toml(model = "flow"
 grid.spacing = "1/16"
 time.end = 150

@@ -1,4 +1,4 @@
-// The way of frames and rows from the devices to the writer.
+// Tests how frames and monitor rows travel from the devices to the writer.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -18,7 +18,8 @@ SLIPSTREAM_SUITE_ON_EACH_BACK_END(Frames);
 
 const std::string small_case = stirred_case({9, 8, 7}, "y");
 
-/// Holds the calling thread until the devices have done a step. The time limit only ends a test that fails.
+/// Blocks the calling thread until the devices have completed `step`, and returns whether they did. The time
+/// limit only keeps a failing test from hanging.
 bool hold_until(const Simulation& simulation, std::int64_t step) {
   for (int wait = 0; wait < 60'000 && simulation.completed_step() < step; ++wait) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -33,7 +34,8 @@ TEST_P(Frames, ThroughASlowWriterEqualThoseOfSyncModeInBoundedMemory) {
   std::set<const std::byte*> buffers;
   Recording slow;
   slow.before_part = [&](const io::FramePart& part) {
-    if (part.stamp.step == 0) hold_until(simulation, 3);  // The ring then fills however slow the steps are.
+    // Holding the first frame makes the ring buffer fill up, however slow the steps are.
+    if (part.stamp.step == 0) hold_until(simulation, 3);
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
     buffers.insert(part.values[0].data());
     EXPECT_LE(simulation.completed_step(), part.stamp.step + 3) << "the devices have run past the ring";

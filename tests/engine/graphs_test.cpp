@@ -1,4 +1,4 @@
-// Batches that are replayed as graphs.
+// Tests batches of steps that are captured and replayed as graphs.
 #include <set>
 
 #include "gpu/stream.hpp"

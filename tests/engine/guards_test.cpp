@@ -1,4 +1,4 @@
-// Guards, and the watch for divergence.
+// Tests guards and the detection of divergence.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -21,7 +21,7 @@ double largest_difference(const Recording& one, const Recording& other) {
 }
 
 TEST_P(Guards, ClampTemperaturesAsTheHostWouldAfterEachStep) {
-  // The state is the temperature less that of the first cell, which is 300 here.
+  // The state stores the temperature minus the first cell's initial temperature, which is 300 here.
   const std::string start = "initial.temperature=300 + 30 * sin(40 * (x + y + z - 0.015))";
   for (const std::string& text : {warmed_case({16, 9, 19}, "z"), warmed_bodies({23, 19, 11}, "", true)}) {
     engine::RunSetup on_host = read_case(text, {start});
@@ -85,7 +85,7 @@ TEST_P(Guards, HoldInEveryFluidCellBesideBodiesAndCountEachOnce) {
   }
 }
 
-/// Its hottest cell gains exactly 1 K a step.
+/// In this case, the hottest cell gains exactly 1 K per step.
 const std::string hot_spot = R"toml(model = "heat"
 grid = { size = [3, 4, 20], spacing = 1 }
 time = { steps = 5000, step = 1 }

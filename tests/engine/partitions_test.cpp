@@ -1,4 +1,4 @@
-// The split, the halos' path and the timing of the queues must not change a bit of the result.
+// Tests that results are bitwise identical for any partitioning, halo exchange path and timing of the queues.
 #include "tests/support/back_ends.hpp"
 #include "tests/support/runs.hpp"
 
@@ -59,7 +59,8 @@ TEST_P(Partitions, GiveTheSameBitsThroughTheHost) {
 }
 
 TEST_P(Partitions, GiveTheSameBitsWithRowsOfWholeTiles) {
-  for (const int row : {64, 128}) {  // On a large GPU, the longer rows get wide tiles, but not in thin slabs.
+  // On a large GPU, the longer rows use wide tiles in the whole grid, but not in thin slabs.
+  for (const int row : {64, 128}) {
     const std::string text = stirred_case({row, 7, row + 1}, "");
     EXPECT_TRUE(same_bits(run_case(text, {}, devices()), run_case(text, {}, devices(5))));
   }

@@ -1,5 +1,5 @@
-// Seeded random cases: grid sizes, splits, schedules, regions and ring depths. SLIPSTREAM_SEEDS asks for more
-// of them.
+// Tests seeded random cases that vary the grid size, partitioning, schedules, output regions and ring buffer
+// depth. Set the environment variable SLIPSTREAM_SEEDS to run more seeds.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -13,7 +13,7 @@ namespace {
 
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(Properties);
 
-/// Unlike the standard distributions, it gives the same numbers with every library.
+/// Draws random integers that, unlike those of the standard distributions, are the same with every library.
 class Dice {
  public:
   explicit Dice(unsigned seed) : engine_(seed) {}
@@ -32,7 +32,7 @@ void for_each_seed(unsigned usual, const std::function<void(Dice&)>& test) {
   }
 }
 
-/// Its cells are 1 cm wide.
+/// Returns a random flow or heat case whose cells are 1 cm wide.
 std::string random_case(Dice& dice) {
   std::vector<int> cells(dice(2, 3));
   std::string axes;
@@ -74,7 +74,7 @@ TEST_P(Properties, NoSplitOrRingChangesACutOfTheFrameAtEveryStep) {
                           dice(0, 3) == 0 ? "sync" : "async"),
               dice(0, 2) == 0 ? "run.halo_path=host" : "run.halo_path=auto"}));
     const io::Series& series = setup.input().outputs[0].series;
-    // This is often too little for whole frames.
+    // This amount of pinned memory is often too small for whole frames, so they are written in parts.
     const std::size_t pinned = setup.input().io.buffers * series.layer_bytes() * dice(1, 2 * series.layers());
     setup = setup.with_input([&](engine::Case& input) { input.io.pinned_bytes = pinned; });
     const int count = dice(1, std::min(plain.input().layout.size[2], 6));

@@ -1,4 +1,4 @@
-// Several ranks under MPI's launcher, against one process.
+// Compares runs on several MPI ranks with runs in one process.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -53,7 +53,8 @@ class Ranks : public OnEachBackEnd {
     return Child(words(folder, overrides), ranks).wait();
   }
 
-  /// Returns how many frames it has compared: those that both indexes name.
+  /// Compares each frame in the indexes of `folder` with the single-process run's frame of the same name, if
+  /// there is one. Returns the number of frames compared.
   static int expect_frames_of_one_process(const Overrides& overrides, const std::string& folder = "out") {
     int frames = 0;
     for (const engine::Output& output : read_case(read_file("case.toml"), overrides).input().outputs) {
@@ -94,7 +95,7 @@ INSTANTIATE_TEST_SUITE_P(, Ranks, testing::Values(BackEnd::cpu, BackEnd::gpu),
 
 TEST_P(Ranks, GiveTheBitsOfOneProcessInATunnel) {
   write_file("case.toml", stirred_tunnel({37, 29, 23}, 'x'));
-  // The leader has no share of the first two of these, and the middle rank none of the third.
+  // The root rank owns no cells of the streams "far" and "end", and the middle rank owns none of "sparse".
   expect_bits_of_one_process(with(everything("velocity", "speed", 1.2),
                                   {"time.steps=80", "output.far={ slice.x = 0.3, every_steps = 7 }",
                                    "output.end={ format = 'png', slice.x = 0.3, every_steps = 40 }",
@@ -198,7 +199,7 @@ TEST_P(Ranks, AFailureOnOneEndsAllWithOneMessage) {
   Child running(words("out", {"time.steps=1000000000", "output.fields.every_steps=50"}), 3);
   running.wait_for("out/fields.hdf.series");
   const pid_t held = processes_here().at(0);
-  kill(held, SIGSTOP);  // The others cannot get far without it.
+  kill(held, SIGSTOP);  // The other ranks cannot get far while this one is stopped.
   const std::int64_t step = io::Folder("out", {}).frames({"fields"}, ".parts").rbegin()->first + 500;
   const io::Path frame = io::Folder::frame_name({"fields"}, step);
   io::make_folder(fmt::format("out/{}.parts/rank_2_of_3.h5.part", frame.string()));
@@ -215,7 +216,7 @@ TEST_P(Ranks, BadInputIsReportedOnceAndNothingIsWritten) {
   EXPECT_EQ(times_in_log("unknown key"), 1) << read_file("log");
   EXPECT_EQ(launch(3, {"grid={ size = [5, 5, 5], spacing = 1 }"}), 2);
   EXPECT_EQ(times_in_log("too few for 6 partitions"), 1) << read_file("log");
-  // A colon starts the launcher's next group of ranks.
+  // A colon starts the launcher's next group of ranks, which gets a different case here.
   const Overrides other = with({":", "-n", "1", Child::program()}, words("out", {"run.seed=1"}));
   EXPECT_EQ(Child(with(words("out", {}), other), 1).wait(), 2);
   EXPECT_EQ(times_in_log("different cases"), 1) << read_file("log");

@@ -1,4 +1,4 @@
-// A resumed run against an unbroken one, and what --resume refuses.
+// Compares resumed runs with uninterrupted ones, and tests what --resume refuses.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -84,7 +84,7 @@ TEST_P(Resumed, ARunThatHasBecomeSteadyStillStopsAtTheSameStep) {
   const std::int64_t end = read_json("whole/summary.json")["steps"];
   ASSERT_EQ(read_json("whole/summary.json")["status"], "steady");
   for (const std::int64_t steps : {end / 2 + 1, end - 7, std::int64_t{100000}}) {
-    std::filesystem::remove("parts/summary.json");  // As after a kill.
+    std::filesystem::remove("parts/summary.json");  // A killed run leaves no summary.
     expect_success("parts", with(overrides, {fmt::format("time.steps={}", steps)}), 2);
   }
   EXPECT_TRUE(same_results("whole", "parts", {end / 2 + 1, end - 7}));
@@ -251,7 +251,7 @@ TEST_F(Resume, FinishesTheRunsOfASweepThatNeedIt) {
   EXPECT_TRUE(read_folder("out") == before);
 }
 
-/// These checkpoints have format version 1. They must never be made again.
+/// The stored checkpoints have format version 1. Never regenerate them: they prove that old files still load.
 TEST_F(Resume, GoesOnFromFormatVersion1) {
   for (const std::string name : {"flow", "heat", "three_ranks"}) {
     const io::Path kept = io::Path(TEST_DATA) / "version_1" / name;

@@ -1,4 +1,4 @@
-// time.steady
+// Tests stopping at a steady state with the key time.steady.
 #include <gmock/gmock.h>
 
 #include "tests/support/back_ends.hpp"
@@ -9,7 +9,7 @@ namespace {
 
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(Steady);
 
-/// Its steady temperature is 100 x.
+/// The steady temperature of this bar is T = 100 x.
 const std::string warming_bar = R"toml(model = "heat"
 parameters.N = 24
 grid = { size = [1, "1/N"], spacing = "1/N" }

@@ -1,4 +1,4 @@
-// What an output stream takes of the grid, and how it rounds.
+// Tests which cells an output stream selects from the grid, and how it rounds their values.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -57,7 +57,8 @@ TEST_P(Cuts, EqualTheSameCutOfTheWholeFrameOnAnySplit) {
     const auto [nx, ny, nz] = size;
     const std::vector<Expected> cuts{
         {"slice.z = 0.104", {0, 0, 10}, {nx, ny, 1}},
-        {"slice.y = 0.07", {0, 7, 0}, {nx, 1, nz}},  // On a face.
+        // This slice lies on the face between two cells.
+        {"slice.y = 0.07", {0, 7, 0}, {nx, 1, nz}},
         {fmt::format("slice.x = {}", nx / 100.0), {nx - 1, 0, 0}, {1, ny, nz}},
         {"slice = { x = 0, z = 0.2 }", {0, 0, 20}, {1, ny, 1}},
         {"region = { min = [0.025, -1, 0.1], max = [0.2, 0.115, 9] }", {2, 0, 10}, {18, 12, nz - 10}},

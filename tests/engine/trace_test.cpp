@@ -1,4 +1,4 @@
-// --trace
+// Tests the timeline that --trace writes.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-// Binding a thread near a device, with a folder that stands in for sysfs.
+// Tests binding a thread to the CPU cores near a device. A temporary folder stands in for sysfs.
 #include "gpu/numa.hpp"
 
 #include <fmt/format.h>
@@ -19,7 +19,7 @@ std::vector<int> allowed_cores() {
   return cores;
 }
 
-/// As Linux writes a mask: in words of 32 bits, the highest first.
+/// Writes the device's CPU mask as Linux does: in 32-bit words, with the most significant word first.
 void place_beside(const std::string& device, int core) {
   std::string mask = fmt::format("{:08x}", 1U << core % 32);
   for (int word = 0; word < core / 32; ++word) mask += ",00000000";

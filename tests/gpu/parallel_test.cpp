@@ -1,4 +1,4 @@
-// Loops over boxes on the CPU.
+// Tests splitting boxes of cells, and parallel loops on the CPU.
 #include "gpu/cpu/parallel.hpp"
 
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-// Streams, events and copies, and the checks that make one processor enforce the rules of many.
+// Tests device streams, events and copies, and the checks that enforce multi-GPU rules even on one device.
 #include "gpu/stream.hpp"
 
 #include <future>
@@ -50,7 +50,7 @@ TEST_P(Streams, RefuseAnotherDevicesBufferOrEvent) {
   Stream stream(*both[0]);
   EXPECT_THROW(stream.zero(theirs.span()), Misuse);
   EXPECT_THROW(stream.copy(mine.span(), theirs.span()), Misuse);
-  EXPECT_THROW(stream.copy(theirs.span(), mine.span()), Misuse);  // Not yet enabled as a peer.
+  EXPECT_THROW(stream.copy(theirs.span(), mine.span()), Misuse);  // Peer access is not enabled yet.
   EXPECT_THROW(stream.record(their_event, 0), Misuse);
   EXPECT_THROW(mine.span().on_host<int>(), Misuse);
   EXPECT_THROW(mine.span().part(12, 8), Misuse);

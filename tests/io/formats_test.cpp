@@ -1,4 +1,4 @@
-// Cut, compressed, isosurface and picture streams, as other people's readers see them.
+// Tests that third-party readers open sliced, cropped, compressed, isosurface and picture streams correctly.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <vtkDataArray.h>
@@ -97,7 +97,7 @@ struct Picture {
     const auto* pixel = static_cast<const unsigned char*>(reader->GetOutput()->GetScalarPointer(x, y, 0));
     return {pixel[0], pixel[1], pixel[2]};
   }
-  /// The colour bar and its labels.
+  /// Returns the pixels at the bottom of the picture, which hold the colour bar and its labels.
   std::vector<std::array<int, 3>> foot() const {
     std::vector<std::array<int, 3>> pixels;
     gpu::for_each_cell({{}, {size[0], 75, 1}},
@@ -151,7 +151,8 @@ TEST_F(Formats, PicturesKeepOneRangeAlsoFromAStartAtRest) {
               testing::Not(testing::HasSubstr("shows it all")));
 }
 
-/// The fluid is at rest under its weight, so its pressure stays x + 2 y + 3 z.
+/// Checks what ParaView shows of each stream in `folder`. The fluid is in hydrostatic balance, so its
+/// pressure stays x + 2 y + 3 z.
 void expect_streams_shown(const std::string& folder) {
   const std::map<std::string, std::array<double, 6>> bounds{
       {"plane.hdf.series", {-0.875, 2.375, 3, 3.25, 10.125, 11.875}},

@@ -1,4 +1,4 @@
-// Other people's readers open what a run writes: VTK's, HDF5's and ParaView itself.
+// Tests that VTK, HDF5 and ParaView can open what a run writes.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <hdf5.h>
@@ -26,7 +26,7 @@ using nlohmann::json;
 struct SeenFrame {
   double time = 0;
   std::array<double, 6> bounds{};
-  std::vector<std::array<double, 7>> points;  ///< Position, velocity and pressure.
+  std::vector<std::array<double, 7>> points;  ///< Each holds position, velocity and pressure.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenFrame, time, bounds, points)
 
@@ -53,7 +53,7 @@ std::vector<SeenFrame> read_with_vtk(const io::Path& series) {
 }
 
 std::vector<SeenFrame> read_with_paraview(const io::Path& series) {
-  // pvpython hangs on some bad files.
+  // The timeout is needed because pvpython hangs on some bad files.
   const std::string command =
       fmt::format("timeout 120 pvpython '{}' '{}' seen.json", PRINT_SERIES, series.string());
   EXPECT_EQ(std::system(command.c_str()), 0) << command;
@@ -70,7 +70,8 @@ output.fields.every = 0.015)toml";
 
 struct Variant {
   Overrides overrides;
-  std::array<double, 6> bounds;  ///< Of the cells' centres; of the cell's faces where there is only one.
+  /// The bounds span the cell centres. Along an axis with only one cell, they span that cell's faces.
+  std::array<double, 6> bounds;
 };
 
 const std::vector<Variant> variants{
@@ -100,7 +101,7 @@ void expect_shown(const SeenFrame& seen, const Frame& frame) {
 
 class Readers : public InEmptyFolder {
  protected:
-  /// Returns the series, which has been moved since it was written.
+  /// Runs the case, moves its output folder, and returns the new path of the series.
   static io::Path write_series(const Overrides& overrides) {
     write_file("box.toml", solid_case);
     std::vector<std::string> arguments{"run", "box.toml", "--devices", "cpu", "--partitions", "2"};

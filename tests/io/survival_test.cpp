@@ -1,4 +1,5 @@
-// Nothing is lost: the real program is killed, stopped, starved of disk, and given damaged checkpoints.
+// Tests that no results are lost when the real program is killed, is interrupted, runs out of disk space or
+// finds a damaged checkpoint.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
@@ -55,7 +56,8 @@ every_steps = 13
   }
   static std::int64_t steps_done() { return read_json("out/summary.json")["steps"]; }
 
-  /// Each frame that an index names has the bytes of the unbroken run's. Returns how many there are.
+  /// Checks that each frame listed in an index is byte-identical to that of the uninterrupted run. Returns
+  /// the number of frames.
   static int count_whole_frames() {
     int frames = 0;
     for (const char* index : {"out/fields.hdf.series", "out/means.hdf.series"}) {
@@ -82,7 +84,7 @@ TEST_F(Survival, AHundredKillsLoseNothing) {
   int frames = 0;
   for (int kills = 0; kills < 100 && !HasFailure();) {
     std::filesystem::remove_all("out");
-    // A run that goes on from a kill may be killed too.
+    // A run that resumes after a kill may itself be killed.
     for (int round = 0; round <= kills % 2; ++round) {
       std::filesystem::remove("out/.slipstream.lock");
       Process victim("out", overrides, 1 + kills % 3);
@@ -92,8 +94,8 @@ TEST_F(Survival, AHundredKillsLoseNothing) {
       frames += count_whole_frames();
     }
     ASSERT_EQ(run("out", overrides), 0) << read_file("log");
-    for (const char* lock : {"out/.slipstream.lock", "out/.slipstream.lock2"})
-      std::filesystem::remove(lock);  // A run that was killed after its summary has left these.
+    // A run that is killed after writing its summary leaves these lock files behind.
+    for (const char* lock : {"out/.slipstream.lock", "out/.slipstream.lock2"}) std::filesystem::remove(lock);
     EXPECT_TRUE(same_results("whole", "out"));
   }
   EXPECT_GT(frames, 100);
@@ -117,10 +119,10 @@ TEST_F(Survival, EachSignalLeavesACheckpointUnasked) {
 TEST_F(Survival, ASecondInterruptDoesNotWaitForTheDisk) {
   Process stuck("out", {endless, "io.mode=off"});
   stuck.wait_for("out/monitor.csv");
-  ASSERT_EQ(mkfifo("out/summary.json.part", 0666), 0);  // Writing there blocks for ever.
+  ASSERT_EQ(mkfifo("out/summary.json.part", 0666), 0);  // Writing to this FIFO blocks for ever.
   stuck.send(SIGINT).wait_for("out/checkpoints");
-  std::this_thread::sleep_for(
-      std::chrono::milliseconds(150));  // A sooner one counts as an echo of the first.
+  // Without this pause, the second signal would be taken for a duplicate of the first.
+  std::this_thread::sleep_for(std::chrono::milliseconds(150));
   EXPECT_EQ(stuck.send(SIGINT).wait(), -SIGINT);
 }
 
@@ -148,7 +150,7 @@ TEST_F(Survival, AFullDiskKeepsWhatWasWritten) {
   ASSERT_EQ(run("out", {"time.steps=104", "checkpoint={}"}), 0);
   const Files checkpoints = read_folder("out/checkpoints");
   ASSERT_EQ(run("whole", {"time.steps=300"}), 0);
-  // Each limit stops another kind of file first.
+  // Each file size limit makes a different kind of file fail first.
   for (const auto& [bytes, file] : {std::pair{200'000, "out/checkpoints/checkpoint_000000120.h5"},
                                     {60'000, "out/fields/fields_000000112.hdf"},
                                     {20'000, "cannot write out/"}}) {

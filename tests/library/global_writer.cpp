@@ -1,4 +1,5 @@
-// A program that keeps its Writer in a global, changes its folder, and leaves an HDF5 file of its own open.
+// This test program keeps its Writer in a global variable, changes its working directory, and leaves an HDF5
+// file of its own open at exit.
 #include <hdf5.h>
 
 #include "slipstream/writer.hpp"

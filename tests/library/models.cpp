@@ -1,3 +1,4 @@
+// Defines the example user models that models.hpp declares.
 #include "tests/library/models.hpp"
 
 #include <thread>

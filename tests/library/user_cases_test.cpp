@@ -1,4 +1,4 @@
-// What a user's model reads from its case, and the mistakes that can be made in either.
+// Tests what a user's model reads from its case file, and how mistakes in the model or the case are reported.
 #include <gmock/gmock.h>
 
 #include <sstream>

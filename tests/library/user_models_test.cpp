@@ -1,4 +1,5 @@
-// Users' own models in the engine: stages, arrays, their own kernels, amend rules, stop values and progress.
+// Tests user-defined models in the engine: stages, arrays, custom kernels, amend rules, stop conditions and
+// progress reports.
 #include <gmock/gmock.h>
 
 #include <future>
@@ -73,7 +74,7 @@ TEST_P(UserModels, HaveFieldsAndColumnsThatAgreeWithTheirArrays) {
   EXPECT_EQ(run.last("steepest"), std::ranges::max(frame.fields[3]));
   EXPECT_EQ(run.last("min_pressure"), std::ranges::min(frame.fields[0]));
   EXPECT_DOUBLE_EQ(run.last("seam.pressure"), (pressure({0, 4, 6}) + pressure({36, 4, 6})) / 2);
-  // Only the pump changes the mean of a periodic box.
+  // In a periodic box, only the pump changes the mean pressure.
   double pumped = 0;
   for (int step = 0; step < 150; ++step) pumped += std::sin(0.45 * step);
   EXPECT_NEAR(run.last("box_pressure") - run.value("box_pressure", run.rows[0]), pumped / (37 * 9 * 14),
@@ -190,7 +191,8 @@ TEST_P(UserModels, ShowProgressFromInsideALongKernel) {
   const engine::RunSetup setup =
       read_own([&](Model& model) { describe_long_kernel(model, flag.span().on_host<int>()); },
                "grid = { size = [4, 5], spacing = 1 }\ntime.steps = 2\nio.mode = 'off'");
-  record(setup, devices());  // CUDA may be unable to load a kernel while another one waits.
+  // This first run loads the kernels, because CUDA may be unable to load one while another is waiting.
+  record(setup, devices());
   release = 0;
   engine::Simulation simulation(setup, devices());
   Recording sink;
@@ -220,7 +222,7 @@ TEST_P(UserModels, ResumeWithAllTheirArraysCountsAndPendingStops) {
     run("whole", end, 1);
     pause += pause < 0 ? read_json("whole/summary.json")["steps"].get<int>() : 0;
     run("parts", pause, 3);
-    std::filesystem::remove("parts/summary.json");  // As after a kill.
+    std::filesystem::remove("parts/summary.json");  // A killed run leaves no summary.
     run("parts", end, 2);
     EXPECT_EQ(read_json("parts/summary.json")["resumed_from"], pause);
     EXPECT_TRUE(same_results("whole", "parts", {pause}));

@@ -1,4 +1,4 @@
-// slipstream::Writer, fed as a user's own loop would feed it.
+// Tests slipstream::Writer by calling it as a user's own time loop would.
 #include "slipstream/writer.hpp"
 
 #include <fmt/format.h>
@@ -28,7 +28,8 @@ class Writers : public OnEachBackEnd {
 INSTANTIATE_TEST_SUITE_P(, Writers, testing::Values(BackEnd::cpu, BackEnd::gpu),
                          testing::PrintToStringParamName());
 
-/// Hands over frames of one slab, and overwrites its array on its own stream straight after each.
+/// Passes the frames of one slab to the writer. Straight after each call, it overwrites the slab's array on
+/// its own device stream.
 void feed(Writer& writer, gpu::Device& device, int slab, const gpu::Box& cells,
           const Writer::Options& options, int frames) {
   const std::size_t values = options.plane_pitch * cells.extent(2);

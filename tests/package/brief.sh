@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Stands in for the programs that the manual's commands name, so that each takes a moment.
-# The first argument is that name, and $PROGRAM is the installed slipstream.
+# Stands in for the programs that the manual's commands call, and shortens each command so that it ends quickly.
+# The first argument is the program's name, and $PROGRAM is the path of the installed slipstream.
 set -euo pipefail
 name=$1
 shift

@@ -1,4 +1,4 @@
-// What becomes of a Writer, and of the program around it, at exit.
+// Tests what happens at program exit to a global Writer and to the program's own HDF5 files.
 #include <gtest/gtest.h>
 #include <hdf5.h>
 

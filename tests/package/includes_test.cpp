@@ -1,4 +1,4 @@
-// No source includes against the direction of docs/architecture.md.
+// Tests that every #include follows the dependency direction given in docs/development/architecture.md.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -19,7 +19,8 @@ struct Ban {
 const char* const cuda = "cuda[_.]|cub/|nvtx|gpu/cuda/(runtime|launch|driver)";
 const char* const formats = "hdf5|H5|vtk|assimp|archive|zlib|mpi\\.h";
 
-/// Both are patterns for the start of a path.
+/// Each ban forbids some files to include some headers. Both are given as regular expressions that match the
+/// start of a path.
 const std::vector<Ban> bans{
     {"config/", "(gpu|io|sim|slipstream)/"},
     {"gpu/", "(config|io|sim|slipstream)/"},

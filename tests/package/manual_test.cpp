@@ -1,5 +1,4 @@
-// Runs the cases, commands and code of the installed manual with the installed program, in a folder of their
-// own.
+// Tests the installed manual's cases, commands and code with the installed program, in a temporary folder.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -18,7 +17,7 @@ struct Block {
   std::string text;
 };
 
-/// The paths of the pages in all folders of the manual, relative to its root.
+/// Returns the paths of the pages in all folders of the manual, relative to its root.
 std::vector<std::string> pages() {
   std::vector<std::string> names = list_files(manual);
   std::erase_if(names, [](const std::string& name) { return !name.ends_with(".md"); });
@@ -39,7 +38,7 @@ std::vector<Block> blocks_in(const std::string& language) {
   return blocks;
 }
 
-/// It holds the files that the pages take for granted.
+/// This fixture creates the files that the manual's pages assume to exist.
 class Manual : public InEmptyFolder {
  protected:
   void SetUp() override {

@@ -1,4 +1,4 @@
-# Installs the build in BUILD under WORK, and builds the installed tutorials against that, as a user would.
+# Installs the build folder BUILD under WORK, and builds the installed tutorials against that package, as a user would.
 file(REMOVE_RECURSE ${WORK})
 execute_process(COMMAND ${CMAKE_COMMAND} --install ${BUILD} --prefix ${WORK}/prefix OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 foreach(tutorial IN ITEMS wave writer)

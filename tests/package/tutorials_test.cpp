@@ -1,4 +1,4 @@
-// The tutorials, built against the installed package.
+// Tests the tutorials, which are built against the installed package.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
@@ -27,7 +27,7 @@ class Tutorials : public InEmptyFolder {
 
   static void expect_success(const Reply& reply) { EXPECT_EQ(reply.status, 0) << reply.out; }
 
-  /// The source is in plane 16 of 40, which is the first of the third of 5 slabs.
+  /// These flags put the source in plane 16 of 40. With 5 slabs, that is the first plane of the third slab.
   static constexpr const char* small =
       "--set parameters.N=40 --set 'wave.source=[600, 600, 490]' --set parameters.f=6 --set time.step=0.004 ";
 };
@@ -44,7 +44,7 @@ TEST_F(Tutorials, AreShort) {
 
 TEST_F(Tutorials, TheWaveConvergesToTheExactSolution) {
   constexpr double speed = 1500;
-  constexpr double end = 0.4;  // Nothing has come back from the faces yet.
+  constexpr double end = 0.4;  // No reflection has come back from the faces by this time.
   const auto error = [&](int side, int steps) {
     expect_success(wave(fmt::format(
         "--overwrite --out out --set parameters.N={} --set wave.speed={} --set 'wave.source=[600, 600, 600]' "
@@ -66,7 +66,7 @@ TEST_F(Tutorials, TheWaveConvergesToTheExactSolution) {
     });
     return worst / peak;
   };
-  // At a fixed Courant number the error in time rules. With short steps, that in space does.
+  // At a fixed Courant number, the temporal error dominates. With short steps, the spatial error does.
   const double fine = error(97, 160);
   EXPECT_LT(fine, 0.005);
   EXPECT_NEAR(std::log2(error(49, 80) / fine), 2, 0.3);

@@ -1,4 +1,4 @@
-// Bodies in a flow: where their walls are, the loads on them, and probes beside them.
+// Tests bodies in a flow: the position of their walls, the forces and moments on them, and probes near them.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -14,7 +14,7 @@ using std::numbers::pi;
 
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(Bodies);
 
-/// Slow flow along x in a periodic unit box, which has settled by the end.
+/// This case is a creeping flow along x in a periodic unit box. It is steady by the end of the run.
 constexpr std::string_view creeping = R"toml(model = "flow"
 grid = { size = [1, 1, 1], spacing = "1/20" }
 time.end = 3
@@ -28,7 +28,7 @@ std::string ball_at(std::string_view centre) {
 }
 
 TEST_P(Bodies, WallsSitAtTheirTrueDistance) {
-  // A staircase would put both walls in the same place for all of these.
+  // A staircase approximation would put the two walls in the same places for all of these gaps.
   for (const double gap : {0.66, 0.69, 0.74}) {
     const std::string slot =
         fmt::format("body.slot={{ shape = 'box', min = [-1, {}], max = [2, {}], inside = 'fluid' }}",

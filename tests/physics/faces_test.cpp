@@ -1,4 +1,4 @@
-// Inlets, outlets and slip walls, on any face.
+// Tests inlets, outlets and slip walls on every face of the box.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,8 +14,8 @@ namespace {
 
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(Faces);
 
-/// Flow between two plates 1 m apart, at a peak of 1 m/s. It enters through the face `inlet`, and the plates
-/// lie across the next axis.
+/// Returns a case of flow between two plates 1 m apart, with a peak speed of 1 m/s. The fluid enters through
+/// the face `inlet`, and the plates are normal to the axis that follows the inlet's axis.
 std::string channel(int dimensions, int inlet, double length) {
   const int along = inlet / 2;
   const int across = (along + 1) % dimensions;

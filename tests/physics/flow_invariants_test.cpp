@@ -1,4 +1,4 @@
-// What must not change a flow: its units, its axes, the tiles that cover it, and the kind of device.
+// Tests that a flow does not depend on its units, the order of its axes, the kernel's tiles or the device.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,7 +14,8 @@ namespace {
 
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(Invariance);
 
-/// A driven box in the units L, U and rho, whose own axes a, b and c lie along the grid's `axes`.
+/// Returns a lid-driven box, scaled by the length L, speed U and density rho. The box's own axes a, b and c
+/// lie along the grid axes given in `axes`.
 std::string driven_box(const Index& axes) {
   const auto vector = [&](const std::array<std::string, 3>& own) {
     std::array<std::string, 3> turned;
@@ -120,7 +121,7 @@ TEST_P(Invariance, SlidingWallsLetNoMassThrough) {
   }
 }
 
-/// A periodic flow that repeats every 5 cells along each axis, to the last bit.
+/// Returns a periodic flow that repeats bit for bit every 5 cells along each axis.
 std::string repeating_case(const std::vector<int>& cells) {
   return fmt::format(R"toml(model = "flow"
 parameters = {{ a = "x - 5*rint(x/5 - 0.5)", b = "y - 5*rint(y/5 - 0.5)", c = "z - 5*rint(z/5 - 0.5)" }}
@@ -134,7 +135,7 @@ io.buffers = 1)toml",
                      fmt::join(cells, ", "), cells.size() == 3 ? R"(, "(a*c - b*b)/400")" : "");
 }
 
-/// Checks every cell on the writer's thread, so that a large frame is not kept twice.
+/// Checks every cell on the writer's thread, so that no second copy of a large frame is needed.
 class RepetitionCheck final : public io::Sink {
  public:
   explicit RepetitionCheck(Frame pattern) : pattern_(std::move(pattern)) {}

@@ -1,4 +1,4 @@
-// The flow model against exact solutions and published values.
+// Compares the flow model with exact solutions and published values.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -15,7 +15,7 @@ using std::numbers::pi;
 
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(Flow);
 
-/// A velocity component on a centre line of the unit cavity, which lies between two rows of cells.
+/// Interpolates a velocity component on a centre line of the unit cavity, between two rows of cells.
 double on_centre_line(const Frame& frame, int component, double along) {
   const int side = frame.series.points[0];
   const auto at = [&](int index) {
@@ -32,8 +32,9 @@ double on_centre_line(const Frame& frame, int component, double along) {
 }
 
 TEST_P(Flow, CavityMatchesTheSpectralSolution) {
-  // y, u(0.5, y), x, v(x, 0.5), from Botella and Peyret, Computers & Fluids 27 (1998), tables 9 and 10, as
-  // transcribed in UG4's Navier-Stokes plugin. They are mirrored for a lid that moves along +x.
+  // The columns are y, u(0.5, y), x and v(x, 0.5). The values are from Botella and Peyret, Computers & Fluids
+  // 27 (1998), tables 9 and 10, as transcribed in UG4's Navier-Stokes plugin. They are mirrored for a lid
+  // that moves along +x.
   const std::vector<std::array<double, 4>> published{
       {0.0547, -0.1812881, 0.0625, 0.2807056}, {0.0625, -0.2023300, 0.0703, 0.2962703},
       {0.0703, -0.2228955, 0.0781, 0.3099097}, {0.1016, -0.3004561, 0.0938, 0.3330442},
@@ -53,7 +54,8 @@ TEST_P(Flow, CavityMatchesTheSpectralSolution) {
   EXPECT_LT(error, 0.01);
 }
 
-/// The step falls with the square of the spacing, or the error of compressibility would stay.
+/// Checks second-order convergence. The time step shrinks with the square of the spacing, because otherwise
+/// the compressibility error would not decrease.
 void expect_second_order(const std::function<double(int cells, int steps)>& error) {
   const std::array errors{error(16, 64), error(32, 256), error(64, 1024)};
   testing::Test::RecordProperty("errors", fmt::format("{} {} {}", errors[0], errors[1], errors[2]));

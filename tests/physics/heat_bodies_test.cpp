@@ -1,4 +1,4 @@
-// Bodies in the heat model: materials, power, cooled surfaces, and what is refused.
+// Tests bodies in the heat model: materials, heating power, cooled surfaces, and the input that is refused.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -118,7 +118,7 @@ output.fields = { fields = ["temperature", "solid"], every_steps = 300, precisio
 TEST_P(HeatBodies, TheHeatSinkShedsTheChipsPower) {
   const Recording run = record(read_case(config::find_example("heat_sink").text), devices());
   EXPECT_EQ(run.outcome.status, engine::Status::steady);
-  // The fins' efficiency is about 0.96, and 0.0105 m^2 are cooled.
+  // The fin efficiency is about 0.96, and the cooled area is 0.0105 m^2.
   EXPECT_NEAR(run.last("fin1.max_temperature"), 25 + 20 / (60 * 0.0105 * 0.96), 1.5);
   EXPECT_GT(run.last("chip.max_temperature"), run.last("base.max_temperature"));
 }

@@ -1,4 +1,4 @@
-// The heat model in a box of one material, beside published and exact solutions.
+// Compares the heat model, in a box of one material, with published and exact solutions.
 #include <fmt/format.h>
 
 #include <numbers>
@@ -26,7 +26,8 @@ TEST_P(Heat, MatchesNafemsT4) {
 }
 
 TEST_P(Heat, ConvergesAtSecondOrder) {
-  // A mode that fits a held, a periodic and an insulated pair of faces, and a source that feeds it.
+  // The mode satisfies fixed temperatures along x, periodicity along y and insulated faces along z. The
+  // source has the same shape as the mode.
   const std::string text = R"toml(model = "heat"
 parameters.mode = "sin(pi*x) * cos(2*pi*y) * cos(pi*z)"
 grid.size = [1, 1, 1]
@@ -64,7 +65,7 @@ time = { end = 10, step = 0.01 }
 heat = { conductivity = 5, density = 100, heat_capacity = 20 }
 boundary = { default.type = "insulated", y_max = { type = "flux", value = "1000 * x", signal = "t" } })toml",
                                  {}, devices());
-  // 80 W for each metre of depth, times the sum of t over the steps' starts.
+  // The energy per metre of depth is 80 W times the sum of t dt, with t taken at the start of each step.
   EXPECT_NEAR(run.last("box_temperature") * 2000 * 0.08, 80 * (50 - 0.05), 1e-8);
 }
 

@@ -1,5 +1,5 @@
-// Coarse versions of the cases in docs/validation, which credits the published values. The tolerances are
-// those of these grids.
+// Runs coarse versions of the cases in docs/validation/README.md, which cites the sources of the published
+// values. The tolerances are chosen for these coarse grids.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -58,7 +58,7 @@ TEST_P(Validation, CylinderInADuct) {
 }
 
 TEST_P(Validation, SphereAndItsMesh) {
-  // A quarter of the tunnel, between two planes of symmetry.
+  // The grid covers a quarter of the tunnel, between two planes of symmetry.
   Overrides overrides{"grid={ origin = [-4, 0, 0], size = [11, 4, 4], spacing = 0.1 }",
                       "initial.velocity=[1, 0, 0]", "time.end=12"};
   const double drag = run_example("sphere", overrides).last("sphere.force_x");
@@ -93,7 +93,7 @@ TEST_P(Validation, TaylorGreenVortexBeforeItBreaksDown) {
 
 TEST_P(Validation, AhmedBodyStaysStableWithASmoothForce) {
   const Recording run = run_example("ahmed", {"parameters.N=20", "monitor.every_steps=1", "time.steps=1500"});
-  // A force that alternated from step to step would give a wrong mean at any even interval.
+  // If the force alternated from step to step, sampling it at any even interval would give a wrong mean.
   std::array<double, 2> means{};
   for (std::size_t row = 1001; row <= 1500; ++row)
     means[row % 2] += run.value("car.coefficient_x", run.rows[row]) / 250;

@@ -1,3 +1,4 @@
+// Opens the devices for a test, and skips GPU tests on a machine without a GPU.
 #include "tests/support/back_ends.hpp"
 
 #include "gpu/cuda/device.hpp"

@@ -9,13 +9,13 @@ namespace slipstream::tests {
 
 enum class BackEnd { cpu, gpu };
 
-/// Takes the machine's GPUs in turn. Each CPU handle draws its own delays.
+/// Opens `count` devices. GPUs are assigned round-robin, and each CPU device gets its own random delays.
 gpu::Devices open_devices(BackEnd back_end, int count = 1, gpu::cpu::Faults faults = {});
 
-/// The value of --devices for so many partitions: "cpu", or as many GPUs as there are, up to that count.
+/// Returns the value of --devices for `count` partitions: "cpu", or a list of up to `count` available GPUs.
 std::string device_list(BackEnd back_end, int count);
 
-/// Skips its tests, and says why, where there is no GPU.
+/// This fixture skips its tests, and says why, if there is no GPU.
 class OnGpu : public testing::Test {
  protected:
   void SetUp() override;

@@ -1,3 +1,4 @@
+// Starts, signals and waits for child processes of the program.
 #include "tests/support/child.hpp"
 
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-// The program as a process of its own, alone or under MPI's launcher.
+// Runs the program as a child process, either directly or under the MPI launcher.
 #pragma once
 
 #include <sys/types.h>
@@ -11,28 +11,28 @@
 
 namespace slipstream::tests {
 
-/// All that it prints goes into the file "log". It is ended with this object.
+/// Owns a child process, whose output all goes to the file "log". The destructor ends the process.
 class Child {
  public:
-  /// With `ranks`, the process is the launcher.
+  /// If `ranks` is positive, the child is the MPI launcher, which starts that many ranks of the program.
   explicit Child(std::vector<std::string> arguments, int ranks = 0);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
 
   static std::string program();
-  /// Empty in a build without MPI.
+  /// Returns the path of the MPI launcher, or an empty string in a build without MPI.
   static std::string launcher();
-  /// What goes before a program, to start so many of it.
+  /// Returns the arguments to put before a program's name to start it on `ranks` ranks.
   static std::vector<std::string> launch_words(int ranks);
 
-  /// The same as a line for the shell.
+  /// Returns launch_words() as one line, quoted for the shell.
   static std::string launch_line(int ranks);
 
   Child& send(int signal);
-  /// The exit status, or minus the signal that killed it.
+  /// Waits for the process to end. Returns its exit status, or minus the number of the signal that killed it.
   int wait();
-  /// Or for its end.
+  /// Waits until `file` exists or the process ends.
   Child& wait_for(const io::Path& file);
 
  private:
@@ -43,7 +43,7 @@ class Child {
   std::optional<int> status_;
 };
 
-/// The live processes of the program that work in the current folder.
+/// Returns the program's running processes whose working directory is the current folder.
 std::vector<pid_t> processes_here();
 
 }  // namespace slipstream::tests

@@ -8,9 +8,9 @@ namespace slipstream::tests {
 
 struct DoctorReport {
   int status = 0;
-  std::string text;  ///< A launcher may have added lines around the JSON.
+  std::string text;  ///< An MPI launcher may have added lines around the JSON.
 
-  /// Returns "STATUS: DETAIL".
+  /// Returns the result of the named check as "STATUS: DETAIL".
   std::string check(const std::string& name) const {
     const std::size_t start = text.find("{\n");
     const auto json = nlohmann::json::parse(text.substr(start, text.find("\n}") + 2 - start));

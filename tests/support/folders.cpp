@@ -1,3 +1,4 @@
+// Reads output folders and compares the results of two runs.
 #include "tests/support/folders.hpp"
 
 #include <fmt/format.h>
@@ -10,7 +11,8 @@
 namespace slipstream::tests {
 namespace {
 
-/// Removes the line that `mark` is in, which may start with the end of the line before.
+/// Removes the line that contains `mark`, and returns whether there was one. `mark` may begin with the
+/// newline that ends the previous line.
 bool erase_line(std::string& text, const std::string& mark) {
   const std::size_t at = text.find(mark);
   if (at == std::string::npos) return false;

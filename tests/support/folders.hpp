@@ -1,4 +1,4 @@
-// Looks at output folders.
+// Reads and compares output folders.
 #pragma once
 
 #include <map>
@@ -11,19 +11,20 @@ namespace slipstream::tests {
 
 using Files = std::map<std::string, std::string>;
 
-/// Every file under a folder, with its bytes.
+/// Returns the contents of every file under a folder, keyed by relative path.
 Files read_folder(const io::Path& folder);
 
 nlohmann::json read_json(const io::Path& path);
 
-/// The cells of one column of a CSV text, without its header.
+/// Returns the entries of one column of a CSV text, without the header.
 std::vector<std::string> csv_column(const std::string& text, const std::string& name);
 
-/// A field of a frame on the disk, in single precision.
+/// Reads one field from a frame file, in single precision.
 std::vector<float> read_field(const io::Path& frame, const io::Triple& points, const io::Field& field);
 
-/// Whether two runs have left the same bytes in their frames, indexes and monitors, and the same means.
-/// Frames and rows at the `extra` steps are left out of the second, and must be there.
+/// Checks that two runs wrote byte-identical frames, indexes and monitors, and have the same means. The
+/// resumed run must also have frames and rows at the `extra` steps, which are left out of the comparison
+/// unless the uninterrupted run has them too.
 testing::AssertionResult same_results(const io::Path& unbroken, const io::Path& resumed,
                                       const std::vector<std::int64_t>& extra = {});
 

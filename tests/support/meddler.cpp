@@ -1,3 +1,4 @@
+// Adds an operation to a model that copies its state to the host, lets a test change it, and copies it back.
 #include "tests/support/meddler.hpp"
 
 namespace slipstream::tests {

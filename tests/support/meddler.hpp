@@ -5,7 +5,8 @@
 
 namespace slipstream::tests {
 
-/// It gets each cell of a state in double precision, on the storage axes, and the step that made it.
+/// The callback is called for each cell with the state and the number of the step that produced it. The state
+/// is in double precision, and the cell's index is in storage axis order.
 using Meddling = std::function<void(const gpu::View<double>& state, const Index& cell, std::int64_t step)>;
 
 void meddle(engine::RunSetup& setup, Meddling meddling);

@@ -1,3 +1,4 @@
+// Builds test meshes and encodes them as STL, OBJ and PLY.
 #include "tests/support/meshes.hpp"
 
 #include <fmt/format.h>

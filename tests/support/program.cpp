@@ -1,3 +1,4 @@
+// Runs commands for the tests, and reads and writes their files.
 #include "tests/support/program.hpp"
 
 #include <sys/wait.h>

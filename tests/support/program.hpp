@@ -1,4 +1,4 @@
-// Uses the command line as a user does, in a folder of the test's own.
+// Runs the program's commands as a user does, in a temporary folder.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -14,16 +14,16 @@ struct Reply {
 };
 
 Reply slipstream(const std::vector<std::string>& arguments);
-/// Runs a line of sh. All that it prints is in `out`.
+/// Runs a command line with sh. Both its standard output and its standard error are returned in `out`.
 Reply shell(const std::string& command);
 
 std::string read_file(const io::Path& path);
-/// Makes the folders that it needs.
+/// Writes a file, and creates any missing parent folders.
 void write_file(const io::Path& path, std::string_view text);
-/// All files under a folder, relative to it and sorted.
+/// Returns the sorted paths of all files under a folder, relative to that folder.
 std::vector<std::string> list_files(const io::Path& folder);
 
-/// Makes an empty folder the current one while it lives.
+/// Makes an empty temporary folder the working directory for the lifetime of this object.
 class EmptyFolder {
  public:
   EmptyFolder() { std::filesystem::current_path(folder_.path()); }

@@ -1,3 +1,4 @@
+// Records and compares runs in memory, and builds the cases that many tests share.
 #include "tests/support/runs.hpp"
 
 #include <fmt/format.h>

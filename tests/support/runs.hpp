@@ -1,4 +1,4 @@
-// Runs a case through the engine, and keeps what it puts out in memory.
+// Runs a case through the engine, and keeps its output in memory.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -14,7 +14,7 @@ using engine::Index;
 using engine::Point;
 using Overrides = std::vector<std::string>;
 
-/// The accessors take the fields to be velocity and pressure, in that order.
+/// Holds one frame. The flow accessors assume that the first two fields are velocity and pressure.
 struct Frame {
   io::Series series;
   io::Stamp stamp;
@@ -25,7 +25,7 @@ struct Frame {
   double velocity(const Index& cell, int axis) const {
     return fields[0][3 * box().linear_index(cell) + axis];
   }
-  /// For heat, whose first field this is.
+  /// Assumes that the first field is the temperature, as it is in the heat model.
   double temperature(const Index& cell) const { return fields[0][box().linear_index(cell)]; }
   double pressure(const Index& cell) const { return fields[1][box().linear_index(cell)]; }
 };
@@ -36,13 +36,13 @@ struct Recording final : io::Sink {
 
   std::vector<std::int64_t> frame_steps() const;
   const Frame& last_frame(std::string_view stream) const;
-  /// These two need `columns`, which run_case fills.
+  /// value() and last() need `columns`, which record() and run_case() fill.
   double value(std::string_view column, const io::Row& row) const;
   double last(std::string_view column) const { return value(column, rows.back()); }
 
-  /// Called on the stream's thread before a part is read.
+  /// The output stream's writer thread calls this before it reads each part of a frame.
   std::function<void(const io::FramePart&)> before_part;
-  std::vector<Frame> frames;  ///< By stream, and then by step.
+  std::vector<Frame> frames;  ///< The frames are sorted by stream name, and then by step.
   config::Names columns;
   std::vector<io::Row> rows;
   engine::Outcome outcome;
@@ -54,35 +54,37 @@ engine::RunSetup read_case(std::string_view text, const Overrides& overrides = {
 
 Recording record(const engine::RunSetup& setup, gpu::Devices devices);
 
-/// Fails the test unless the run finishes.
+/// Reads and runs a case. The test fails unless the run finishes.
 Recording run_case(std::string_view text, const Overrides& overrides, gpu::Devices devices);
 
-/// Whether both have frames and rows, and all their values have the same bits.
+/// Checks that both recordings have frames and rows, and that all their values are bitwise identical.
 testing::AssertionResult same_bits(const Recording& one, const Recording& other);
 
-/// The largest `abs(error(cell))` in a box; not a number if any is not.
+/// Returns the largest `abs(error(cell))` in a box, or NaN if any error is NaN.
 double largest(const gpu::Box& box, const std::function<double(const Index&)>& error);
 
 Overrides with(Overrides overrides, const Overrides& more);
 
-/// Everything that a checkpoint has to carry, and a stream of each kind.
+/// Returns overrides that turn on everything a checkpoint must store, and one output stream of each kind.
 Overrides everything(const std::string& field, const std::string& watched, double limit);
 
-/// A flow with no symmetry, in cells of 1 cm, which feels every term of the model. `walls` has a letter for
-/// each axis that is closed by a fixed and a sliding wall.
+/// Returns a flow case with 1 cm cells and no symmetry, which exercises every term of the model. `walls` has
+/// a letter for each axis that is closed by one fixed and one sliding wall.
 std::string stirred_case(const std::vector<int>& cells, std::string_view walls);
 
-/// A small one that nothing speeds up, so it can run until it is stopped.
+/// Returns a small stirred case without acceleration, so that it can run until it is stopped.
 std::string endless_case();
 
-/// A stirred case with bodies, probes, eddies and every field, in a tunnel along the axis `along`. Each of
-/// them crosses seams.
+/// Returns a stirred case with bodies, probes, the Smagorinsky model and every output field, in a tunnel
+/// along the axis `along`. Each of these features crosses partition boundaries.
 std::string stirred_tunnel(const std::vector<int>& cells, char along);
 
-/// Conduction with no symmetry, in cells of 1 cm, with every kind of face but along the axes in `periodic`.
+/// Returns a conduction case with 1 cm cells and no symmetry. The axes in `periodic` are periodic, and the
+/// other faces use every type of boundary condition.
 std::string warmed_case(const std::vector<int>& cells, std::string_view periodic);
 
-/// The same with bodies, sources and probes, in a box that is `filled` or not.
+/// Returns warmed_case() with bodies, sources and probes added. If `filled` is false, the space between the
+/// bodies holds no material.
 std::string warmed_bodies(const std::vector<int>& cells, std::string_view periodic, bool filled);
 
 }  // namespace slipstream::tests
