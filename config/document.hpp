@@ -10,35 +10,35 @@
 
 namespace slipstream::config {
 
-/// Copies share their contents. All functions throw InputError for bad input.
+/// Copies of a Document share their contents. All functions throw InputError for bad input.
 class Document {
  public:
-  /// The text of a case file.
+  /// Returns the text of a case file.
   static std::string read(const std::filesystem::path& path);
-  /// Messages call the text `file_name`.
+  /// Parses `text`. Error messages refer to it as `file_name`.
   Document(std::string_view text, const std::string& file_name);
 
   /// Applies a `--set KEY=VALUE`.
   void set(std::string_view assignment);
 
-  /// Once the case has been read: refuses a parameter that `set` has made and nothing uses, as a misspelling.
+  /// Throws if `set` added a parameter that nothing uses, a likely typo. Call it after reading the case.
   void refuse_unused_parameters() const;
 
-  /// Lets keys ask what they came to in the run that is being resumed.
+  /// Supplies the settings of the run that is being resumed, for `Value::earlier`.
   void set_earlier(Settings settings);
-  /// What the keys under these names have come to, as far as they have been read.
+  /// Returns the evaluated values of the keys under `names` that have been read so far.
   Settings settings(const Names& names) const;
 
   Value root() const { return Value(tree_); }
 
-  /// As TOML, with the overrides and every default that has been asked for.
+  /// Returns the case as TOML, including the overrides and every default that has been used.
   std::string text() const;
 
  private:
   std::shared_ptr<Tree> tree_;
 };
 
-/// Whether `set` with one of these dotted keys removes the other.
+/// Returns whether two dotted keys exclude each other, so that `set` with one removes the other.
 bool are_alternatives(std::string_view one, std::string_view other);
 
 }  // namespace slipstream::config

@@ -10,7 +10,7 @@ namespace slipstream::config {
 inline std::string excerpt(std::string_view text, std::size_t max_bytes = 200) {
   if (text.size() <= max_bytes) return std::string(text);
   const auto start_of_letter = [&](std::size_t at) {
-    while (at > 0 && (text[at] & 0xC0) == 0x80) --at;  // These bytes continue a letter in UTF-8.
+    while (at > 0 && (text[at] & 0xC0) == 0x80) --at;  // These are UTF-8 continuation bytes.
     return at;
   };
   return std::string(text.substr(0, start_of_letter(max_bytes / 2))) + " ... " +

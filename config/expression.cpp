@@ -15,8 +15,7 @@
 namespace slipstream::config {
 namespace {
 
-/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). Users' results depend on it, so it must not
-/// change.
+/// This is the SplitMix64 finaliser (Steele, Lea and Flood, 2014). Changing it would change users' results.
 std::uint64_t scramble(std::uint64_t bits) {
   bits += 0x9e3779b97f4a7c15U;
   bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
@@ -27,7 +26,7 @@ std::uint64_t scramble(std::uint64_t bits) {
 }  // namespace
 
 struct Expression::Program {
-  /// Such as "4*U*y with U = 0.3".
+  /// Returns the expression with its parameters, such as "4*U*y with U = 0.3".
   std::string describe() const {
     const auto compact = [](std::string text) {
       std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
@@ -42,7 +41,7 @@ struct Expression::Program {
     return text;
   }
 
-  std::shared_ptr<const Parameters> parameters;  ///< The result points into these.
+  std::shared_ptr<const Parameters> parameters;  ///< `result` points into this object.
   Definition result;
 };
 
@@ -79,7 +78,7 @@ struct Evaluator::Machine {
   };
 
   Expression expression;
-  // The parsers hold pointers into these, so their entries must not move.
+  // The parsers hold pointers into the members below, so their elements must not move.
   Point position{};
   double time = 0;
   std::map<std::string, double> results{};

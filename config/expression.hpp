@@ -1,4 +1,4 @@
-// Numbers and expressions of the parameters, of position, of time and of noise().
+// Expressions in a case file, which may depend on parameters, position, time and noise().
 #pragma once
 
 #include <array>
@@ -14,15 +14,15 @@ using Point = std::array<double, 3>;
 /// A value of the case, with the parameters that it uses. It is immutable, so threads may share it.
 class Expression {
  public:
-  /// What it may vary with. `place` is x, y, z and noise(); `time` is t.
+  /// These flags say what an expression may depend on. `place` is x, y, z and noise(); `time` is t.
   enum Of : unsigned { nothing = 0, place = 1, time = 2, anything = 3 };
 
-  /// Throws InputError for bad syntax, a name that it may not use, or parameters that go round in a circle.
+  /// Throws InputError for bad syntax, a name that is not allowed, or a cycle among the parameters.
   explicit Expression(const Value& value, Of allowed = place);
 
   const Value& source() const { return source_; }
   bool varies() const;
-  /// Of one that does not vary. Throws InputError if it is not finite.
+  /// Evaluates an expression that does not vary. Throws InputError if the result is not finite.
   double constant() const;
 
  private:
@@ -40,8 +40,8 @@ class Evaluator {
   Evaluator(Evaluator&& other) noexcept;
   ~Evaluator();
 
-  /// `cell` is any number that tells this cell from the others; noise() depends on it.
-  /// Throws InputError if the result is not finite.
+  /// `cell` is any number that is unique to the cell, and seeds noise(). Throws InputError if the result is
+  /// not finite.
   double operator()(const Point& position, std::uint64_t cell);
   double at_time(double time);
 
@@ -52,7 +52,7 @@ class Evaluator {
 
 inline constexpr int time_samples = 5000;
 
-/// At so many times from 0 to `end`. Throws InputError if it is not finite at one of them.
+/// Evaluates at `time_samples` times from 0 to `end`. Throws InputError if any result is not finite.
 std::vector<double> sample_in_time(const Expression& expression, double end);
 
 /// Checks every entry of [parameters], used or not.

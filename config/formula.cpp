@@ -17,7 +17,7 @@ constexpr std::string_view noise_prefix = "_noise";
 constexpr std::size_t max_expression_length = 19'999;
 constexpr std::size_t max_name_length = 100;
 
-/// The length of the call of `noise()` that starts at `at`, or 0.
+/// Returns the length of the call to `noise()` that starts at `at`, or 0 if none starts there.
 std::size_t noise_call(const std::string& text, std::size_t at) {
   constexpr std::string_view name = "noise";
   const bool starts_word =
@@ -31,7 +31,7 @@ std::size_t noise_call(const std::string& text, std::size_t at) {
   return end - at;
 }
 
-/// muParser would assign where the user meant to compare.
+/// Finds a single `=`, which muParser would treat as an assignment where the user meant a comparison.
 bool has_assignment(const std::string& text) {
   for (std::size_t at = text.find_first_of("=<>!"); at != std::string::npos;
        at = text.find_first_of("=<>!", at + 1)) {

@@ -15,20 +15,20 @@ struct Formula {
   /// Throws InputError if the value is neither a number nor well formed.
   explicit Formula(const Value& value);
 
-  std::string source;            ///< As it was written.
-  std::optional<double> number;  ///< Its value, if it was written as a number and so needs no parser.
-  /// Each `noise()` has become a variable of its own.
+  std::string source;            ///< This is the text as the user wrote it.
+  std::optional<double> number;  ///< It is set if the user wrote a plain number, which needs no parser.
+  /// muParser gets this text, in which each `noise()` is replaced by a variable of its own.
   std::string text;
-  /// The names it uses, which may or may not be defined. Noise variables are not among them.
+  /// The formula uses these names, which may be undefined. Noise variables are not included.
   Names variables;
-  /// Each noise variable's name, and a number that stands for the place where it is written.
+  /// Each entry holds a noise variable's name and a number that identifies that call within the case.
   std::vector<std::pair<std::string, std::uint64_t>> noises;
 };
 
 /// Gives a parser the constants of case files.
 void define_constants(mu::Parser& parser);
 
-/// Whether muParser can take `name` for a variable, and has no other use for it.
+/// Returns whether `name` is a valid variable name that is not already a function or a constant.
 bool is_free_name(const std::string& name);
 
 }  // namespace slipstream::config

@@ -1,4 +1,4 @@
-// --set KEY=VALUE
+// Applies `--set KEY=VALUE` overrides to a parsed case file.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,7 +15,7 @@
 namespace slipstream::config {
 namespace {
 
-/// Keys of one table that say the same thing in different ways.
+/// The keys of each pair set the same quantity in different ways, so a table may hold only one of them.
 constexpr std::array<std::array<std::string_view, 2>, 3> alternatives{
     {{"end", "steps"}, {"cells", "spacing"}, {"every", "every_steps"}}};
 

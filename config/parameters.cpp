@@ -1,4 +1,4 @@
-// A chain of parameters may be tens of thousands long, so nothing here recurses.
+// A chain of parameters may be tens of thousands long, so this file uses no recursion.
 #include "config/parameters.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +14,7 @@
 namespace slipstream::config {
 namespace {
 
-/// A definition that waits for the parameters that it uses.
+/// A definition whose parameters have not all been linked yet.
 struct Unlinked {
   Unlinked(std::string name, const Value& source)
       : value(source), definition{std::move(name), Formula(source)} {

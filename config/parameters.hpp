@@ -16,22 +16,22 @@ bool is_coordinate(const std::string& name);
 struct Definition {
   std::string name;  ///< It is empty unless this is a parameter.
   Formula formula;
-  std::vector<const Definition*> uses{};  ///< The parameters, in the order of Formula::variables.
-  unsigned varies = 0;                    ///< A combination of Expression::Of.
-  double constant = 0;                    ///< Its value, if it does not vary.
+  std::vector<const Definition*> uses{};  ///< They are in the order of Formula::variables.
+  unsigned varies = 0;                    ///< This is a bit mask of Expression::Of.
+  double constant = 0;                    ///< It holds the value if `varies` is 0.
 };
 
 /// The parameters of a document that have been used so far. Each is parsed once, however often it is used.
 class Parameters {
  public:
-  /// The result points into this object. Throws InputError for bad syntax, an unknown name or a circle.
+  /// The result points into this object. Throws InputError for bad syntax, an unknown name or a cycle.
   Definition link(const Value& value);
 
  private:
   std::map<std::string, Definition> linked_;
 };
 
-/// Lists what `root` needs and then `root` itself, each once and after all that it uses.
+/// Returns the dependencies of `root` in topological order, each once, followed by `root` itself.
 std::vector<const Definition*> in_order_of_use(const Definition& root, bool with_constants);
 
 }  // namespace slipstream::config

@@ -13,8 +13,8 @@
 namespace slipstream::config {
 namespace {
 
-/// Returns Levenshtein's distance, ignoring case. For words that are too long to be typed it returns an upper
-/// bound, since the work grows with the product of the lengths.
+/// Returns the Levenshtein distance, ignoring case. For very long words it returns only an upper bound,
+/// because the cost grows with the product of the lengths.
 std::size_t edits_between(std::string_view from, std::string_view to) {
   if (const std::size_t longer = std::max(from.size(), to.size()); longer > 100) return longer;
   std::vector<std::size_t> row(to.size() + 1);

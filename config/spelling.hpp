@@ -1,4 +1,4 @@
-// What to tell someone who typed a word that is not on the list.
+// Suggests corrections for a misspelt key or value.
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@ namespace slipstream::config {
 
 using Names = std::vector<std::string>;
 
-/// Whether `word` may be a slip for `name`.
+/// Returns whether `word` could be a typo for `name`.
 bool is_close(std::string_view word, std::string_view name);
 
-/// `did you mean "x"?` if one of the accepted words is close, or else all of them.
+/// Returns `did you mean "x"?` if an accepted word is close to `word`, and otherwise lists them all.
 std::string suggest(std::string_view word, const Names& accepted);
 
 }  // namespace slipstream::config

@@ -11,7 +11,7 @@ std::string syntax_hint(std::string_view text, std::size_t number, std::string_v
   std::istringstream lines{std::string(text)};
   std::string line;
   while (number-- > 0) std::getline(lines, line);
-  constexpr std::size_t longest = 500;  // std::regex recurses on each letter.
+  constexpr std::size_t longest = 500;  // std::regex recurses once per character.
   line = line.substr(0, std::min(line.find('#'), longest));
   constexpr std::array<std::array<const char*, 2>, 9> slips{{
       {"“|”|‘|’", "use straight quotes"},

@@ -16,13 +16,13 @@ class Parameters;
 struct Tree {
   std::string file_name;
   toml::table root;
-  /// The dotted keys that came from the command line, and so have no line in the file.
+  /// These dotted keys came from the command line, so they have no line number in the file.
   std::vector<std::string> overridden;
-  /// The parameters that an override has made, and no expression has used yet.
+  /// These parameters were added by an override, and no expression has used them yet.
   std::vector<std::string> unused_parameters;
-  std::shared_ptr<Parameters> parameters;  ///< Expressions fill this, and an override empties it.
-  Settings readings;                       ///< Of the keys that have been read.
-  Settings earlier;                        ///< Of the run that is being resumed.
+  std::shared_ptr<Parameters> parameters;  ///< Expressions fill this cache, and an override clears it.
+  Settings readings;                       ///< It holds the values of the keys that have been read.
+  Settings earlier;                        ///< It holds the values from the run that is being resumed.
 };
 
 /// Applies one KEY=VALUE.

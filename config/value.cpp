@@ -17,7 +17,7 @@ namespace slipstream::config {
 
 /// The part of Value that needs toml++.
 struct Lookup {
-  /// The nodes from the root towards the value, as far as they exist.
+  /// Returns the nodes on the path from the root to the value, stopping at the first missing one.
   static std::vector<toml::node*> trail(const Value& value) {
     std::vector<toml::node*> nodes{&value.tree_->root};
     for (const Value::Step& step : value.path_) {

@@ -17,7 +17,7 @@ namespace slipstream::config {
 
 struct Tree;
 
-/// What keys came to, by their dotted names, in a form that does not depend on how they were typed.
+/// Maps dotted keys to their evaluated values, in a form that does not depend on how they were typed.
 using Settings = std::map<std::string, std::string>;
 
 /// A handle on a key, which need not exist. A getter throws InputError if it is missing or of the wrong type.
@@ -31,50 +31,50 @@ class Value {
   Value operator[](std::string_view name) const;
   bool exists() const;
   bool is_table() const;
-  /// Such as "grid.size[1]".
+  /// Returns the dotted key, such as "grid.size[1]".
   std::string key() const;
 
   /// Writes `value` into the document if the key is missing, so that the saved case shows it.
   Value or_default(const Default& value) const;
 
-  /// The keys of a table, sorted; none if it is missing.
+  /// Returns the sorted keys of a table, or none if the table is missing.
   Names names() const;
-  /// The same, for a table of the user's own names. It refuses more than `most`.
+  /// Does the same for a table whose keys the user chooses, and throws if it has more than `max`.
   Names names(std::size_t max) const;
-  /// Refuses a table with any other key.
+  /// Throws if the table has a key that is not in `accepted`.
   void allow(const Names& accepted) const;
-  /// Whichever of two keys the table has; `first` if it has neither. Refuses both.
+  /// Returns whichever of two keys the table has, or `first` if it has neither. Throws if it has both.
   Value either(std::string_view first, std::string_view second) const;
 
   std::vector<Value> entries() const;
   std::vector<Value> entries(int count) const;
 
-  /// A number as it is written, or the text of an expression.
+  /// Returns a literal number, or the unevaluated text of an expression.
   std::variant<double, std::string> number_or_text() const;
-  /// These three also take an expression of the parameters.
+  /// These three getters also accept an expression of the parameters.
   double number() const;
   double positive() const;
   std::int64_t integer(std::int64_t min, std::int64_t max) const;
 
   bool flag() const;
 
-  /// Relative to the case file. It is made absolute in the document too, so that the saved case runs from
-  /// anywhere.
+  /// Resolves a path relative to the case file. The document then stores the absolute path, so that the saved
+  /// case runs from any folder.
   std::filesystem::path path() const;
 
-  /// The place of this string among `accepted`, whatever its case.
+  /// Returns the index of this string in `accepted`, ignoring upper and lower case.
   int choice(const Names& accepted) const;
 
-  /// Tells the document that an expression needs this parameter.
+  /// Marks this parameter as used by an expression.
   void note_use() const;
-  /// Tells the document what this key came to. Expressions and choices do that themselves.
+  /// Records this key's evaluated value in the document. Expressions and `choice` call it themselves.
   void note_reading(std::string reading) const;
-  /// What this key came to in the run that is being resumed, as `note_reading` was told.
+  /// Returns the value that `note_reading` recorded for this key in the run that is being resumed.
   std::optional<std::string> earlier_reading() const;
-  /// The same, for a key that came to a number.
+  /// Returns `earlier_reading` as a number.
   std::optional<double> earlier() const;
 
-  /// "FILE:LINE: KEY `remark`"
+  /// Returns "FILE:LINE: KEY `remark`".
   std::string message(std::string_view remark) const;
   [[noreturn]] void fail(std::string_view problem) const;
 

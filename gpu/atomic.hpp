@@ -1,4 +1,4 @@
-// Atomic operations for kernels. They order nothing but themselves.
+// Atomic operations for kernels. Callers must not rely on them to order other memory accesses.
 #pragma once
 
 #include <atomic>

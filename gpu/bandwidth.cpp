@@ -11,7 +11,7 @@ double copy_rate(Device& from, Device& to, std::size_t bytes, Memory target_memo
   const Buffer target(to, target_memory, bytes);
   Stream stream(from);
   stream.zero(source.span());
-  stream.copy(target.span(), source.span());  // The host gives out memory when it is first touched.
+  stream.copy(target.span(), source.span());  // This warm-up touches the pages, which the OS maps lazily.
   stream.synchronize();
   const int batch = from.is_gpu() ? 10 : 1;
   double best = 0;

@@ -5,8 +5,8 @@
 
 namespace slipstream::gpu {
 
-/// In bytes a second: the best of several copies of so many bytes. `to` is `from` itself, or an enabled peer.
-/// With `Memory::pinned`, the copies go to the host.
+/// Returns the best rate of several copies of size `bytes`, in bytes per second. `to` must be `from` or an
+/// enabled peer. With `Memory::pinned`, the copies go to the host.
 double copy_rate(Device& from, Device& to, std::size_t bytes, Memory target_memory = Memory::device);
 
 }  // namespace slipstream::gpu

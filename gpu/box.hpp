@@ -1,4 +1,4 @@
-// A block of cells.
+// An axis-aligned block of cells, and index arithmetic on it.
 #pragma once
 
 #include <algorithm>
@@ -23,12 +23,12 @@ struct Box {
     return !intersection({cell, {cell[0] + 1, cell[1] + 1, cell[2] + 1}}).empty();
   }
 
-  /// A cell's place in a dense array over the box, with the first axis running fastest.
+  /// Returns a cell's index in a dense array over the box, with the first axis running fastest.
   constexpr std::int64_t linear_index(const Index& cell) const {
     return (std::int64_t{cell[2] - low[2]} * extent(1) + cell[1] - low[1]) * extent(0) + cell[0] - low[0];
   }
 
-  /// This box with another range along one axis.
+  /// Returns a copy of this box that spans [first, end) along `axis`.
   constexpr Box with_range(int axis, int first, int end) const {
     Box box = *this;
     box.low[axis] = first;
@@ -36,7 +36,7 @@ struct Box {
     return box;
   }
 
-  /// Share `index` of `count` along an axis. Shares differ by one cell at most, and the first is the largest.
+  /// Returns part `index` of `count` along `axis`. Sizes differ by at most one cell, larger parts first.
   constexpr Box split(int axis, int index, int count) const {
     const auto start = [&](int i) {
       return low[axis] + i * (extent(axis) / count) + std::min(i, extent(axis) % count);
@@ -56,14 +56,13 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
-/// Entry `axes[i]` of an index as entry i. It does not index by a variable, which would move the index out of
-/// a GPU's registers.
+/// Returns an index whose entry i is `index[axes[i]]`. It avoids variable subscripts, which would move the
+/// index out of a GPU's registers.
 constexpr Index permute(const Index& index, const Index& axes) {
   const auto pick = [&](int axis) { return axis == 0 ? index[0] : axis == 1 ? index[1] : index[2]; };
   return {pick(axes[0]), pick(axes[1]), pick(axes[2])};
 }
 
-/// How many pieces of size `piece` cover `total`.
 template <class Integer>
 constexpr Integer ceil_div(Integer total, Integer piece) {
   return (total + piece - 1) / piece;

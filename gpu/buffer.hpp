@@ -1,4 +1,4 @@
-// Memory on a device or pinned on the host: its owner, and a view that remembers where it lives.
+// Device memory and pinned host memory: Buffer owns it, and Span is a view that knows its device.
 #pragma once
 
 #include <cstddef>
@@ -14,18 +14,18 @@ class Span {
   Span(std::byte* data, std::size_t size, const Device* owner) : data_(data), size_(size), owner_(owner) {}
 
   std::size_t size() const { return size_; }
-  /// Null for pinned memory.
+  /// Returns null for pinned memory.
   const Device* owner() const { return owner_; }
   Span part(std::size_t offset, std::size_t size) const;
   Span from(std::size_t offset) const { return part(offset, size_ - offset); }
 
-  /// The address for a kernel on `device`. Throws Misuse if the memory is another device's.
+  /// Returns the address for a kernel on `device`. Throws Misuse if another device owns the memory.
   template <class Value>
   Value* on(const Device& device) const {
     return reinterpret_cast<Value*>(address_for(&device));
   }
 
-  /// The address for a host thread. Throws Misuse unless the memory is pinned.
+  /// Returns the address for a host thread. Throws Misuse unless the memory is pinned.
   template <class Value>
   Value* on_host() const {
     return reinterpret_cast<Value*>(address_for(nullptr));
@@ -40,7 +40,7 @@ class Span {
   const Device* owner_ = nullptr;
 };
 
-/// Must outlive all queued work that uses it, and must not outlive its device. It starts uninitialised.
+/// A buffer must outlive all queued work that uses it, but not its device. It starts uninitialised.
 class Buffer {
  public:
   Buffer(Device& device, Memory memory, std::size_t bytes);

@@ -1,5 +1,4 @@
-// A device, and what a back end supplies for it. Other code uses Buffer, Stream and Event, which check their
-// use.
+// The interface that a back end implements. Other code uses Buffer, Stream and Event, which check for misuse.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +10,7 @@
 
 namespace slipstream::gpu {
 
-/// A call that would go wrong on several GPUs, though one GPU might forgive it.
+/// The error for a call that would go wrong on several GPUs, even if it happens to work on one.
 struct Misuse : std::logic_error {
   using std::logic_error::logic_error;
 };
@@ -34,7 +33,7 @@ class EventImpl {
  public:
   virtual ~EventImpl() = default;
   virtual void synchronize() = 0;
-  /// Both must have been made with timing, and been reached.
+  /// Both events must have been created with timing on, and must have completed.
   virtual double seconds_since(EventImpl& earlier) = 0;
 };
 
@@ -43,7 +42,7 @@ class Graph {
   virtual ~Graph() = default;
 };
 
-/// Rows that follow each other at the source, and lie `to_pitch` bytes apart at the target.
+/// A copy of rows that are contiguous at the source and start `to_pitch` bytes apart at the target.
 struct Copy {
   std::byte* to = nullptr;
   const std::byte* from = nullptr;
@@ -62,7 +61,7 @@ class StreamImpl {
   virtual void copy_by_kernel(const Copy& copy) = 0;
   virtual void zero(std::byte* data, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
-  /// `queue_work` does not throw.
+  /// `queue_work` must not throw.
   virtual std::unique_ptr<Graph> capture(const std::function<void()>& queue_work) = 0;
   virtual void replay(Graph& graph) = 0;
 };
@@ -80,19 +79,19 @@ class Device {
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  /// The CUDA device number, or `host`. Devices with the same number share their memory.
+  /// Returns the CUDA device number, or `host`. Devices with the same number share their memory.
   virtual int ordinal() const = 0;
   virtual std::string name() const = 0;
   virtual std::size_t free_bytes() const = 0;
-  /// The size of a GPU's memory, or 0 for the host.
+  /// Returns the size of a GPU's memory, or 0 for the host.
   virtual std::size_t total_bytes() const { return 0; }
   /// Identifies a GPU, or a MIG slice of one, across processes. It is empty for the host.
   virtual std::string uuid() const { return {}; }
-  /// Its folder in sysfs, or nothing for the host.
+  /// Returns the GPU's folder in sysfs, or an empty string for the host.
   virtual std::string pci_folder() const { return {}; }
 
   bool is_gpu() const { return ordinal() != host; }
-  /// "GPU 0" or "the CPU".
+  /// Returns a name for messages, such as "GPU 0" or "the CPU".
   std::string label() const;
 
   /// Lets this device's streams copy into `peer`'s memory, if the hardware can. Call it during set-up only.

@@ -1,5 +1,5 @@
-// Roots and reciprocals for hot kernels. In single precision a GPU gives up the last bit or two, and saves a
-// branch.
+// Square roots and reciprocals for hot kernels. In single precision, the GPU versions give up the last bit or
+// two of accuracy to save a branch.
 #pragma once
 
 #include <cmath>

@@ -1,6 +1,6 @@
 // Runs a functor over a box of cells on either back end.
 //
-// The CUDA halves are only declared here. A .cu file includes gpu/cuda/launch.cuh and instantiates them for
+// The CUDA versions are only declared here. A .cu file includes gpu/cuda/launch.cuh and instantiates them for
 // its functors, so that nvcc compiles nothing but kernels.
 #pragma once
 
@@ -37,8 +37,8 @@ void launch(Stream& stream, const Box& box, const Kernel& kernel) {
   });
 }
 
-/// Stores one `Kernel::Tally` for each plane of the box: the cells' `kernel(Index)`, joined by `Tally::add`.
-/// The order within a plane depends only on the plane's shape, so a tally does not depend on the split.
+/// Reduces `kernel(Index)` over each plane of the box with `Kernel::Partial::add`, and stores one result per
+/// plane. The order of additions depends only on the plane's shape, so partitioning cannot change it.
 template <class Kernel>
 void reduce_planes(Stream& stream, const Box& box, const Kernel& kernel, Span target) {
   using Partial = typename Kernel::Partial;

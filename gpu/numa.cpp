@@ -10,7 +10,7 @@ namespace {
 
 using Cores = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
-/// Null if the machine does not show it.
+/// Returns the machine's topology, or null if hwloc cannot load it.
 hwloc_topology_t topology() {
   static hwloc_topology* const loaded = [] {
     hwloc_topology_t made = nullptr;
@@ -30,7 +30,7 @@ NearDevice::NearDevice(const std::filesystem::path& device) {
   is_out_of_reach_ =
       hwloc_bitmap_iszero(near.get()) == 0 && hwloc_bitmap_intersects(near.get(), allowed.get()) == 0;
   hwloc_bitmap_and(near.get(), near.get(), allowed.get());
-  // hwloc refuses a set with no cores.
+  // hwloc refuses an empty set, so the thread keeps its binding if none of its cores is near the device.
   if (hwloc_set_cpubind(topology(), near.get(), HWLOC_CPUBIND_THREAD) == 0) before_ = allowed.release();
 }
 

@@ -7,8 +7,8 @@ struct hwloc_bitmap_s;
 
 namespace slipstream::gpu {
 
-/// Binds the calling thread while it lives. It only ever narrows the cores that a launcher or a queue has
-/// given, and does nothing where the system does not say which are near.
+/// Binds the calling thread to the cores near a device until destruction. It only narrows the set that the
+/// launcher or batch scheduler gave, and does nothing if the system does not say which cores are near.
 class NearDevice {
  public:
   /// Takes the absolute path of a PCI device's folder in sysfs, or an empty one.
@@ -17,7 +17,7 @@ class NearDevice {
   NearDevice& operator=(const NearDevice&) = delete;
   ~NearDevice();
 
-  /// Whether the system names cores near the device, and the thread may use none of them.
+  /// Returns true if the system lists cores near the device but the thread may use none of them.
   bool is_out_of_reach() const { return is_out_of_reach_; }
 
  private:

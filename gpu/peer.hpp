@@ -19,7 +19,7 @@ class PatternCopy {
 
   /// Copies the pattern across, and returns the seconds that this took.
   double send();
-  /// Whether the pattern has arrived unchanged. This also clears the target for the next `send`.
+  /// Returns whether the pattern arrived unchanged, and clears the target for the next `send`.
   bool verify();
 
  private:

@@ -1,4 +1,4 @@
-// Tallies for `reduce_planes`, and reading them on the host.
+// Partial results for `reduce_planes`, and functions that read them on the host.
 #pragma once
 
 #include <cstring>
@@ -9,7 +9,7 @@
 
 namespace slipstream::gpu {
 
-/// Of values that are not negative.
+/// The maximum starts at 0, so the values must not be negative.
 struct Max {
   double value = 0;
 
@@ -37,7 +37,7 @@ Value read_at(std::span<const std::byte> partials, std::size_t place) {
   return value;
 }
 
-/// Adds the planes in the grid's order, so that the split cannot change the sum.
+/// Adds the planes' partial results in grid order, so that partitioning cannot change the sum.
 template <class Partial>
 Partial sum_planes(std::span<const std::byte> partials, std::size_t first, int planes) {
   Partial total;

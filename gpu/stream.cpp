@@ -74,7 +74,7 @@ Graph Stream::capture(const std::function<void()>& queue_work) {
   refuse_if_capturing();
   std::exception_ptr error;
   capturing_ = true;
-  // A capture has to be ended, also after a failure.
+  // The capture must be ended even after a failure, so the first exception is kept and rethrown later.
   const auto attempt = [&](const auto& work) {
     try {
       work();
@@ -104,7 +104,7 @@ void Stream::drain() noexcept {
   try {
     synchronize();
   } catch (...) {
-    // A device's failure is sticky: whoever needs the results has met it already.
+    // A device failure is sticky, so any caller that needs the results gets the error from its own wait.
   }
 }
 

@@ -10,13 +10,13 @@
 
 namespace slipstream::gpu {
 
-/// Each recording carries a tag, usually the step, and each wait names the tag it means. CUDA lets a wait on
-/// a missing or stale recording succeed and order nothing; here it throws Misuse.
+/// Each recording carries a tag, usually the step, and each wait names the tag that it expects. In CUDA, a
+/// wait on a missing or stale recording succeeds without ordering anything; here it throws Misuse.
 class Event {
  public:
   explicit Event(Device& device) : device_(&device), impl_(device.make_event(Timing::off)) {}
 
-  /// Blocks the calling thread until the recording has been reached. Throws what the device's work threw.
+  /// Blocks the calling thread until the recorded work is complete. Rethrows any failure of that work.
   void synchronize(std::int64_t tag) const;
 
  private:
@@ -39,8 +39,8 @@ class Graph {
   std::unique_ptr<backend::Graph> work_;
 };
 
-/// A kernel's stores do not queue behind a frame on its way to the host, but slow other kernels down. Their
-/// addresses and sizes must be multiples of 4.
+/// Selects the DMA engine or a kernel for a copy. A kernel does not queue behind a frame's copy to the host,
+/// but it slows other kernels down, and its addresses and sizes must be multiples of 4 bytes.
 enum class Copier { engine, kernel };
 
 /// One host thread at a time may queue work. Only `synchronize`, `drain` and the destructor block.
@@ -56,24 +56,24 @@ class Stream {
   backend::StreamImpl& queue() const { return *queue_; }
 
   void record(Event& event, std::int64_t tag);
-  /// The event may be another device's.
+  /// The event may belong to another device.
   void wait(const Event& event, std::int64_t tag);
 
-  /// The source is this device's or pinned. The target may also be an enabled peer's.
+  /// The source must be on this device or pinned. The target may also be on an enabled peer.
   void copy(Span to, Span from, Copier copier = Copier::engine);
-  /// Spreads `from`, in rows of `row_bytes`, over `to` at intervals of `to_pitch` bytes.
+  /// Copies consecutive rows of `row_bytes` from `from` to places `to_pitch` bytes apart in `to`.
   void copy_rows(Span to, std::size_t to_pitch, Span from, std::size_t row_bytes,
                  Copier copier = Copier::engine);
   void zero(Span span);
 
-  /// Keeps what `queue_work` puts on this stream, and runs none of it. It may not use events or wait.
+  /// Captures what `queue_work` queues on this stream, without running it. It must not use events or wait.
   Graph capture(const std::function<void()>& queue_work);
-  /// The graph must outlive this work.
+  /// The graph must stay alive until the replay has finished.
   void replay(const Graph& graph);
 
-  /// Waits for all queued work, and throws what it threw.
+  /// Waits for all queued work, and rethrows any failure of that work.
   void synchronize();
-  /// Waits for all queued work and ignores failures: for use before freeing what the work touches.
+  /// Waits for all queued work and ignores failures. Call it before freeing memory that the work uses.
   void drain() noexcept;
 
  private:

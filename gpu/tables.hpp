@@ -8,12 +8,12 @@
 
 namespace slipstream::gpu {
 
-/// Owns all that it has uploaded. For set-up only: it blocks.
+/// Owns the arrays that it has uploaded. Uploading blocks, so use it only during set-up.
 class Tables {
  public:
   explicit Tables(Device& device) : device_(&device) {}
 
-  /// Returns the address on the device; null for no values.
+  /// Returns the address on the device, or null if `values` is empty.
   template <class Value>
   const Value* upload(const std::vector<Value>& values) {
     const Buffer pinned(*device_, Memory::pinned, values.size() * sizeof(Value));

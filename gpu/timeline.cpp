@@ -29,7 +29,7 @@ Timeline::Timeline(Stream& stream, bool enabled) : stream_(&stream) {
   const auto make = [&] { return stream.device().make_event(Timing::on); };
   while (ring_.size() < entries_in_flight) ring_.push_back({make(), make()});
   anchor_ = make();
-  // A stream's first work is slow to come back, which would set its clock late.
+  // A stream's first operation is slow to complete, which would offset the timeline, so this repeats it.
   for (int round = 0; round < 3; ++round) {
     stream.queue().record(*anchor_);
     anchor_->synchronize();
@@ -64,7 +64,7 @@ std::vector<Timeline::Entry> Timeline::finish() {
   try {
     while (read_ + (is_open_ ? 1 : 0) < entries_.size()) read_oldest();
   } catch (...) {
-    // The run has met this failure already, and reports it.
+    // The run has already seen this device failure, and reports it.
   }
   return {entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(read_)};
 }

@@ -1,4 +1,4 @@
-// When each piece of a stream's work ran, by the device's own clock.
+// Records when each piece of a stream's work ran, by the device's own clock.
 #pragma once
 
 #include <array>
@@ -18,26 +18,26 @@ class Range {
   ~Range();
 };
 
-/// Seconds on the host's steady clock.
+/// Returns the time in seconds on the host's steady clock.
 double now();
 
-/// It belongs to the thread that queues the stream's work.
+/// Only the thread that queues the stream's work may use its timeline.
 class Timeline {
  public:
   struct Entry {
     const char* name = "";
     std::int64_t step = 0;
-    double start = 0;  ///< As `now` counts.
+    double start = 0;  ///< Times are in seconds, on the clock of `now`.
     double end = 0;
   };
 
-  /// Later work goes unrecorded, so that a long run's timeline stays small enough to open.
+  /// Work beyond this limit is not recorded, so that a long run's trace stays small enough to open.
   static constexpr std::size_t max_entries = 200'000;
 
-  /// The stream must be idle. Unless it is `enabled`, the timeline only makes ranges.
+  /// The stream must be idle. If `enabled` is false, the timeline only emits NVTX ranges.
   Timeline(Stream& stream, bool enabled);
 
-  /// Times what `queue_work` puts on the stream. An entry inside another is part of that one.
+  /// Times what `queue_work` puts on the stream. A nested entry counts as part of the outer one.
   template <class Work>
   void entry(const char* name, std::int64_t step, const Work& queue_work) {
     const Range range(name);
@@ -62,7 +62,7 @@ class Timeline {
   std::deque<Entry> entries_;
   std::size_t read_ = 0;
   bool is_open_ = false;
-  /// Each time is measured from the last, since CUDA gives differences in single precision.
+  /// Each entry is timed from the end of the previous one, because CUDA's intervals are single precision.
   std::unique_ptr<backend::EventImpl> anchor_;
   double anchor_time_ = 0;
 };

@@ -1,4 +1,4 @@
-// A kernel's non-owning view of an array over a run of planes.
+// A kernel's non-owning view of an array that covers consecutive planes.
 #pragma once
 
 #include <cstdint>
@@ -8,24 +8,23 @@
 
 namespace slipstream::gpu {
 
-/// Distances in values. The order is [plane][component][row][cell], so a plane is one contiguous block.
+/// Strides count values. The order is [plane][component][row][cell], so each plane is contiguous.
 struct Strides {
   int row = 0;
   int component = 0;
   std::int64_t plane = 0;
 };
 
-/// Takes the whole grid's indices, so that a kernel is the same on every partition.
+/// A view takes global grid indices, so that a kernel is the same on every partition.
 template <class Value>
 struct View {
   Value* data = nullptr;
-  int first_plane = 0;  ///< The plane at `data`.
+  int first_plane = 0;  ///< `data` points to this plane.
   Strides strides;
-  int period =
-      0;  ///< If it is not 0, the planes repeat after so many, and there is no need for ghost planes.
+  int period = 0;  ///< If nonzero, z wraps with this period and needs no ghost planes.
 
   SLIPSTREAM_PORTABLE int wrap(int z) const { return z < 0 ? z + period : z >= period ? z - period : z; }
-  /// For a hot loop that knows that `z` needs no wrapping.
+  /// Skips the periodic wrap, for hot loops that know that `z` is in range.
   SLIPSTREAM_PORTABLE Value* stored_plane(int z) const { return data + (z - first_plane) * strides.plane; }
   SLIPSTREAM_PORTABLE Value* plane(int z) const { return stored_plane(wrap(z)); }
 

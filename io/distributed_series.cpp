@@ -6,29 +6,29 @@
 namespace slipstream::io {
 namespace {
 
-/// Each rank writes a part, and the leader joins them. The waits for the disk and for the other ranks are on
-/// a thread of their own, so that the next frame can be written meanwhile.
+/// Each rank writes its own file, and the root rank joins them. A background executor waits for the disk and
+/// for the other ranks, so that the next frame can be written meanwhile.
 class PartEncoder final : public Encoder {
  public:
   PartEncoder(const Folder& folder, const Series& whole, Communicator& comm, int channel, SeriesFiles* files)
       : folder_(folder), whole_(whole), comm_(comm), channel_(channel), files_(files) {
-    if (files != nullptr) files->publisher.make_folder();  // No other rank looks for it before it is there.
+    if (files != nullptr) files->publisher.make_folder();  // The root makes it before other ranks need it.
   }
 
   void write(const FramePart& part) override {
     const Path path = folder_.root() / Folder::frame_name({whole_.name}, part.stamp.step);
-    std::shared_ptr<AtomicFile> draft;
+    std::shared_ptr<AtomicFile> pending;
     if (part.series->frame_bytes() > 0) {
       if (part.starts_frame()) file_.emplace(place_for_part(path, comm_), *part.series);
       file_->write(part);
       if (!part.ends_frame()) return;
-      draft = close_frame(*file_, *part.series, part.stamp);
-      draft->start_sending();
+      pending = close_frame(*file_, *part.series, part.stamp);
+      pending->start_sending();
     }
     for (; waiting_.size() >= max_waiting(whole_); waiting_.pop_front()) waiting_.front().wait();
     comm_.check();
     waiting_.push_back(
-        joiner_.submit([this, draft, path, stamp = part.stamp] { join(draft.get(), path, stamp); }));
+        joiner_.submit([this, pending, path, stamp = part.stamp] { join(pending.get(), path, stamp); }));
   }
 
   void sync() override {
@@ -61,7 +61,7 @@ class PartEncoder final : public Encoder {
   }};
 };
 
-/// A picture or an isosurface is made from the whole frame, which the ranks send to the leader.
+/// A picture or an isosurface needs the whole frame, so the ranks send their blocks to the root rank.
 class GatheringEncoder final : public WholeFrameEncoder {
  public:
   GatheringEncoder(const Series& whole, Communicator& comm, int channel, SeriesFiles* files)

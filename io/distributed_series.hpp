@@ -1,4 +1,4 @@
-// One output stream of a team. Each rank passes in its own share of each frame, as a series of its own.
+// Writes one output stream from several ranks. Each rank passes in its block of a frame as its own series.
 #pragma once
 
 #include "io/comm/communicator.hpp"
@@ -6,7 +6,7 @@
 
 namespace slipstream::io {
 
-/// `files` are the leader's, and null on other ranks. All arguments must outlive the result.
+/// `files` is null on all ranks but the root. All arguments must outlive the result.
 std::unique_ptr<Encoder> make_joint_encoder(const Folder& folder, const Series& whole, Communicator& comm,
                                             int channel, SeriesFiles* files);
 

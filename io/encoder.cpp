@@ -17,7 +17,7 @@ std::vector<double> reduce_to_scalars(const Field& field, std::span<const std::b
   return scalars;
 }
 
-/// In the order of Format.
+/// The entries are in the order of the enum Format.
 constexpr std::array encoder_makers{make_frame_encoder, make_surface_encoder, make_picture_encoder};
 
 }  // namespace

@@ -11,22 +11,22 @@ namespace slipstream::io {
 class Encoder {
  public:
   virtual ~Encoder() = default;
-  /// With a frame's last part, it hands the file to the publisher.
+  /// After a frame's last part, the encoder hands the file to the publisher.
   virtual void write(const FramePart& part) = 0;
-  /// What the user should know of the frames so far, or nothing.
+  /// Returns a warning for the user about the frames so far, or an empty string.
   virtual std::string warning() const { return {}; }
-  /// For one that hands its files over later: waits for that. Any thread may call it.
+  /// Waits for files that the encoder hands over in the background. Any thread may call it.
   virtual void sync() {}
-  /// Of files that it has published itself.
+  /// Returns the size of the files that the encoder has published without the publisher.
   virtual std::uintmax_t bytes() const { return 0; }
 };
 
-/// Both arguments must outlive the result. docs/outputs.md describes the formats.
+/// Both arguments must outlive the result. docs/reference/outputs.md describes the formats.
 std::unique_ptr<Encoder> make_frame_encoder(const Series& series, Publisher& publisher);
 std::unique_ptr<Encoder> make_surface_encoder(const Series& series, Publisher& publisher);
 std::unique_ptr<Encoder> make_picture_encoder(const Series& series, Publisher& publisher);
 
-/// One stream's files.
+/// The encoder and the publisher that write one output stream's files.
 struct SeriesFiles {
   SeriesFiles(const Folder& folder, Series layout, const ResumePoint& past = {});
 
@@ -35,7 +35,7 @@ struct SeriesFiles {
   std::unique_ptr<Encoder> encoder;
 };
 
-/// For formats that need all of a frame at once.
+/// The base class for formats that need a whole frame at once. It collects the frame's parts.
 class WholeFrameEncoder : public Encoder {
  public:
   void write(const FramePart& part) final {
@@ -56,9 +56,9 @@ class WholeFrameEncoder : public Encoder {
   std::vector<std::vector<std::byte>> gathered_;
 };
 
-/// One number for each point: the field itself, its only component, or its length.
+/// Returns one number per point: a scalar field's value, or a vector's only component or magnitude.
 std::vector<double> scalars_of(const FramePart& frame, std::size_t field);
-/// Such as "pressure", "vorticity_z" or "velocity_magnitude".
+/// Returns the name of that number, such as "pressure", "vorticity_z" or "velocity_magnitude".
 std::string scalar_name(const Field& field);
 
 }  // namespace slipstream::io

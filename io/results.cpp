@@ -23,7 +23,7 @@ Results::Results(Folder folder, Plan plan, const ResumePoint& past)
 void Results::open_files(const ResumePoint& past) {
   monitor_.emplace(folder_.monitor_file(), plan_.columns, past.last_step);
   for (const Series& series : plan_.series) streams_.try_emplace(series.name, folder_, series, past);
-  // A stream that is left out may have frames of steps that now go another way.
+  // Streams that this run no longer writes are trimmed too, since their later frames may no longer be valid.
   for (const auto& [name, format] : folder_.earlier_contents().streams) {
     const auto found = streams_.find(name);
     if (found == streams_.end() || found->second.series.format != format)
@@ -41,7 +41,7 @@ void Results::write(const Row& row) {
 
 void Results::flush() {
   if (monitor_) monitor_->flush();
-  // Rows are frequent, so a frame that has failed late ends the run soon.
+  // Rows are flushed often, so checking here stops the run soon after a background write fails.
   for (auto& [name, stream] : streams_) {
     stream.publisher.check();
     stream.publisher.refresh_index();

@@ -7,18 +7,18 @@
 
 namespace slipstream::io {
 
-/// In a team, each rank has one, and is given only its own share of each frame.
+/// Each rank has its own Results, which receives only that rank's block of each frame.
 class Results final : public Sink {
  public:
   struct Plan {
     std::vector<Series> series;
-    std::vector<std::string> columns;  ///< Of a row's values.
-    int checkpoints = 1;               ///< How many stay.
+    std::vector<std::string> columns;  ///< They name the values of a monitor row.
+    int checkpoints = 1;               ///< This many checkpoints are kept.
     Series checkpoint{};
     Communicator* comm = &Communicator::alone();
   };
 
-  /// The folder must have been claimed. No rank may write before the leader's has been made.
+  /// The folder must have been reset or resumed. No rank may write before the root has built its Results.
   Results(Folder folder, Plan plan, const ResumePoint& past = {});
 
   void write(const FramePart& part) override;
@@ -29,9 +29,9 @@ class Results final : public Sink {
   void write_checkpoint(const FramePart& part) override { checkpoints_.write(part); }
   void commit_checkpoint(const std::string& metadata) override;
 
-  // These are for the end of the run.
+  // Call the next three functions at the end of the run.
   std::int64_t frames_written() const;
-  /// By this rank.
+  /// Counts only the bytes that this rank wrote.
   std::uintmax_t bytes_written() const;
   std::vector<std::string> warnings() const;
 
@@ -40,10 +40,10 @@ class Results final : public Sink {
 
   Folder folder_;
   Plan plan_;
-  // Only the leader has these two.
+  // Only the root rank fills these two members.
   std::optional<MonitorFile> monitor_;
   std::map<std::string, SeriesFiles> streams_;
-  std::map<std::string, std::unique_ptr<Encoder>> joint_;  ///< In a team, frames go through these.
+  std::map<std::string, std::unique_ptr<Encoder>> joint_;  ///< Frames use these if there are several ranks.
   CheckpointWriter checkpoints_;
   std::vector<std::string> warnings_;
 };

@@ -1,4 +1,4 @@
-// What a run hands over to be kept: frames, monitor rows and checkpoints.
+// The interface through which a run hands over its output: frames, monitor rows and checkpoints.
 #pragma once
 
 #include <algorithm>
@@ -27,11 +27,11 @@ struct Field {
   std::string name;
   int components = 1;
   std::string units;
-  bool is_double = false;  ///< Whatever its series' precision.
-  /// For pictures: values that it is likely to reach, and the one component that it has, if so.
+  bool is_double = false;  ///< If true, the field is stored as double whatever the precision of its series.
+  /// Pictures use these: the range that the field is likely to reach, and its only nonzero component, if any.
   std::optional<Range> usual{};
   std::optional<int> only_component{};
-  std::optional<Range> from_rest{};  ///< Stands in for `usual` where the field starts as one value.
+  std::optional<Range> from_rest{};  ///< It replaces `usual` if the field starts uniform.
 };
 
 struct Block {
@@ -45,16 +45,16 @@ enum class Format { hdf, vtp, png, checkpoint };
 struct Series {
   std::string name;
   Triple points{};
-  std::array<double, 3> origin{};  ///< Of the first point.
+  std::array<double, 3> origin{};  ///< This is the position of the first point.
   double spacing = 0;
-  double thickness = 0;  ///< Of a cell, which is how thick an axis with one point is shown.
+  double thickness = 0;  ///< An axis with one point is shown this thick, which is one cell.
   std::size_t value_bytes = sizeof(float);
   std::vector<Field> fields{};
   Format format = Format::hdf;
   bool compress = false;
-  double iso_value = 0;          ///< Of the first field, for vtp.
-  std::optional<Range> range{};  ///< Of the colours, for png.
-  std::vector<Block> shares{};   ///< The points of each rank, if there are several. Some may have none.
+  double iso_value = 0;          ///< A vtp surface lies where the first field has this value.
+  std::optional<Range> range{};  ///< This is the colour range of a png.
+  std::vector<Block> shares{};   ///< With several ranks, each has one block, which may be empty.
 
   int mantissa_bits() const { return value_bytes == sizeof(float) ? 23 : 52; }
   std::size_t bytes_of(const Field& field) const { return field.is_double ? sizeof(double) : value_bytes; }
@@ -64,9 +64,9 @@ struct Series {
     return bytes;
   }
   std::size_t frame_bytes() const { return point_bytes() * count_of(points); }
-  /// Parts are cut across this axis, so that each is one run of the file.
+  /// Frames are split into parts along this axis, so that each part is contiguous in the file.
   int slowest_axis() const { return points[2] > 1 ? 2 : points[1] > 1 ? 1 : 0; }
-  /// A frame with no points still has one.
+  /// Returns the number of layers along the slowest axis. An empty frame counts as one layer.
   int layers() const { return std::max(points[slowest_axis()], 1); }
   std::size_t layer_bytes() const { return frame_bytes() / layers(); }
 };
@@ -76,16 +76,16 @@ struct Stamp {
   double time = 0;
 };
 
-/// A block of a frame; usually all of it. A frame's parts arrive in order, and all but the last are equally
-/// thick.
+/// A block of a frame, usually the whole frame. A frame's parts arrive in order, and all but the last are
+/// equally thick.
 struct FramePart {
   const Series* series = nullptr;
   Stamp stamp;
   Triple low{};
   Triple high{};
-  /// For each field, its values in the order [z][y][x][component]. They are valid only during the call.
+  /// Each field's values are in the order [z][y][x][component]. They are valid only during the call.
   std::vector<std::span<const std::byte>> values;
-  bool is_extra = false;  ///< It is there only because the run ends, so a resumed run must not feel it.
+  bool is_extra = false;  ///< The frame exists only because the run ends, and must not affect a resumed run.
 
   bool starts_frame() const { return low == Triple{}; }
   bool ends_frame() const { return high == series->points; }
@@ -96,23 +96,23 @@ struct Row {
   std::vector<double> values;
 };
 
-/// Each series has a thread of its own that calls it, and so have the rows, and the checkpoints.
+/// A sink is called concurrently, by one thread for each series, one for rows and one for checkpoints.
 class Sink {
  public:
   virtual ~Sink() = default;
   virtual void write(const FramePart& part) = 0;
   virtual void write(const Row& row) = 0;
-  /// Follows each group of rows.
+  /// The run calls this after each group of rows.
   virtual void flush() {}
   /// Returns once all that has been written is on the disk. Any thread may call it.
   virtual void sync() {}
-  /// Follows the last frame and row, and comes before the last checkpoint.
+  /// The run calls this after the last frame and row, and before the last checkpoint.
   virtual void finish() { sync(); }
 
-  /// Takes a part of a checkpoint, which counts for nothing until it is sealed.
+  /// Takes a part of a checkpoint. The checkpoint is not valid until it is committed.
   virtual void write_checkpoint(const FramePart& /*part*/) {}
-  /// Follows all frames and rows up to the checkpoint's step. `ledger` is what it holds beside its arrays.
-  virtual void commit_checkpoint(const std::string& /*ledger*/) {}
+  /// The run calls this after all frames and rows up to that step. `metadata` is stored with the arrays.
+  virtual void commit_checkpoint(const std::string& /*metadata*/) {}
 };
 
 }  // namespace slipstream::io

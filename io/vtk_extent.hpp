@@ -1,4 +1,4 @@
-// The points of a series as VTK is given them.
+// The extent, origin and spacing with which VTK sees a series.
 #pragma once
 
 #include "io/sink.hpp"

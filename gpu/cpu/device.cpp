@@ -25,7 +25,7 @@ struct CpuEvent final : backend::EventImpl {
     return std::chrono::duration<double>(when() - static_cast<CpuEvent&>(earlier).when()).count();
   }
 
-  /// A wait copies this, and so keeps the recording that was current when it was queued.
+  /// `wait` copies this future, so it waits for the recording that was current when it was queued.
   std::shared_future<Instant> reached;
 };
 
@@ -36,7 +36,7 @@ struct CpuGraph final : backend::Graph {
 /// Runs `task(offset, size)` over a range of bytes on all cores.
 void for_each_chunk(std::size_t bytes, const std::function<void(std::size_t, std::size_t)>& task) {
   constexpr std::size_t min = std::size_t{1} << 20;
-  // Few and large, because memcpy is fastest on blocks that it knows will not stay in the cache.
+  // Chunks are few and large, because memcpy is fastest on blocks that it knows will not stay in cache.
   const std::size_t chunk = std::max(min, ceil_div<std::size_t>(bytes, thread_count()));
   parallel_for(static_cast<int>(ceil_div(bytes, chunk)),
                [&](int index) { task(index * chunk, std::min(chunk, bytes - index * chunk)); });
@@ -131,8 +131,8 @@ class CpuStream final : public backend::StreamImpl {
   Faults faults_;
   Tasks* captured_ = nullptr;
   boost::sync_queue<std::function<void()>> tasks_;
-  std::mt19937 random_;       // Only the queue's thread uses this,
-  std::exception_ptr error_;  // and this.
+  std::mt19937 random_;       // Only the stream's thread uses it.
+  std::exception_ptr error_;  // Only the stream's thread uses it.
   std::thread thread_;
 };
 
@@ -149,7 +149,7 @@ class CpuDevice final : public Device {
   std::size_t free_bytes() const override { return faults_.free_bytes.value_or(available_host_bytes()); }
 
   std::byte* allocate(Memory /*memory*/, std::size_t bytes) override {
-    // The step walks twenty streams of memory at once, which small pages would make miss the TLB.
+    // A time step accesses about twenty arrays at once, which would cause TLB misses with small pages.
     constexpr std::size_t huge_page = std::size_t{2} << 20;
     constexpr std::size_t cache_line = 64;
     void* data = nullptr;

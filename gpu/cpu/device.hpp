@@ -10,14 +10,14 @@
 
 namespace slipstream::gpu::cpu {
 
-/// Ways in which real machines misbehave, for testing what is built on a device.
+/// Faults of real machines that tests can inject into a CPU device.
 struct Faults {
   /// Each queued task first sleeps for a random time up to this.
   std::chrono::microseconds max_delay{0};
   unsigned seed = 0;
   /// Copies to a peer report success and deliver garbage.
   bool garbled_peer_copies = false;
-  /// Stands in for the host's available memory.
+  /// If set, the device reports this in place of the host's available memory.
   std::optional<std::size_t> free_bytes{};
 };
 

@@ -19,7 +19,7 @@ std::size_t kernel_estimate() {
   return unlimited;
 }
 
-/// The tightest limit of a group and its ancestors.
+/// Returns the lowest memory limit, in bytes, of a control group and its ancestors.
 std::size_t group_limit(const std::filesystem::path& mount, std::filesystem::path group, const char* name) {
   std::size_t tightest = unlimited;
   for (;; group = group.parent_path()) {

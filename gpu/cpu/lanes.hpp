@@ -1,5 +1,4 @@
-// A vector register of values that acts as one number, so that physics written for a cell runs on several at
-// once.
+// A SIMD vector that acts as one number, so that physics written for one cell runs on several at once.
 #pragma once
 
 #include <cmath>
@@ -11,7 +10,7 @@
 
 namespace slipstream::gpu::cpu {
 
-// Clang checks the operands of `Lanes::stream` before it is inlined into a function for AVX-512.
+// Clang is excluded: it checks the asm operands of `Lanes::stream` before inlining it into AVX-512 code.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
 inline constexpr bool has_streaming_stores = true;
 inline void finish_streaming() {
@@ -22,13 +21,13 @@ inline constexpr bool has_streaming_stores = false;
 inline void finish_streaming() {}
 #endif
 
-/// Each lane rounds as a single value does.
+/// Each lane rounds exactly as scalar arithmetic does.
 template <class Real, std::size_t Bytes>
 class Lanes {
  public:
   using Scalar = Real;
   static constexpr int count = Bytes / sizeof(Real);
-  /// Only a whole cache line at a time gains from it.
+  /// A non-temporal store pays off only if it writes a whole cache line.
   static constexpr bool can_stream = has_streaming_stores && Bytes == 64;
 
   Lanes() = default;
@@ -43,8 +42,8 @@ class Lanes {
 
   SLIPSTREAM_PORTABLE void store(Real* to) const { std::memcpy(to, &values_, sizeof(Vector)); }
 
-  /// Stores past the caches, so that the line is not read first. The address must be a multiple of the lanes'
-  /// size, and `finish_streaming` must come before another thread reads it.
+  /// Does a non-temporal store, which avoids reading the cache line first. The address must be aligned to
+  /// `Bytes`. Call `finish_streaming` before another thread reads the values.
   SLIPSTREAM_PORTABLE void stream(Real* to) const {
     if constexpr (can_stream) {
       asm("vmovntps %1, %0" : "=m"(*reinterpret_cast<Vector*>(to)) : "v"(values_));
@@ -54,7 +53,7 @@ class Lanes {
   }
 
   SLIPSTREAM_PORTABLE void store_first(int lanes, Real* to) const {
-    const Vector copy = values_;  // Only the copy has to leave its register.
+    const Vector copy = values_;  // Copying lets `values_` itself stay in a register.
     std::memcpy(to, &copy, lanes * sizeof(Real));
   }
 
@@ -76,8 +75,8 @@ class Lanes {
     return a;
   }
 
-  /// Notes whether any value was outside a range, or not finite. It compares nothing, because GCC takes
-  /// vectors apart for that.
+  /// Records whether any value was out of range or not finite. It uses sign bits, because GCC splits vector
+  /// comparisons into scalar ones.
   class RangeCheck;
 
  private:

@@ -15,7 +15,7 @@
 namespace slipstream::gpu::cpu {
 namespace {
 
-/// Shared with the pool, whose threads may get to it only after the caller has finished it alone.
+/// One parallel loop. The pool shares ownership, since its threads may start after the caller has finished.
 class Loop {
  public:
   Loop(int count, const std::function<void(int)>& task) : count_(count), task_(&task) {}

@@ -27,7 +27,7 @@ template <class Real, class Work>
 template <class Real, class Work>
 void run_vectorised(const Work& work) {
 #ifdef __SANITIZE_ADDRESS__
-  work.template operator()<Lanes<Real, 64>>();  // The widest reach furthest past a row's end.
+  work.template operator()<Lanes<Real, 64>>();  // The widest vectors reach furthest past a row's end.
 #else
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return run_avx512<Real>(work);

@@ -17,8 +17,8 @@ __global__ void copy_words(Word* __restrict__ to, const Word* __restrict__ from,
 
 template <class Word>
 void copy_in(cudaStream_t stream, const backend::Copy& copy) {
-  // Stores that wait for the link slow other kernels down, so there are only enough in flight to get a fair
-  // share of it beside the copy engine.
+  // Stores that wait for the link to the host slow other kernels down. The grid is therefore only large
+  // enough to get a fair share of that link while the copy engine also uses it.
   constexpr std::size_t max_blocks = 256 / sizeof(Word);
   constexpr unsigned threads = 128;
   const std::size_t row = copy.row_bytes / sizeof(Word);

@@ -17,7 +17,7 @@ namespace {
 /// being captured. That matters where several runs share the process.
 std::shared_mutex capture_mutex;
 
-/// Selects a GPU in a destructor, which can do nothing about a failure.
+/// Selects a GPU and ignores errors. Destructors use it, because they cannot report a failure.
 void select_quietly(int ordinal) noexcept {
   if (cudaSetDevice(ordinal) != cudaSuccess) cudaGetLastError();
 }
@@ -26,7 +26,7 @@ class CudaEvent final : public backend::EventImpl {
  public:
   CudaEvent(int ordinal, Timing timing) : ordinal_(ordinal) {
     select(ordinal);
-    // Blocking, so that a waiting thread leaves its core to the writer.
+    // Waits on untimed events sleep instead of spinning, which leaves the core to the output threads.
     const unsigned flags =
         timing == Timing::on ? cudaEventDefault : cudaEventDisableTiming | cudaEventBlockingSync;
     check(cudaEventCreateWithFlags(&event_, flags), ordinal, "creating an event");
@@ -173,7 +173,7 @@ class CudaDevice final : public Device {
       check(cudaMalloc(&data, bytes), ordinal_, "allocating memory");
     } else {
       const NearDevice near(pci_folder());
-      // With unified addressing, every GPU reaches this at the host's own address.
+      // With unified addressing, every GPU can access this memory through the host pointer.
       check(cudaHostAlloc(&data, bytes, cudaHostAllocPortable | cudaHostAllocMapped), ordinal_,
             "pinning host memory");
     }
@@ -202,7 +202,7 @@ class CudaDevice final : public Device {
     if (possible == 0) return false;
     select(ordinal_);
     const cudaError_t status = cudaDeviceEnablePeerAccess(peer.ordinal(), 0);
-    cudaGetLastError();  // A refusal must not be blamed on the next launch.
+    cudaGetLastError();  // This clears a refusal, which the next launch check would otherwise report.
     return status == cudaSuccess || status == cudaErrorPeerAccessAlreadyEnabled;
   }
 

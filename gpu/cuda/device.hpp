@@ -10,8 +10,8 @@ struct CUstream_st;  // NOLINT(readability-identifier-naming): CUDA's name.
 
 namespace slipstream::gpu::cuda {
 
-/// By default a GPU serves 8 streams at a time. Call this before any other thread starts, and before CUDA
-/// does.
+/// Raises the number of streams that a GPU serves at once from CUDA's default of 8. It sets an environment
+/// variable, so call it before CUDA or any other thread starts.
 void allow_many_streams();
 
 std::unique_ptr<Device> open_device(int ordinal);

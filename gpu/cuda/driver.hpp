@@ -22,7 +22,7 @@ struct Driver {
 /// Returns null if there is no usable driver.
 const Driver* driver();
 
-/// As 32 hexadecimal digits. Unlike the runtime's properties, it tells the MIG slices of one GPU apart.
+/// Returns the UUID as 32 hex digits. Unlike the runtime API's, it differs between a GPU's MIG slices.
 std::string uuid_of(int ordinal);
 
 }  // namespace slipstream::gpu::cuda

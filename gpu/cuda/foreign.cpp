@@ -22,7 +22,7 @@ KeepContext::~KeepContext() {
 
 int current_ordinal() {
   int ordinal = 0;
-  // Without a context, the library's own runtime would name the GPU that it last used in this thread.
+  // Without a context, our copy of the CUDA runtime would return the GPU that it last used on this thread.
   if (cudaGetDevice(&ordinal) == cudaSuccess) return current_context() == nullptr ? 0 : ordinal;
   cudaGetLastError();
   return Device::host;
@@ -34,7 +34,7 @@ bool can_read(int ordinal, const void* address) {
   check(cudaPointerGetAttributes(&place, address), ordinal, "looking up an address");
   if (place.type == cudaMemoryTypeDevice) return place.device == ordinal;
   if (place.type != cudaMemoryTypeUnregistered) return true;
-  int shares_page_tables = 0;  // Such a GPU, as on Grace Hopper, reads any of the host's memory.
+  int shares_page_tables = 0;  // Such a GPU, as on Grace Hopper, can read any host memory.
   check(
       cudaDeviceGetAttribute(&shares_page_tables, cudaDevAttrPageableMemoryAccessUsesHostPageTables, ordinal),
       ordinal, "looking up an address");
@@ -46,7 +46,7 @@ void order(cudaStream_t earlier, cudaStream_t later) {
   check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), current_ordinal(), "creating an event");
   cudaError_t status = cudaEventRecord(event, earlier);
   if (status == cudaSuccess) status = cudaStreamWaitEvent(later, event, 0);
-  cudaEventDestroy(event);  // CUDA keeps it until it has been reached.
+  cudaEventDestroy(event);  // CUDA defers this until the event has completed.
   check(status, current_ordinal(), "ordering work after the program's stream, which must be of that GPU");
 }
 

@@ -1,4 +1,4 @@
-// Works beside a program that has streams and memory of its own.
+// Lets the library work inside a program that has its own CUDA contexts, streams and memory.
 #pragma once
 
 #include "gpu/cuda/device.hpp"
@@ -7,7 +7,7 @@ struct CUctx_st;  // NOLINT(readability-identifier-naming): CUDA's name.
 
 namespace slipstream::gpu::cuda {
 
-/// Gives the calling thread its CUDA context back when it goes. A thread that had none is left with none,
+/// Restores the calling thread's CUDA context on destruction. A thread that had none is left with none,
 /// whereas restoring a device number would create a context on GPU 0.
 class KeepContext {
  public:
@@ -20,11 +20,11 @@ class KeepContext {
   CUctx_st* context_ = nullptr;
 };
 
-/// The calling thread's GPU, or Device::host if there is no GPU.
+/// Returns the calling thread's current GPU, or Device::host if there is no GPU.
 int current_ordinal();
-/// Whether a kernel on that GPU can read the address.
+/// Returns whether a kernel on GPU `ordinal` can read the address.
 bool can_read(int ordinal, const void* address);
-/// Work that is queued next on `later` waits for all that is on `earlier`. Both are of the current GPU.
+/// Makes future work on `later` wait for the work queued on `earlier`. Both must be on the current GPU.
 void order(CUstream_st* earlier, CUstream_st* later);
 
 }  // namespace slipstream::gpu::cuda

@@ -43,7 +43,7 @@ GpuInfo describe_gpu(int ordinal) {
           .uuid = uuid_of(ordinal),
           .compute_capability = capability,
           .total_bytes = gpu.totalGlobalMem,
-          .peak_bandwidth = 2 * 1e3 * kilohertz * gpu.memoryBusWidth / 8,  // Two transfers in each cycle.
+          .peak_bandwidth = 2 * 1e3 * kilohertz * gpu.memoryBusWidth / 8,  // DDR transfers twice per cycle.
           .missing_code = explain_missing_code(capability)};
 }
 
@@ -72,7 +72,7 @@ Inventory find_gpus() {
 }
 
 GpuProbe::GpuProbe(int ordinal) : ordinal_(ordinal) {
-  // The runtime keeps a context until the process ends, so this goes through the driver.
+  // The runtime API would keep the context until the process ends, so the probe uses the driver API.
   const KeepContext keep;
   CUdevice device = 0;
   CUcontext context = nullptr;

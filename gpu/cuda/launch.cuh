@@ -1,4 +1,4 @@
-// The CUDA halves of gpu/launch.hpp.
+// The CUDA implementations of the launchers in gpu/launch.hpp.
 #pragma once
 
 #include <cub/block/block_reduce.cuh>
@@ -21,7 +21,7 @@ __global__ void visit_cells(Box box, unsigned blocks_x, unsigned blocks_y,
 
 template <class Kernel>
 void launch(Stream& stream, const Box& box, const Kernel& kernel) {
-  // Deep blocks keep a kernel that swaps the first and last axes, as packing may, to whole memory sectors.
+  // Deep blocks let a kernel that swaps x and z, as packing may, still access whole memory sectors.
   const unsigned depth = std::min(box.extent(2), 8);
   const unsigned rows = std::min<unsigned>(box.extent(1), 8 / depth);
   const dim3 block(32 * std::max(1U, 4 / (rows * depth)), rows, depth);
@@ -38,8 +38,8 @@ inline constexpr int threads_a_plane = 512;
 template <class Kernel>
 concept Large = Kernel::is_large;
 
-/// Unrolling, with the registers that two blocks on a multiprocessor leave, keeps more loads in flight. A
-/// large functor has enough, and would be slow to compile.
+/// Unrolling keeps more loads in flight, within the register budget of two blocks per multiprocessor. A large
+/// functor is not unrolled: it has enough loads already, and would be slow to compile.
 template <class Kernel>
 __global__ void __launch_bounds__(threads_a_plane, Large<Kernel> ? 1 : 2)
     reduce_each_plane(Box box, const __grid_constant__ Kernel kernel, typename Kernel::Partial* partials) {

@@ -7,7 +7,7 @@
 
 namespace slipstream::gpu::cuda {
 
-/// What launch bounds may ask of one multiprocessor, on the architecture that is being compiled for.
+/// Launch bounds may ask for this many threads per multiprocessor on the architecture being compiled.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
 inline constexpr int max_threads_resident = 1024;
 #else
@@ -22,11 +22,11 @@ void select(int ordinal);
 
 cudaDeviceProp properties(int ordinal);
 
-/// Call after a launch on `stream`.
+/// Throws DeviceFailure if the kernel launch just made on `stream` failed.
 void check_launch(const Stream& stream);
 
 int multiprocessor_count(const Device& device);
-/// That one block can ask for.
+/// Returns the most shared memory that one block can request.
 std::size_t max_shared_bytes(const Device& device);
 
 /// Queues the kernel behind Copier::kernel.

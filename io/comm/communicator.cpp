@@ -26,7 +26,7 @@ Communicator::Word Communicator::sum(Word value) {
 }
 
 double Communicator::max(double value) {
-  auto bits = std::bit_cast<Word>(value);  // Doubles that are not negative have the order of their bits.
+  auto bits = std::bit_cast<Word>(value);  // Non-negative doubles sort like their bit patterns.
   all_reduce({&bits, 1}, ReduceOp::max);
   return std::bit_cast<double>(bits);
 }
@@ -38,7 +38,7 @@ std::vector<std::string> Communicator::all_gather_unique(const std::vector<std::
   starts[rank() + 1] = own.size();
   all_reduce(starts, ReduceOp::sum);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  // Each rank leaves zeros where the others write.
+  // Each rank leaves zeros where the others write, so a sum concatenates their texts.
   std::vector<Word> words(starts.back() / sizeof(Word) + 1);
   auto* text = reinterpret_cast<char*>(words.data());
   std::ranges::copy(own, text + starts[rank()]);

@@ -18,7 +18,7 @@ Launch detect_launch(const Environment& environment, bool on_terminal) {
   const auto of_size = [&](const char* name, bool offers_mpi) {
     return *number(name) > 1 ? Launch{quote(name), *number(name), offers_mpi} : Launch{};
   };
-  // Under mpirun, Slurm's variables describe mpirun's own daemons, so mpirun's come first.
+  // Under mpirun, Slurm's variables describe mpirun's daemons, so mpirun's variables are checked first.
   if (number("OMPI_COMM_WORLD_SIZE")) return of_size("OMPI_COMM_WORLD_SIZE", true);
   const bool is_hydra = number("MPI_LOCALNRANKS").has_value();
   if (on_terminal && number("SLURM_PTY_PORT") && !is_hydra) return {};

@@ -8,12 +8,11 @@
 namespace slipstream::io {
 
 struct Launch {
-  std::string
-      evidence{};     ///< The variable that shows the launch, such as "PMI_SIZE=4". It is empty without one.
-  int min_tasks = 1;  ///< The launcher has started at least so many processes.
+  std::string evidence{};  ///< It quotes the launcher's variable, such as "PMI_SIZE=4", or is empty.
+  int min_tasks = 1;       ///< The launcher has started at least this many processes.
   bool offers_mpi = true;  ///< It is false for srun without --mpi.
 
-  /// Whether there may be other tasks. Some launchers do not say how many they have started.
+  /// Returns whether there may be other tasks. Some launchers do not say how many they have started.
   bool is_parallel() const { return !evidence.empty(); }
 };
 
@@ -26,8 +25,8 @@ Launch detect_launch();
 
 enum class MpiMode { automatic, on, off };
 
-/// Returns null if this process runs alone. A process can join once, and destroying the team waits for all
-/// its ranks. `notify` is told if joining takes long. Throws TeamFailure if the launcher and MPI do not fit.
+/// Returns null if this process runs alone. A process can join once, and destroying the result waits for all
+/// ranks. Calls `notify` if joining is slow. Throws RankFailure if the launcher and MPI do not match.
 std::unique_ptr<Communicator> join_launch(MpiMode mode, const Launch& launch,
                                           const std::function<void(const std::string&)>& notify);
 

@@ -1,5 +1,5 @@
-// A team over MPI. One thread makes all the calls, and never blocks in one while the run goes on, so it
-// always hears of a failure. An error in MPI itself ends the job, as its default handler has it.
+// The communicator over MPI. One thread makes all MPI calls and never blocks in one during the run, so it
+// always notices another rank's failure. An error in MPI itself aborts the job, by MPI's default handler.
 #include <fmt/format.h>
 #include <mpi.h>
 
@@ -33,7 +33,7 @@ class MpiCommunicator final : public Communicator {
 
   std::future<void> send(int to, int channel, std::span<const std::byte> bytes) override {
     return transfer(bytes.size(), false, [=](std::size_t at, int count, MPI_Request* request) {
-      // Synchronous, so that no message is still on its way when all sends are complete.
+      // The send is synchronous, so no message is still in flight once all sends have completed.
       MPI_Issend(bytes.data() + at, count, MPI_BYTE, to, channel, MPI_COMM_WORLD, request);
     });
   }
@@ -48,7 +48,7 @@ class MpiCommunicator final : public Communicator {
 
   std::unique_ptr<Communicator> first_ranks(int count) override {
     const int size_on_node = node_local_rank(rank() < count ? "member" : "").second;
-    // All ranks have just met, so none has failed, and the blocking call returns.
+    // The collective above has just succeeded, so no rank has failed and the blocking split will return.
     const auto group = std::make_shared<std::promise<std::size_t>>();
     post([this, count, group] {
       MPI_Comm_split(MPI_COMM_WORLD, rank() < count ? 0 : MPI_UNDEFINED, rank(),
@@ -86,7 +86,7 @@ class MpiCommunicator final : public Communicator {
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// The first ranks keep their numbers, so only their merges need a communicator of their own.
+  /// The first ranks keep their numbers, so only their reductions need a separate MPI communicator.
   class Subset final : public Communicator {
    public:
     Subset(MpiCommunicator& all, std::size_t group, Place place) : all_(all), group_(group) {
@@ -114,15 +114,15 @@ class MpiCommunicator final : public Communicator {
     std::shared_ptr<std::promise<void>> done;
   };
 
-  /// Some ranks, and their latest merge. A merge cannot be cancelled, so it works on a copy, and its caller
-  /// can leave after a failure.
+  /// A set of ranks and their latest reduction. A reduction cannot be cancelled, so it works on a copy of the
+  /// data, which lets its caller return after a failure.
   struct Group {
     struct Call {
       Word number = 0;
       Word words = 0;
       Word takes_max = 0;
     } call;
-    MPI_Comm ranks = MPI_COMM_WORLD;  ///< It is null on a rank that is no member.
+    MPI_Comm ranks = MPI_COMM_WORLD;  ///< It is MPI_COMM_NULL on ranks outside the group.
     std::vector<Word> words;
     MPI_Request request = MPI_REQUEST_NULL;
     std::span<Word> target;
@@ -137,17 +137,17 @@ class MpiCommunicator final : public Communicator {
   };
 
   void all_reduce_in(std::size_t number, std::span<Word> words, ReduceOp how) {
-    const auto merged = std::make_shared<std::promise<void>>();
-    post([this, number, words, how, merged] {
-      if (failure_) return merged->set_exception(failure_);
+    const auto reduced = std::make_shared<std::promise<void>>();
+    post([this, number, words, how, reduced] {
+      if (failure_) return reduced->set_exception(failure_);
       Group& group = groups_[number];
       group.words.assign(words.begin(), words.end());
       group.target = words;
-      group.done = merged;
+      group.done = reduced;
       group.start_reduction({group.call.number + 1, words.size(), how == ReduceOp::sum ? 0U : 1U});
       expect_traffic(words.size_bytes());
     });
-    merged->get_future().get();
+    reduced->get_future().get();
   }
 
   void post(std::function<void()> job) {
@@ -162,7 +162,7 @@ class MpiCommunicator final : public Communicator {
     std::future<void> future = done->get_future();
     post([=, this] {
       if (failure_) return done->set_exception(failure_);
-      constexpr std::size_t piece = std::size_t{1} << 30;  // MPI counts in an int.
+      constexpr std::size_t piece = std::size_t{1} << 30;  // MPI's counts are of type int.
       Transfer& added = transfers_.emplace_back(Transfer{{}, receives, done});
       for (std::size_t at = 0; at < bytes; at += piece)
         start(at, static_cast<int>(std::min(piece, bytes - at)), &added.requests.emplace_back());
@@ -171,7 +171,7 @@ class MpiCommunicator final : public Communicator {
     return future;
   }
 
-  // The rest runs on the team's thread.
+  // The functions below run on the MPI thread.
 
   void serve() {
     join();
@@ -196,7 +196,7 @@ class MpiCommunicator final : public Communicator {
     place_.node.assign(name.data(), length);
   }
 
-  /// Polls without a pause for as long as so many bytes would take on a slow network.
+  /// Extends busy polling by the time that `bytes` would take on a slow network.
   void expect_traffic(std::size_t bytes) {
     const std::chrono::nanoseconds at_one_gigabyte_a_second(bytes);
     last_start_ = Clock::now();
@@ -204,8 +204,8 @@ class MpiCommunicator final : public Communicator {
         std::max(poll_until_, last_start_ + std::chrono::microseconds(100)) + at_one_gigabyte_a_second;
   }
 
-  /// MPI moves messages only while it is called. So the thread polls without a pause while data is likely to
-  /// be moving. After that, the longer a rank has waited for the others, the less often it looks.
+  /// Returns how long to sleep between polls. MPI progresses only while it is called, so there is no sleep
+  /// while data is likely to be moving. After that, the sleep grows with the time already spent waiting.
   Clock::duration pause() {
     using std::chrono::microseconds;
     const bool is_busy =
@@ -236,7 +236,7 @@ class MpiCommunicator final : public Communicator {
     }
     if (const std::optional<std::string> notice = take_any(notices_); notice && !failure_)
       take_failure({notice->substr(1), notice->front() == '1'});
-    if (failure_) take_any(MPI_COMM_WORLD);  // Its sender waits for that.
+    if (failure_) take_any(MPI_COMM_WORLD);  // Discarding a message lets its sender finish.
   }
 
   static bool is_done(MPI_Request& request) {
@@ -279,8 +279,8 @@ class MpiCommunicator final : public Communicator {
     }
   }
 
-  /// MPI may end only with nothing under way. After a failure, some ranks can be one merge ahead of the rest,
-  /// which then join it.
+  /// MPI_Finalize requires that nothing is in flight. After a failure, some ranks can be one reduction ahead,
+  /// so the others join that reduction first.
   void leave() {
     for (Group& group : groups_) {
       std::vector<Group::Call> calls(size());
@@ -299,18 +299,18 @@ class MpiCommunicator final : public Communicator {
     MPI_Finalize();
   }
 
-  mutable std::mutex mutex_;  ///< For the next three.
+  mutable std::mutex mutex_;  ///< It guards the next three members.
   std::condition_variable has_jobs_;
   std::vector<std::function<void()>> jobs_;
   std::exception_ptr reported_;
   std::promise<void> joined_;
 
-  // The team's thread's.
+  // Only the MPI thread uses these members.
   std::exception_ptr failure_;
-  MPI_Comm notices_ = MPI_COMM_NULL;  ///< For failures, and for the end.
+  MPI_Comm notices_ = MPI_COMM_NULL;  ///< It carries failure notices and the shutdown exchange.
   std::string notice_;
   std::list<Transfer> transfers_;
-  std::deque<Group> groups_{1};  ///< The first has all ranks.
+  std::deque<Group> groups_{1};  ///< The first group contains all ranks.
   Clock::time_point last_start_;
   Clock::time_point poll_until_;
   bool is_leaving_ = false;

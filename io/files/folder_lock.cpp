@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* second_file = ".slipstream.lock2";
 
-// In both functions, any other error means that the file system has no such locks.
+// Both functions treat any error but "already locked" as success, since the file system then lacks the lock.
 
 bool try_flock(int descriptor) {
   return flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -48,7 +48,7 @@ FolderLock::LockFile::LockFile(Path path, bool (*try_lock)(int descriptor)) : pa
       close(descriptor_);
       throw FolderBusy(root.string() + " is in use by another run");
     }
-    // The last holder may have removed the file since it was opened.
+    // The previous holder may have removed the file since it was opened here. If so, the loop tries again.
     struct stat held {};
     struct stat named {};
     if (fstat(descriptor_, &held) == 0 && stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino)

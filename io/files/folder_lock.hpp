@@ -11,16 +11,16 @@ struct FolderBusy : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// It takes both kinds of lock that Linux has. GPFS shares only fcntl's locks between nodes, and earlier
-/// releases take only flock's. On a file system that has neither, it protects nothing.
+/// Takes both a flock and an fcntl lock. GPFS shares only fcntl locks between nodes, and earlier Slipstream
+/// releases take only flock. On a file system that has neither, the folder is unprotected.
 class FolderLock {
  public:
-  /// Makes the folder if need be. Throws FolderBusy.
+  /// Creates the folder if it is missing. Throws FolderBusy if another run holds the lock.
   explicit FolderLock(const Path& root);
 
-  /// A file that is there for as long as the folder is locked.
+  /// Returns the path of a file that exists while the folder is locked.
   static Path file_in(const Path& root) { return root / ".slipstream.lock"; }
-  /// Whether the folder's lock would keep a run on this node out. It changes no file.
+  /// Returns whether a run on this node would find the folder locked. It changes no file.
   static bool is_held(const Path& root);
 
  private:

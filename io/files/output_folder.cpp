@@ -31,13 +31,13 @@ std::string manifest_line(const Folder::Stream& stream) {
                                       : fmt::format("{} {}", ending_of(stream.format), stream.name);
 }
 
-/// A path that cannot be looked at counts as absent: writing there then fails, and says why.
+/// An inaccessible path counts as absent. Writing to it then fails with the real reason.
 bool is_there(const Path& path) {
   std::error_code ignored;
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
-/// The files that are called `name(step)` and then `suffix`.
+/// Returns the existing files whose names are `name(step)` followed by `suffix`, by step.
 template <class Name>
 std::map<std::int64_t, Path> numbered_files(const Name& name, std::string_view suffix) {
   std::map<std::int64_t, Path> files;
@@ -144,7 +144,7 @@ std::vector<Path> Folder::files_in_the_way() const {
 }
 
 void Folder::clear() const {
-  // What is left after a kill in here must not pass for a run that can go on, nor name a missing frame.
+  // The order ensures that a kill midway leaves nothing that looks resumable or that lists a missing frame.
   const std::vector<Path> files = earlier_results();
   for (const std::string_view ending : {".json", ".h5", ".series", ""}) {
     for (const Path& file : files) {

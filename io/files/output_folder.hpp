@@ -20,14 +20,14 @@ class Folder {
     bool operator==(const Stream&) const = default;
   };
 
-  /// The names of what a run writes.
+  /// What a run writes. The manifest, `.slipstream`, records it for the next run.
   struct Contents {
     std::vector<Stream> streams{};
     std::vector<std::string> bodies{};
-    std::vector<std::string> runs{};  ///< A sweep writes these folders and sweep.csv, and no run of its own.
+    std::vector<std::string> runs{};  ///< A sweep writes only these run folders and sweep.csv.
     bool trace = false;
-    std::string settings{};                        ///< One line that tells the run's case from others.
-    std::map<std::string, std::string> layouts{};  ///< By stream: one line that tells its cut and fields.
+    std::string settings{};                        ///< This line identifies the run's case.
+    std::map<std::string, std::string> layouts{};  ///< Each stream's line identifies its region and fields.
   };
 
   Folder(Path root, Contents contents) : root_(std::move(root)), contents_(std::move(contents)) {}
@@ -41,29 +41,29 @@ class Folder {
   Path index_file(const Stream& stream) const;
   Path body_file(const std::string& body) const { return root_ / "bodies" / (body + ".vtp"); }
   Path checkpoint_file(std::int64_t step) const;
-  /// Relative to the root.
+  /// Returns a frame's path relative to the root.
   static Path frame_name(const Stream& stream, std::int64_t step);
 
-  /// Those that are there under their final names, and then `suffix`, by step.
+  /// These two return the existing files by step. `suffix` is appended to the final file name.
   std::map<std::int64_t, Path> frames(const Stream& stream, std::string_view suffix = "") const;
   std::map<std::int64_t, Path> checkpoints(std::string_view suffix = "") const;
 
-  /// What the run before this one has noted.
+  /// Returns what the previous run recorded in the manifest.
   Contents earlier_contents() const;
-  /// What an earlier run left here.
+  /// Returns the files that an earlier run left here.
   std::vector<Path> earlier_results() const;
-  /// Whether that is more than `slipstream check` leaves.
+  /// Returns whether the earlier results are more than what `slipstream check` leaves.
   bool holds_a_run() const;
-  /// Files that this run could replace, though no run wrote them, or that have the name of one of its
-  /// folders.
+  /// Returns the files that this run could overwrite although no run wrote them, and the files that have the
+  /// name of a folder that it needs.
   std::vector<Path> files_in_the_way() const;
 
-  /// Removes the earlier results, and notes this run's contents for the next one.
+  /// Removes the earlier results, and records this run's contents in the manifest.
   void reset() const;
-  /// Keeps the earlier results, but for their summary and drafts, and notes this run's contents beside
-  /// theirs.
+  /// Keeps the earlier results except for their summary and unfinished files, and adds this run's contents to
+  /// the manifest.
   void resume() const;
-  /// Renames a checkpoint, so that it neither is used nor counts among those that are kept.
+  /// Renames a damaged checkpoint, so that it is neither used nor counted among those to keep.
   static void set_aside(const Path& checkpoint);
 
  private:
@@ -76,10 +76,10 @@ class Folder {
   Contents contents_;
 };
 
-/// Up to 64 letters, digits, _ and -.
+/// Returns whether `name` is 1 to 64 bytes of letters, digits, _ and -.
 bool is_plain_name(std::string_view name);
 
-/// Whether a stream of this name stays inside the folder, and clear of its other files.
+/// Returns whether a stream of this name stays inside the folder and clashes with no other file.
 bool is_stream_name(std::string_view name);
 
 }  // namespace slipstream::io

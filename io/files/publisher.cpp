@@ -33,7 +33,7 @@ void Publisher::take_over(const ResumePoint& past) {
   for (const auto& [step, path] : frames) {
     if (step <= past.last_step) index_.add(past_frames_.emplace_back(past.stamp(step)), 0);
   }
-  // The index goes first, so that it never names a missing file.
+  // The index is updated before any frame is removed, so that it never lists a missing file.
   if (index_.empty()) {
     std::filesystem::remove(folder_.index_file(stream_));
   } else {
@@ -57,13 +57,13 @@ Path Publisher::place_for(std::int64_t step) {
   return folder_.root() / Folder::frame_name(stream_, step);
 }
 
-void Publisher::add(const Stamp& stamp, std::unique_ptr<AtomicFile> draft, std::string notes) {
-  draft->start_sending();
+void Publisher::add(const Stamp& stamp, std::unique_ptr<AtomicFile> pending, std::string notes) {
+  pending->start_sending();
   for (; added_.size() >= max_waiting_; added_.pop_front()) added_.front().wait();
   check();
   {
     const std::lock_guard lock(mutex_);
-    waiting_.push_back({stamp, std::move(draft), std::move(notes)});
+    waiting_.push_back({stamp, std::move(pending), std::move(notes)});
   }
   added_.push_back(executor_.submit([this] { publish_waiting(); }));
 }
@@ -108,11 +108,11 @@ void Publisher::publish_waiting() {
     files.swap(waiting_);
   }
   if (files.empty()) return;
-  for (const Waiting& file : files) file.draft->sync();
+  for (const Waiting& file : files) file.pending->sync();
   std::int64_t frames = 0;
   std::uintmax_t bytes = 0;
   for (const Waiting& file : files) {
-    const std::uintmax_t size = file.draft->rename();
+    const std::uintmax_t size = file.pending->rename();
     if (!index_.contains(file.stamp.step)) {
       ++frames;
       bytes += size;

@@ -1,5 +1,5 @@
-// Puts one stream's finished files on the disk, and then into its index, in the background. A sync can
-// take long while another file is being written, so all files that wait share the folder's and the index's.
+// Syncs one stream's finished files to disk in the background, and then adds them to its index. A sync can be
+// slow while another file is being written, so all waiting files share one sync of the folder and index.
 #pragma once
 
 #include <atomic>
@@ -11,60 +11,60 @@
 
 namespace slipstream::io {
 
-/// What a run takes over from the one before it.
+/// The point at which a resumed run continues the output of the previous run.
 struct ResumePoint {
   std::int64_t last_step = -1;  ///< Later frames and rows are removed.
   std::function<Stamp(std::int64_t)> stamp{};
 };
 
-/// How many files of a series may be waiting for the disk.
+/// Returns how many files of a series may be waiting for the disk at once.
 std::size_t max_waiting(const Series& series);
 
 class Publisher {
  public:
-  /// Lists the frames that are there up to the past's last step, and removes the others.
+  /// Indexes the existing frames up to `past.last_step`, and removes the later ones.
   Publisher(Folder folder, const Series& series, const ResumePoint& past);
   Publisher(const Publisher&) = delete;
   Publisher& operator=(const Publisher&) = delete;
   /// Brings the index up to date, if the disk allows it.
   ~Publisher();
 
-  // For the stream's thread.
+  // Only the output stream's thread may call this group of functions.
   /// Makes the stream's folder, but only once: if it is deleted later, the next frame fails.
   void make_folder();
-  /// Makes the folder, too.
+  /// Returns the path for the frame at `step`, after calling `make_folder`.
   Path place_for(std::int64_t step);
   /// Blocks while too many files are waiting. `notes`, a JSON object, goes into the index with this file.
-  void add(const Stamp& stamp, std::unique_ptr<AtomicFile> draft, std::string notes = {});
-  /// These two give the index as it was taken over.
+  void add(const Stamp& stamp, std::unique_ptr<AtomicFile> pending, std::string notes = {});
+  /// These two return the frames and the notes that were kept from the previous run.
   const std::vector<Stamp>& past_frames() const { return past_frames_; }
   const std::string& past_notes() const { return past_notes_; }
 
-  // For any thread.
-  /// Throws what has gone wrong with a file so far.
+  // Any thread may call this group of functions.
+  /// Throws if publishing a file has failed.
   void check() const;
-  /// Waits until the files that have been added are on the disk, and then checks.
+  /// Waits until all added files are on disk, and then calls `check`.
   void wait_for_files();
-  /// The same, and it also brings the index up to date.
+  /// Does the same as `wait_for_files`, and also brings the index up to date.
   void sync();
-  /// Lets an index that lags behind catch up, if that is cheap by now. It does not wait.
+  /// Rewrites an outdated index in the background, if that has become cheap. It does not wait.
   void refresh_index();
-  /// Settles for the last time. Frames that have been deleted leave the index, and it returns their number.
+  /// Does the final sync. It drops deleted frames from the index, and returns how many there were.
   std::size_t finish();
-  /// Published by this run.
+  /// These two count only what this run has published.
   std::int64_t frames() const { return frames_; }
   std::uintmax_t bytes() const { return bytes_; }
 
  private:
   struct Waiting {
     Stamp stamp;
-    std::unique_ptr<AtomicFile> draft;
+    std::unique_ptr<AtomicFile> pending;
     std::string notes;
   };
 
   void take_over(const ResumePoint& past);
   void publish_waiting();
-  /// Runs a job after those that are queued, waits for it, and then checks.
+  /// Runs a job after those already queued, waits for it, and then calls `check`.
   void run(ThreadPool::Job job);
 
   Folder folder_;
@@ -74,10 +74,10 @@ class Publisher {
   std::string past_notes_;
   std::deque<std::future<void>> added_;
   bool has_folder_ = false;
-  SeriesIndex index_;  ///< Only the courier's jobs use it.
+  SeriesIndex index_;  ///< Only jobs on `executor_` use it after construction.
   std::atomic<bool> index_lags_ = false;
 
-  mutable std::mutex mutex_;  ///< For the next two.
+  mutable std::mutex mutex_;  ///< It guards the next two members.
   std::vector<Waiting> waiting_;
   std::optional<std::string> failure_;
   std::atomic<std::int64_t> frames_ = 0;

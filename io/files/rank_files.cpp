@@ -17,7 +17,7 @@ void remove_parts_ending_in(const Path& folder, std::string_view ending) {
 }  // namespace
 
 Path part_file(const Path& whole, int rank, int ranks) {
-  // With the count in its name, a part never replaces one of another split, which a file may still join.
+  // The name includes the rank count, so a run with another count cannot replace a part that is in use.
   return Path(whole).concat(parts_suffix) / fmt::format("rank_{}_of_{}.h5", rank, ranks);
 }
 

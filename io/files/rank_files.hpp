@@ -1,4 +1,4 @@
-// A file that several ranks write: a part from each in a folder beside it, which the file itself only joins.
+// Files written by several ranks. Each rank writes a part into a folder, and the main file refers to them.
 #pragma once
 
 #include "io/comm/communicator.hpp"
@@ -10,16 +10,16 @@ inline constexpr std::string_view parts_suffix = ".parts";
 
 Path part_file(const Path& whole, int rank, int ranks);
 
-/// This rank's part of `whole`. It makes the parts' folder.
+/// Returns the path of this rank's part of `whole`, and creates the parts folder.
 Path place_for_part(const Path& whole, const Communicator& comm);
 
-/// Removes the drafts in such a folder.
+/// Removes the unfinished files from a parts folder.
 void remove_draft_parts(const Path& folder);
 
-/// Removes the parts in such a folder, and then the folder if it is empty.
+/// Removes all parts from a parts folder, and then the folder if it is empty.
 void remove_parts(const Path& folder);
 
-/// Puts this rank's part on the disk, if it has one. On the leader, it returns once all parts are there.
+/// Syncs this rank's part to disk, if it has one. On the root rank, it waits for all ranks to do so.
 void publish_part(Communicator& comm, int channel, AtomicFile* part);
 
 }  // namespace slipstream::io

@@ -48,7 +48,7 @@ void SeriesIndex::publish() {
 }
 
 bool SeriesIndex::publish_if_cheap() {
-  // The index may take a block of the disk, a quarter of what its frames take, and 50 kB a second.
+  // A rewrite may cost 4 KiB, plus a quarter of the new frames' bytes, plus 50 kB per second since the last.
   const double seconds = std::chrono::duration<double>(Clock::now() - published_at_).count();
   const double budget = 4096 + static_cast<double>(frame_bytes_since_) / 4 + 50e3 * seconds;
   if (static_cast<double>(published_bytes_) <= budget) publish();

@@ -8,13 +8,13 @@
 
 namespace slipstream::io {
 
-/// The file is always replaced whole, so that a reader never meets half of it. To keep the total cost in
-/// proportion to the frames, a long index may lag behind them until `publish` is called.
+/// The file is always replaced atomically, so a reader never sees half of it. To keep the total cost
+/// proportional to the number of frames, a long index may lag behind them until `publish` is called.
 class SeriesIndex {
  public:
   SeriesIndex(const Folder& folder, Folder::Stream stream);
 
-  /// The notes of the index that is on the disk.
+  /// Returns the notes in the index file on disk.
   std::string read_notes() const;
   bool empty() const { return entries_.empty(); }
   bool contains(std::int64_t step) const { return entries_.contains(step); }
@@ -27,8 +27,8 @@ class SeriesIndex {
 
   /// Writes the file if it has changed.
   void publish();
-  /// The same, unless the file is long, and little has been added since it was written a moment ago. It
-  /// returns whether the file is up to date.
+  /// Calls `publish`, unless the file is long, was written recently and has gained little since. Returns
+  /// whether the file is up to date.
   bool publish_if_cheap();
 
  private:

@@ -1,4 +1,4 @@
-// A temporary folder that all ranks of a team use.
+// A temporary folder that all ranks share.
 #pragma once
 
 #include <optional>
@@ -8,8 +8,8 @@
 
 namespace slipstream::io {
 
-/// The leader makes it inside `parent`, and removes it. All ranks construct it together, and they must have
-/// met after their last use of it.
+/// The root rank creates the folder inside `parent`, and removes it. Construction is collective, and the
+/// ranks must pass a barrier between their last use of the folder and its destruction.
 class SharedTemporaryFolder {
  public:
   SharedTemporaryFolder(const Path& parent, Communicator& comm) {

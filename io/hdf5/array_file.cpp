@@ -14,7 +14,7 @@ using hdf5::check;
 using hdf5::Handle;
 
 constexpr std::size_t piece_bytes = 8 << 20;
-/// What HDF5's readers cache of a dataset, unless told otherwise.
+/// A chunk must fit the cache that HDF5 readers have for each dataset by default.
 constexpr std::size_t max_chunk_bytes = 1 << 20;
 
 hdf5::Shape file_order(const Field& field, const Triple& triple, int last) {
@@ -23,7 +23,7 @@ hdf5::Shape file_order(const Field& field, const Triple& triple, int last) {
   return shape;
 }
 
-/// A block of up to `points` that is one run of the file, and never lies in two parts like `first`.
+/// Returns a block shape of up to `points` that is contiguous in the file and never spans two frame parts.
 Triple choose_block(const FramePart& first, std::size_t points) {
   Triple block{1, 1, 1};
   for (int axis = 0; axis < 3; ++axis) {
@@ -56,7 +56,7 @@ Handle block_of(const Field& field, const Triple& points, const Triple& low, con
 }
 
 ArrayFile::ArrayFile(const Path& path, const Series& series)
-    : series_(series), draft_(std::make_unique<AtomicFile>(path)) {}
+    : series_(series), pending_(std::make_unique<AtomicFile>(path)) {}
 
 ArrayFile::~ArrayFile() {
   if (!file_) return;
@@ -68,15 +68,15 @@ ArrayFile::~ArrayFile() {
 
 void ArrayFile::writing(const std::function<void()>& work) const {
   if (const std::optional<std::string> cause = hdf5::on_writer_thread(work))
-    throw std::runtime_error("cannot write " + draft_->target().string() + ": " + *cause);
+    throw std::runtime_error("cannot write " + pending_->target().string() + ": " + *cause);
 }
 
 void ArrayFile::create(bool joins) {
   const Handle access = hdf5::file_access();
-  // From this format on, HDF5 keeps checksums of its own structures.
+  // From the 1.8 file format on, HDF5 keeps checksums of its own structures.
   if (series_.format == Format::checkpoint)
     check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, joins ? H5F_LIBVER_V110 : H5F_LIBVER_V18));
-  file_.emplace(H5Fcreate(draft_->path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()));
+  file_.emplace(H5Fcreate(pending_->path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()));
   const Handle group = hdf5::make_group(*file_, "fields");
   for (const Field& field : series_.fields) {
     const Handle storage = hdf5::dataset_properties();
@@ -96,14 +96,14 @@ void ArrayFile::create(bool joins) {
 }
 
 void ArrayFile::view_parts(const Handle& storage, const Field& field) const {
-  const double missing = std::nan("");  // HDF5 says nothing of a part that has gone.
+  const double missing = std::nan("");  // HDF5 silently returns the fill value for a missing part.
   check(H5Pset_fill_value(storage.id(), H5T_NATIVE_DOUBLE, &missing));
   const auto ranks = static_cast<int>(series_.shares.size());
   for (int rank = 0; rank < ranks; ++rank) {
     const Block& share = series_.shares[rank];
     if (count_of(share.size) == 0) continue;
-    const Path part = part_file(draft_->target().filename(), rank, ranks);
-    if (!is_visible(draft_->target().parent_path() / part))
+    const Path part = part_file(pending_->target().filename(), rank, ranks);
+    if (!is_visible(pending_->target().parent_path() / part))
       throw hdf5::Error(part.string() + " is not there; all ranks must share the output folder");
     check(H5Pset_virtual(storage.id(), block_of(field, series_.points, share.low, share.size).id(),
                          part.c_str(), ("/fields/" + field.name).c_str(),
@@ -161,7 +161,7 @@ void ArrayFile::write_plain(const std::vector<Piece>& pieces) {
 }
 
 void ArrayFile::write_compressed(const std::vector<Piece>& pieces) {
-  /// A compressor reads the caller's memory, so it is waited for after a failure too.
+  /// A compression job reads the caller's memory, so the destructor waits for it even after a failure.
   struct Chunk {
     ~Chunk() {
       if (made.valid()) made.wait();
@@ -202,7 +202,7 @@ void ArrayFile::write_compressed(const std::vector<Piece>& pieces) {
 void ArrayFile::note_written(std::size_t bytes) {
   unsent_bytes_ += bytes;
   if (unsent_bytes_ < piece_bytes) return;
-  draft_->start_sending();
+  pending_->start_sending();
   unsent_bytes_ = 0;
 }
 
@@ -214,7 +214,7 @@ std::unique_ptr<AtomicFile> ArrayFile::close(const std::function<void(const Hand
     datasets_.clear();
     file_.reset();
   });
-  return std::move(draft_);
+  return std::move(pending_);
 }
 
 }  // namespace slipstream::io

@@ -1,5 +1,5 @@
-// An HDF5 file that holds a series' fields under /fields, as frames and checkpoints do. Only io's own sources
-// include this.
+// An HDF5 file with a series' fields under /fields, for frames and checkpoints. Only io's sources include
+// this.
 #pragma once
 
 #include <memory>
@@ -11,11 +11,11 @@
 namespace slipstream::io {
 
 hid_t value_type(const Series& series, const Field& field);
-/// In HDF5's order: z, y, x, and the components if there are several.
+/// Returns the shape in HDF5's order: z, y, x, and then the components if there are several.
 hdf5::Shape shape_of(const Field& field, const Triple& points);
 hdf5::Handle block_of(const Field& field, const Triple& points, const Triple& low, const Triple& size);
 
-/// It gives the writer a few MiB at a time, so that a small frame of another stream gets its turn.
+/// Passes a few MiB at a time to the HDF5 writer thread, so that other streams' small frames get a turn.
 class ArrayFile {
  public:
   ArrayFile(const Path& path, const Series& series);
@@ -24,13 +24,13 @@ class ArrayFile {
   ~ArrayFile();
 
   void write(const FramePart& part);
-  /// In place of `write`: the fields are views of the ranks' parts, which must be there.
+  /// Replaces `write`: it stores the fields as virtual datasets over the ranks' parts, which must exist.
   void join();
-  /// `finish` runs on the writer's thread, and adds to the file whatever else it holds.
+  /// Closes the file. `finish` first runs on the writer thread to add any other contents.
   std::unique_ptr<AtomicFile> close(const std::function<void(const hdf5::Handle&)>& finish);
 
  private:
-  /// A run of a field's values in the file's order.
+  /// A block of a field's values that is contiguous in the file.
   struct Piece {
     std::size_t field = 0;
     Triple low{};
@@ -43,15 +43,15 @@ class ArrayFile {
   std::vector<Piece> cut(const FramePart& part) const;
   void write_plain(const std::vector<Piece>& pieces);
   void write_compressed(const std::vector<Piece>& pieces);
-  /// On the writer's thread. An error gets the file's name.
+  /// Runs `work` on the writer thread, and adds the file's name to any HDF5 error.
   void writing(const std::function<void()>& work) const;
   void note_written(std::size_t bytes);
 
   const Series& series_;
-  std::unique_ptr<AtomicFile> draft_;
-  std::vector<Triple> blocks_;  ///< The shape of each field's pieces.
+  std::unique_ptr<AtomicFile> pending_;
+  std::vector<Triple> blocks_;  ///< Each entry is the shape of one field's pieces.
   std::size_t unsent_bytes_ = 0;
-  // The writer's.
+  // Only the writer thread uses these handles.
   std::optional<hdf5::Handle> file_;
   std::vector<hdf5::Handle> datasets_;
 };

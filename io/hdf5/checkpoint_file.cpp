@@ -29,7 +29,7 @@ void write_metadata(const Handle& file, const std::string& metadata) {
   dataset.close();
 }
 
-/// Passes a dataset's bytes to `take`, a few MiB at a time, and throws unless they have their checksum.
+/// Passes a dataset's bytes to `take`, a few MiB at a time, and throws if their checksum is wrong.
 void read_checked(const Handle& file, const std::string& name,
                   const std::function<void(std::span<const std::byte>)>& take) {
   const Handle dataset(H5Dopen2(file.id(), name.c_str(), H5P_DEFAULT));
@@ -63,7 +63,7 @@ void describe_checkpoint(const Handle& file, const Stamp& stamp, const std::stri
   write_metadata(file, metadata);
 }
 
-/// Verifies the share of a file's arrays, or of its parts, that falls to `place`.
+/// Verifies this rank's share of a checkpoint. The ranks take its arrays, or its parts, in turn.
 CheckpointContents verify_share(const Path& path, const Communicator::Place& place) {
   const Handle file = hdf5::open_to_read(path);
   if (const std::int64_t version = hdf5::read_integer(file, "format_version");
@@ -107,7 +107,7 @@ Bounds bounds_of(const Handle& selection) {
   return bounds;
 }
 
-/// Reads what `source`, which holds the box `held`, has of the box `wanted` into the array of that box.
+/// Reads the overlap of two boxes. `source` holds the box `held`, and `target` holds the box `wanted`.
 void read_overlap(const std::function<Handle()>& source, const Bounds& held, const Bounds& wanted, hid_t type,
                   std::byte* target) {
   hdf5::Shape in_source;
@@ -169,7 +169,7 @@ void CheckpointWriter::write(const FramePart& part) {
 }
 
 void CheckpointWriter::commit_checkpoint(const std::string& metadata) {
-  std::unique_ptr<AtomicFile> draft = file_->close([&](const Handle& file) {
+  std::unique_ptr<AtomicFile> pending = file_->close([&](const Handle& file) {
     for (std::size_t field = 0; field < checksums_.size(); ++field) {
       const std::string name = "fields/" + whole_.fields[field].name;
       set_checksum(Handle(H5Dopen2(file.id(), name.c_str(), H5P_DEFAULT)), checksums_[field]);
@@ -178,16 +178,16 @@ void CheckpointWriter::commit_checkpoint(const std::string& metadata) {
   });
   file_.reset();
   if (comm_.size() > 1) {
-    publish_part(comm_, channel::checkpoints, draft.get());
+    publish_part(comm_, channel::checkpoints, pending.get());
     if (!comm_.is_root()) return;
     ArrayFile joining(folder_.checkpoint_file(stamp_.step), whole_);
     joining.join();
-    draft = joining.close([&](const Handle& file) {
+    pending = joining.close([&](const Handle& file) {
       hdf5::set_attribute(file, "parts", std::int64_t{comm_.size()});
       describe_checkpoint(file, stamp_, metadata);
     });
   }
-  draft->publish();
+  pending->publish();
   sync_to_disk(folder_.root());
   remove_old();
 }
@@ -195,7 +195,7 @@ void CheckpointWriter::commit_checkpoint(const std::string& metadata) {
 void CheckpointWriter::remove_old() const {
   std::map<std::int64_t, Path> kept = folder_.checkpoints();
   for (; std::ssize(kept) > keep_; kept.erase(kept.begin())) std::filesystem::remove(kept.begin()->second);
-  // Other ranks may have begun on a later one.
+  // Parts of later steps are kept, because other ranks may already be writing the next checkpoint.
   for (const auto& [step, parts] : folder_.checkpoints(parts_suffix)) {
     if (step < stamp_.step && !kept.contains(step)) remove_parts(parts);
   }

@@ -1,5 +1,5 @@
-// Checkpoint files: arrays over the grid and a ledger, each with a checksum. docs/checkpoints.md describes
-// the format.
+// Checkpoint files: arrays over the grid and the restart metadata, each with a checksum.
+// docs/reference/outputs.md describes the format.
 #pragma once
 
 #include <memory>
@@ -16,12 +16,12 @@ class ArrayFile;
 
 class CheckpointWriter {
  public:
-  /// Only the newest `keep` stay. In a team, each rank writes its share of `whole`, and the leader joins
-  /// them.
+  /// Keeps only the newest `keep` checkpoints. With several ranks, each writes its block of `whole`, and the
+  /// root rank joins them.
   CheckpointWriter(Folder folder, int keep, Communicator& comm, Series whole);
   ~CheckpointWriter();
 
-  /// The first part of a checkpoint drops one that was not sealed.
+  /// The first part of a checkpoint discards any earlier checkpoint that was not committed.
   void write(const FramePart& part);
   void commit_checkpoint(const std::string& metadata);
 
@@ -37,7 +37,7 @@ class CheckpointWriter {
   std::vector<std::uint32_t> checksums_;
 };
 
-/// The messages of these two complete a sentence about the file.
+/// The messages of these two errors are worded to follow the file's name, as in "is damaged: ...".
 struct DamagedCheckpoint : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -50,7 +50,7 @@ struct CheckpointContents {
   std::vector<std::string> arrays;
 };
 
-/// Reads all of the file, and compares its checksums. All ranks of the team call it, and share out the parts.
+/// Reads the whole file and verifies its checksums. All ranks call it, and divide the work among them.
 CheckpointContents verify_checkpoint(const Path& path, Communicator& comm = Communicator::alone());
 
 /// Reads a block of one of the series' arrays from a checkpoint or a frame.

@@ -8,7 +8,7 @@
 namespace slipstream::io {
 namespace {
 
-/// All the values' first bytes, then all their second ones, and so on.
+/// Stores the first bytes of all values, then their second bytes, and so on, as HDF5's shuffle does.
 template <std::size_t Width>
 void shuffle(std::span<const std::byte> values, std::span<std::byte> planes) {
   const std::size_t count = values.size() / Width;
@@ -38,7 +38,7 @@ std::vector<std::byte> compress_chunk(std::span<const std::byte> values, std::si
   (value_bytes == sizeof(float) ? shuffle<sizeof(float)> : shuffle<sizeof(double)>)(values, planes);
   packed.resize(2 * chunk_bytes + ISAL_DEF_MAX_HDR_SIZE);
 
-  // On rounded, shuffled values, this is three times as fast as libdeflate's level 1, and nearly as tight.
+  // On rounded, shuffled values, ISA-L is three times as fast as libdeflate's level 1, at nearly its ratio.
   isal_deflate_stateless_init(stream.get());
   stream->level = 2;
   stream->level_buf = workspace.data();

@@ -5,7 +5,7 @@
 
 namespace slipstream::io {
 
-/// Adds what makes a file of the series' fields a frame.
+/// Adds the VTKHDF group and the attributes of a frame to `file`, and closes it.
 std::unique_ptr<AtomicFile> close_frame(ArrayFile& file, const Series& series, const Stamp& stamp);
 
 }  // namespace slipstream::io

@@ -14,14 +14,14 @@ namespace {
 
 std::atomic<bool> has_failed = false;
 
-/// HDF5 1.10's own clean-up at exit crashes on a file that could not be closed, as on a full disk. Otherwise
-/// it must run, since a program that links the library may have left files of its own open.
+/// HDF5 1.10's clean-up at exit crashes on a file that could not be closed, as on a full disk, so it is
+/// skipped after a failure. Otherwise it must run, as a program that links the library may have files open.
 void clean_up() {
   if (!has_failed) H5close();
 }
 [[maybe_unused]] const bool cleans_up = H5dont_atexit() >= 0 && std::atexit(clean_up) == 0;
 
-/// The innermost entry of the error stack; for a failed system call, only the system's own words in it.
+/// Throws the innermost entry of HDF5's error stack, or only the system's message if a system call failed.
 [[noreturn]] void throw_recorded_cause() {
   std::string cause = "HDF5 failed";
   const auto take_first = [](unsigned depth, const H5E_error2_t* entry, void* text) -> herr_t {

@@ -19,13 +19,13 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A system call has failed, so the file itself may be whole.
+/// A system call has failed, so the file itself may be intact.
 struct SystemError : Error {
   using Error::Error;
 };
 
-/// All use of HDF5 goes through here to the process's one writer thread, since HDF5 need not be built for
-/// several. Callers take turns in order. It waits for `work`, and returns the message of an Error from it.
+/// Runs `work` on the process's one writer thread, first come first served, and waits. Returns the message of
+/// any Error that it threw. All HDF5 calls go through here, since HDF5 may not be built thread-safe.
 std::optional<std::string> on_writer_thread(const std::function<void()>& work);
 
 /// Throws the cause that HDF5 has recorded, if `status` is negative.
@@ -52,23 +52,23 @@ using Shape = std::vector<hsize_t>;
 
 /// An empty shape is a scalar.
 Handle make_space(const Shape& shape);
-/// A space of `shape` in which the block of `size` at `start` is selected.
+/// Returns a dataspace of `shape` in which the block of `size` at `start` is selected.
 Handle select_block(const Shape& shape, const Shape& start, const Shape& size);
 Handle make_group(const Handle& parent, const char* name);
-/// File access without HDF5's own lock, which fails on some centres' file systems. A file is written under a
-/// temporary name in a locked folder, so it needs none.
+/// Returns access properties that turn off HDF5's file locking, which fails on some clusters' file systems.
+/// Files are written under a temporary name in a locked folder, so they need no lock.
 Handle file_access();
 /// Throws SystemError if another program is writing to the file.
 Handle open_to_read(const std::filesystem::path& path);
-/// For a new dataset that holds no time of day, so that equal results are equal files.
+/// Returns dataset properties that omit timestamps, so that equal results give identical files.
 Handle dataset_properties();
 
 Shape extent(const Handle& dataset);
-/// The names in a group.
+/// Returns the names of a group's members.
 std::vector<std::string> members(const Handle& parent, const char* group);
 std::int64_t read_integer(const Handle& object, const char* attribute);
 
-/// As ASCII of exactly the text's length, which is what VTK's reader expects.
+/// Stores the text as ASCII of exactly its length, which is what VTK's reader expects.
 void set_attribute(const Handle& object, const char* name, std::string_view text);
 void set_attribute(const Handle& object, const char* name, double value);
 void set_attribute(const Handle& object, const char* name, std::int64_t value);

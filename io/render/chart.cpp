@@ -11,7 +11,7 @@
 namespace slipstream::io {
 namespace {
 
-/// The plot's edges on the page, in pixels.
+/// These are the edges of the plot area, in pixels.
 namespace page {
 constexpr double left = 90;
 constexpr double right = 740;
@@ -23,7 +23,7 @@ constexpr double line_height = 18;
 std::string svg_text(double x, double y, const std::string& words, std::string_view attributes = "") {
   std::string text = valid_utf8(words);
   std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter < ' '; }, ' ');  // XML forbids these.
+      text, [](unsigned char letter) { return letter < ' '; }, ' ');  // XML forbids most control characters.
   return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes,
                      boost::property_tree::xml_parser::encode_char_entities(text));
 }
@@ -32,7 +32,7 @@ std::string svg_line(double x, double y, double to_x, double to_y, std::string_v
   return fmt::format("<path d='M{:.1f} {:.1f}L{:.1f} {:.1f}' {}/>\n", x, y, to_x, to_y, attributes);
 }
 
-/// 1, 2 or 5 times a power of ten, which cuts the range into ten parts at most.
+/// Returns 1, 2 or 5 times a power of ten, such that the range spans at most ten intervals.
 double tick_interval(double range) {
   const double power = std::pow(10, std::floor(std::log10(range)) - 1);
   return power * (range <= 20 * power ? 2 : range <= 50 * power ? 5 : 10);
@@ -63,7 +63,7 @@ std::string draw_axes(const Chart& chart, const Scales& scales) {
 }
 
 std::string draw_line(const Chart::Line& line, std::size_t number, const Scales& scales) {
-  // Okabe and Ito's colours, which the colour-blind can tell apart.
+  // These are Okabe and Ito's colours, which colour-blind readers can tell apart.
   const char* colour = line.is_guide ? "#777" : std::array{"#0072b2", "#d55e00", "#009e73"}[number % 3];
   const std::string stroke =
       fmt::format("stroke='{}' stroke-width='2'{}", colour, line.is_guide ? " stroke-dasharray='6 4'" : "");

@@ -6,21 +6,21 @@
 
 namespace slipstream::io {
 
-/// Both axes start at 0, and the horizontal one is marked at the points.
+/// Both axes start at 0. The horizontal axis is labelled at the points of the first line.
 struct Chart {
   struct Point {
     double x = 0;
     double y = 0;
-    double min = 0;  ///< The ends of its error bar.
+    double min = 0;  ///< `min` and `max` are the ends of the error bar.
     double max = 0;
-    bool is_hollow = false;  ///< No line leads to it.
+    bool is_hollow = false;  ///< A hollow point is not joined to the previous one.
     std::string label{};
   };
 
   struct Line {
     std::string label;
     std::vector<Point> points{};
-    bool is_guide = false;  ///< Dashed, and without marks.
+    bool is_guide = false;  ///< A guide is dashed and has no markers.
   };
 
   std::string title;

@@ -16,12 +16,12 @@
 namespace slipstream::io {
 namespace {
 
-/// VTK makes this list on the first use of any class, without a lock. So it is made before any thread starts.
+/// VTK builds its factory list on first use without a lock, so this builds it before any thread starts.
 [[maybe_unused]] const vtkObjectFactoryCollection* const vtk_factories =
     vtkObjectFactory::GetRegisteredFactories();
 
-/// Flying edges needs two points along each axis. As in a frame, a single one is repeated on its cell's
-/// faces.
+/// Flying edges needs two points along each axis. As in a frame file, an axis with one point gets two copies
+/// of it, on the faces of its cell.
 class Volume {
  public:
   explicit Volume(const Series& series) : series_(series) {

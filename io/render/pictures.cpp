@@ -15,8 +15,8 @@ void widen(std::optional<Range>& range, const Range& other) {
   range = range ? Range{std::min(range->low, other.low), std::max(range->high, other.high)} : other;
 }
 
-/// Without a range from the case, the first frame that is not all one value sets it. The frames before that
-/// one are then drawn again.
+/// If the case gives no colour range, the first frame that is not uniform sets it. The uniform frames before
+/// that one are then drawn again.
 class PictureEncoder final : public WholeFrameEncoder {
  public:
   PictureEncoder(const Series& series, Publisher& publisher)
@@ -53,7 +53,7 @@ class PictureEncoder final : public WholeFrameEncoder {
       std::vector<double> even = values;
       std::ranges::replace_if(
           even, [](double value) { return !std::isnan(value); }, even_value);
-      publisher_.wait_for_files();  // Their drafts must have gone before new ones take those names.
+      publisher_.wait_for_files();  // The old temporary files must be gone before their names are reused.
       for (const Stamp& stamp : even_frames_) publish(stamp, even, choose_range(), {even_value, even_value});
       publisher_.wait_for_files();
       range_ = choose_range();
@@ -79,7 +79,7 @@ class PictureEncoder final : public WholeFrameEncoder {
     return {"xyz" [number], points, { low, low + points* width }};
   }
 
-  /// `noted` is what a resumed run goes on with: the range, or the one value so far.
+  /// `noted` is saved in the index for a resumed run. It is the colour range, or the uniform value so far.
   void publish(const Stamp& stamp, std::span<const double> values, const Range& range, const Range& noted) {
     const int normal = series_.points[2] == 1 ? 2 : series_.points[1] == 1 ? 1 : 0;
     std::string title = fmt::format("t = {:.6g} s", stamp.time);

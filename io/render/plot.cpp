@@ -26,11 +26,11 @@ class ColourMap {
  public:
   explicit ColourMap(bool diverges) {
     const vtkNew<vtkColorTransferFunction> map;
-    if (diverges) {  // Moreland's cool to warm (2009).
+    if (diverges) {  // This is Moreland's cool-to-warm map (2009).
       map->SetColorSpaceToDiverging();
       map->AddRGBPoint(0, 0.230, 0.299, 0.754);
       map->AddRGBPoint(1, 0.706, 0.016, 0.150);
-    } else {  // Viridis, by Smith and van der Walt (2015), at each eighth.
+    } else {  // This is viridis, by Smith and van der Walt (2015), sampled at each eighth.
       constexpr std::array anchors{0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c,
                                    0x28ae80, 0x5ec962, 0xaddc30, 0xfde725};
       map->SetColorSpaceToLab();
@@ -43,7 +43,7 @@ class ColourMap {
       std::copy_n(map->MapValue(static_cast<double>(index) / 256), 3, colours_[index].begin());
   }
 
-  /// Shares beyond 0 and 1 get the colours of those.
+  /// Returns the colour for a fraction of the range, clamped to [0, 1]. NaN is grey.
   Colour operator()(double share) const {
     return std::isnan(share) ? Colour{128, 128, 128}
                              : colours_[std::lround(256 * std::clamp(share, 0.0, 1.0))];
@@ -53,7 +53,7 @@ class ColourMap {
   std::array<Colour, 257> colours_{};
 };
 
-/// White, with y upwards.
+/// An RGB image that starts white. Its y axis points up.
 class Canvas {
  public:
   Canvas(int width, int height) : width_(width), height_(height) {
@@ -65,7 +65,7 @@ class Canvas {
 
   Colour& at(int x, int y) { return pixels_[std::int64_t{y} * width_ + x]; }
 
-  /// Centred on `x`.
+  /// Draws the text centred on `x`.
   void print(const std::string& text, int x, int baseline) {
     static std::mutex mutex;  // VTK has one font cache for all threads.
     const std::lock_guard lock(mutex);
@@ -105,7 +105,7 @@ class Canvas {
   Colour* pixels_ = nullptr;
 };
 
-/// With enough digits to tell it from the other ticks.
+/// Formats a tick's value with enough digits to tell it from the other ticks.
 std::string tick_label(double value, const Range& range) {
   const double width = range.high - range.low;
   const double size = std::max(std::abs(range.low), std::abs(range.high));
@@ -142,7 +142,7 @@ std::string draw(const Plot& plot) {
   const int zoom = std::max(1, std::min(wanted_width / plot.across.points, wanted_height / plot.up.points));
   const int width = zoom * plot.across.points;
   const int height = zoom * plot.up.points;
-  // Video encoders want even sides.
+  // Video encoders need an even width and height.
   const int middle = (std::max(width, min_width) + 1) / 2 + margin;
   const int top = (foot + height + 1) / 2 * 2;
   Canvas canvas(2 * middle, top + line_height + gap);

@@ -9,18 +9,18 @@ struct Plot {
   struct Axis {
     char name = 'x';
     int points = 1;
-    Range extent;  ///< In metres.
+    Range extent;  ///< It is in metres.
   };
 
   std::string title;
-  std::string label;  ///< Of the colour bar.
+  std::string label;  ///< It labels the colour bar.
   Axis across;
   Axis up;
-  Range range;                     ///< One that is even about 0 gets a map with a neutral middle.
-  std::span<const double> values;  ///< Row by row from the bottom. NaN is drawn grey.
+  Range range;                     ///< A range symmetric about 0 gets a diverging colour map.
+  std::span<const double> values;  ///< Rows run from the bottom up. NaN is drawn grey.
 };
 
-/// The bytes of a PNG file.
+/// Returns the bytes of a PNG file.
 std::string draw(const Plot& plot);
 
 }  // namespace slipstream::io

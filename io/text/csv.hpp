@@ -1,4 +1,4 @@
-// CSV with users' text in it.
+// Formats CSV lines that may contain text from users.
 #pragma once
 
 #include <string>

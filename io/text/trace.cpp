@@ -16,13 +16,13 @@ void publish_trace(const Path& path, const std::vector<Track>& tracks) {
   const auto microseconds = [&](double time) { return std::round(1e9 * (time - origin)) / 1e3; };
   const auto quoted = [](const std::string& text) { return nlohmann::json(text).dump(); };
 
-  AtomicFile draft(path);
+  AtomicFile pending(path);
   {
-    TextFile file(draft.path());
+    TextFile file(pending.path());
     file.append(R"({"displayTimeUnit": "ns", "traceEvents": [)");
     std::map<std::string, std::size_t> groups;
     std::size_t thread =
-        tracks.size();  // Perfetto takes a thread with its process's number for the main one.
+        tracks.size();  // Perfetto treats a thread whose ID equals its process's as the main one.
     for (const Track& track : tracks) {
       if (track.slices.empty()) continue;
       std::string text = groups.empty() ? "\n" : ",\n";
@@ -45,7 +45,7 @@ void publish_trace(const Path& path, const std::vector<Track>& tracks) {
     file.append("\n]}\n");
     file.close();
   }
-  draft.publish();
+  pending.publish();
 }
 
 }  // namespace slipstream::io

@@ -12,7 +12,7 @@ struct Track {
   struct Slice {
     const char* name = "";
     std::int64_t step = 0;
-    double start = 0;  ///< In seconds, on one clock for all tracks.
+    double start = 0;  ///< Times are in seconds, on one clock for all tracks.
     double end = 0;
   };
 

@@ -1,4 +1,4 @@
-// Makes users' text fit for files that must be UTF-8.
+// Converts text from users to valid UTF-8, for file formats that require it.
 #pragma once
 
 #include <boost/nowide/convert.hpp>

@@ -1,4 +1,4 @@
-// Decides whose turn it is on each slot of an output stream's ring of buffers.
+// Coordinates the producers and the writer that share an output stream's ring of buffers.
 #pragma once
 
 #include <boost/thread/condition_variable.hpp>
@@ -8,8 +8,8 @@
 
 namespace slipstream::io {
 
-/// Loads are numbered from 0, and load n uses slot n % slots. Every producer fills its share of each load, in
-/// order; then the writer empties it.
+/// A load is one filling of a slot. Loads are numbered from 0, and load n uses slot n % slots. Every producer
+/// fills its share of each load, in order, and then the writer empties the slot.
 class BufferRing {
  public:
   BufferRing(int slots, int producers) : producers_(producers), filled_(slots) {}
@@ -21,18 +21,18 @@ class BufferRing {
   void wait_for_room(std::int64_t load) const { wait_until_emptied(load - std::ssize(filled_)); }
   void wait_until_emptied(std::int64_t load) const;
 
-  /// Returns true to the last of the load's producers, which passes it to the writer.
+  /// Marks one producer's share as filled. Returns true to the last, which passes the load to the writer.
   bool fill(std::int64_t load);
   /// Frees the oldest load's slot.
   void empty();
-  /// Ends all waits, now and later.
+  /// Wakes all waiting threads, and makes later waits return at once.
   void abandon();
 
  private:
   int producers_;
   mutable boost::mutex mutex_;
   mutable boost::condition_variable slot_emptied_;
-  std::vector<int> filled_;  ///< For each slot, how many producers are done with it.
+  std::vector<int> filled_;  ///< It counts the producers that have filled each slot.
   std::int64_t emptied_ = 0;
   bool is_abandoned_ = false;
 };

@@ -1,4 +1,4 @@
-// The thread pool behind all couriers.
+// The thread pool that runs the jobs of every SerialExecutor.
 #pragma once
 
 #include <condition_variable>
@@ -8,12 +8,12 @@
 
 namespace slipstream::io {
 
-/// Its jobs wait for disks, devices, other ranks and each other, so a fixed number of threads could deadlock.
-/// It grows on demand to a thread for each core, or to 16. Beyond that, it adds a thread only when its queue
-/// has stopped moving.
+/// Jobs wait for disks, devices, other ranks and each other, so a fixed number of threads could deadlock. The
+/// pool grows on demand to one thread per core, or to 16 if that is more. Beyond that, it adds a thread only
+/// when its queue has stalled.
 class ElasticPool {
  public:
-  /// It is never destroyed, because a Writer may need it during `exit`.
+  /// The pool is never destroyed, because a Writer may need it during `exit`.
   static ElasticPool& shared();
 
   /// Never blocks. Jobs start in order, and must not throw.
@@ -21,7 +21,7 @@ class ElasticPool {
 
  private:
   ElasticPool();
-  /// One thread starts all the others, so that none inherits the cores of a thread that is bound to a GPU.
+  /// One thread starts all the others, so that none inherits the affinity of a thread bound near a GPU.
   [[noreturn]] void supervise();
   void serve();
   bool is_short_of_threads() const { return jobs_.size() > idle_; }

@@ -5,7 +5,7 @@
 namespace slipstream::io {
 
 SerialExecutor::SerialExecutor(OnFailure on_failure) : on_failure_(std::move(on_failure)) {
-  ElasticPool::shared();  // The pool must not start later, in a thread that is bound to a few cores.
+  ElasticPool::shared();  // Starting the pool now keeps it from inheriting a bound thread's affinity later.
 }
 
 SerialExecutor::~SerialExecutor() {

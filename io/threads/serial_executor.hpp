@@ -9,7 +9,7 @@
 
 namespace slipstream::io {
 
-/// Its jobs build on each other: after a failure, it runs no more of them. A job may wait for other couriers.
+/// Each job depends on the earlier ones, so none runs after a failure. A job may wait for other executors.
 class SerialExecutor {
  public:
   using OnFailure = std::function<void(std::exception_ptr)>;
@@ -21,7 +21,7 @@ class SerialExecutor {
   /// Waits for the jobs that are left.
   ~SerialExecutor();
 
-  /// Never blocks: the rings bound the frames that can be waiting here.
+  /// Never blocks. The buffer rings already limit how many frames can be waiting here.
   std::future<void> submit(ThreadPool::Job job);
 
  private:

@@ -9,7 +9,7 @@ namespace slipstream::io {
 ThreadPool::ThreadPool(int count, bool yield) {
   const auto serve = [this, yield] {
     constexpr int niceness = 10;
-    if (yield) setpriority(PRIO_PROCESS, gettid(), niceness);  // On Linux each thread has its own.
+    if (yield) setpriority(PRIO_PROCESS, gettid(), niceness);  // On Linux, niceness is per thread.
     for (Job job; jobs_.wait_pull(job) == boost::queue_op_status::success; job = nullptr) job();
   };
   try {

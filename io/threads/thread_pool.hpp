@@ -13,7 +13,7 @@ class ThreadPool {
  public:
   using Job = std::function<void()>;
 
-  /// Workers that `yield` leave a busy core to other threads.
+  /// If `yield` is true, the threads run at a lower priority, and so leave busy cores to other threads.
   explicit ThreadPool(int count, bool yield = false);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
@@ -29,10 +29,10 @@ class ThreadPool {
   std::vector<std::jthread> threads_;
 };
 
-/// The number of cores that the calling thread may run on.
+/// Returns the number of cores that the calling thread may run on.
 int allowed_cores();
 
-/// Of anything that can be thrown, since users' models run on our threads.
+/// Returns a message for a thrown object of any type, since users' models run on these threads.
 std::string message_of(const std::exception_ptr& failure);
 
 }  // namespace slipstream::io
