@@ -14,8 +14,7 @@ Benchmark periodic_box(int dimensions, int side, std::int64_t steps) {
   constexpr int cells_a_wave = 32;
   constexpr double decay = 0.3;
   const double size = 2 * std::numbers::pi * std::max(1, side / cells_a_wave);
-  // Both are exact solutions that keep their shape: the Arnold-Beltrami-Childress flow, and Taylor's
-  // vortices.
+  // The Arnold-Beltrami-Childress flow and the Taylor vortices are exact solutions that keep their shape.
   const bool solid = dimensions == 3;
   const char* initial = solid ? R"toml(velocity = ["sin(z) + cos(y)", "sin(x) + cos(z)", "sin(y) + cos(x)"]
 pressure = "-sin(z)*cos(y) - sin(x)*cos(z) - sin(y)*cos(x)")toml"
@@ -51,7 +50,7 @@ time = {{ steps = {1}, step = 1 }}
 flow = {{ viscosity = {2} }}
 boundary = {{ default.type = "wall", y_max = {{ type = "wall", velocity = [{3}, 0, 0] }} }})toml",
                           fmt::join(cells, ", "), steps, layer * layer / static_cast<double>(steps), lid),
-      // Stokes's first problem. What the lid drags along comes back through the rest of the box, slowly.
+      // The tolerance adds the slow return flow, which Stokes's first problem does not have.
       .exact = [height](const engine::Point& p) { return lid * std::erfc((height - p[1]) / (2 * layer)); },
       .tolerance = lid * (0.01 + 3 * layer / height),
       .from = {0.5, 0, 0.5},
@@ -111,7 +110,7 @@ x_max = {{ type = "outlet", sponge = 2 }}
                                  length, cells[2] * spacing, spacing);
   for (int probe = 0; probe < probes; ++probe)
     text += fmt::format("wake{} = [{}, 0.3, 0.2]\n", probe, 1 + 0.1 * probe);
-  // Ahead of the sphere, the uniform stream turns into the potential flow. Sound from the start adds to it.
+  // The exact solution is the potential flow ahead of the sphere. Sound from the start adds an error.
   return {.text = text,
           .exact = [](const engine::Point& p) { return 1 + std::pow(p[0], -3); },
           .tolerance = 0.08,

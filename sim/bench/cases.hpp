@@ -11,14 +11,14 @@ namespace slipstream::bench {
 
 struct Benchmark {
   std::string text;  ///< A case file, with no output streams.
-  /// The exact first component of the model's first field at the end, and the error allowed along the line on
-  /// which it is checked.
+  /// `exact` gives the final value of the first component of the model's first field. The result is compared
+  /// with it along a line, and may differ by `tolerance`.
   std::function<double(const engine::Point&)> exact;
   double tolerance = 0;
-  /// The line's ends, as shares of the box.
+  /// The two ends of that line, as fractions of the box's size.
   engine::Point from{};
   engine::Point to{1, 1, 1};
-  std::filesystem::path folder{};  ///< Where the files are that the case names.
+  std::filesystem::path folder{};  ///< The folder of the files that the case names.
 };
 
 /// A periodic cube or square full of vortices, which lose a quarter of their speed or more in `steps`.
@@ -27,10 +27,10 @@ Benchmark periodic_box(int dimensions, int side, std::int64_t steps);
 /// A box of fixed walls with a sliding lid, before its boundary layer has felt the other walls.
 Benchmark cavity(const engine::Index& cells, std::int64_t steps);
 
-/// A square between two walls, in which a flow that starts at `speed` cells a step loses a quarter of that.
+/// A square between two walls. The flow starts at `speed` cells per step, and loses a quarter of that speed.
 Benchmark channel(int side, std::int64_t steps, double speed);
 
-/// A cube whose faces are held at 0, in which waves of temperature lose a quarter of their height.
+/// A cube whose faces are held at 0, in which temperature waves lose a quarter of their amplitude.
 Benchmark cooling_cube(int side, std::int64_t steps);
 
 /// A sphere in a wind tunnel, with the Smagorinsky model and 100 probes. The sphere is a mesh of about

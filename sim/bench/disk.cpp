@@ -23,17 +23,17 @@ void require(bool holds, const char* what) {
   if (!holds) throw std::runtime_error(fmt::format("the disk benchmark got a wrong result: {}", what));
 }
 
-/// Runs of the Taylor-Green vortex at Re 1600, each into a folder that lasts until the next.
+/// Runs the Taylor-Green vortex at Re 1600. Each run's output folder is kept until the next run starts.
 class Vortex {
  public:
   Vortex(int side, engine::Placement placement, const io::Path& parent)
       : side_(side), placement_(std::move(placement)), home_(parent) {}
 
-  /// To t = 8, near the peak of the dissipation, where the smallest eddies are. Later runs start from there.
+  /// Runs to t = 8, near peak dissipation, when the eddies are smallest. Later runs start from that state.
   void make_turbulent() {
     const std::int64_t steps = std::llround(8 / time_step());
     const engine::Outcome outcome = run(steps, {"io.mode=off", "checkpoint.keep=1"});
-    // Spectral codes give 0.0983. A coarse grid loses more.
+    // Spectral codes give a kinetic energy of 0.0983. A coarse grid dissipates more.
     require(std::abs(outcome.last_row.values.at(0) - 0.0983) < (side_ >= 256 ? 0.005 : 0.09),
             "the energy is off");
     std::filesystem::rename(folder().checkpoint_file(steps), checkpoint());
@@ -66,7 +66,7 @@ class Vortex {
     return outcome;
   }
 
-  /// Also returns a plane of the first frame's velocity, as its file has it.
+  /// Returns the frame rate, and one plane of the first frame's velocity as read back from its file.
   std::pair<DiskFigures::Rate, std::vector<float>> time_frames(int frames, Assignments assignments) {
     assignments.emplace_back("output.fields.every_steps=1");
     const engine::Outcome outcome = run(frames, assignments);
@@ -81,7 +81,7 @@ class Vortex {
   void clear() const {
     std::filesystem::remove_all(folder().root());
     io::make_folder(folder().root());
-    sync();  // So that freeing those blocks is not charged to the next run.
+    sync();  // The time to free the deleted blocks must not count towards the next run.
   }
 
  private:
@@ -107,8 +107,8 @@ double time_plain_file(const io::Path& path, double bytes) {
   return blocks * static_cast<double>(block.size()) / stopwatch.seconds();
 }
 
-/// Passes frames on, and notes the resident memory after each.
-struct MemoryWatch final : Relay {
+/// Forwards frames, and records the process's resident memory after each one.
+struct MemoryRecorder final : Relay {
   using Relay::Relay;
 
   void inspect(const io::FramePart& part) override {
@@ -145,7 +145,7 @@ DiskFigures measure_disk(int side, const engine::Placement& placement, const std
   result.rounded = rounded;
   on_rates(result);
 
-  // Whole frames come as often as the disk takes them, with a quarter to spare.
+  // Full frames are spaced at 1.25 times the time that the disk needs for one.
   const std::int64_t trial_steps = side;
   const double a_step =
       vortex.run(trial_steps, {"io.mode=off"}).stepping_seconds / static_cast<double>(trial_steps);
@@ -171,12 +171,12 @@ std::array<double, 2> measure_resident_memory(int side, const engine::Placement&
   setup.prepare();
   vortex.clear();
   io::Results results(vortex.folder(), setup.results_plan());
-  MemoryWatch watch(&results);
+  MemoryRecorder memory(&results);
   const engine::Outcome outcome =
-      engine::Simulation(setup, engine::open_devices(setup, placement)).run(watch, std::atomic<bool>());
+      engine::Simulation(setup, engine::open_devices(setup, placement)).run(memory, std::atomic<bool>());
   if (!outcome.message.empty()) throw std::runtime_error(outcome.message);
   require(results.frames_written() == 1000, "frames are missing");
-  return {watch.resident[99], watch.resident.back()};
+  return {memory.resident[99], memory.resident.back()};
 }
 
 }  // namespace slipstream::bench

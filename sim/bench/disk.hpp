@@ -1,4 +1,4 @@
-// How fast frames of a turbulent flow reach the disk, and what frequent slices cost.
+// Measures how fast frames of a turbulent flow reach the disk, and what frequent slices cost.
 #pragma once
 
 #include <filesystem>
@@ -8,26 +8,25 @@
 namespace slipstream::bench {
 
 struct DiskFigures {
-  /// Frames at every step, so that the disk sets the pace.
+  /// The rate of a run that writes a frame at every step, so that the disk limits its speed.
   struct Rate {
     double frames_a_second = 0;
-    double frame_bytes = 0;  ///< On the disk.
+    double frame_bytes = 0;  ///< The size of one frame on the disk.
   };
 
   std::string grid;
   std::vector<std::string> devices;
-  double plain_bytes_a_second =
-      0;  ///< Of one file that is written in large blocks and then synced, as by dd.
+  double plain_bytes_a_second = 0;  ///< The rate of writing one file in large blocks and syncing, like dd.
   Rate whole;
-  Rate rounded;  ///< With keep_bits = 10.
-  /// Stepping seconds with no frames, with a slice every 10 steps, and with whole frames too.
+  Rate rounded;  ///< The rate with keep_bits = 10.
+  /// The stepping time in seconds: with no frames, with a slice every 10 steps, and with full frames too.
   double bare = 0;
   double sliced = 0;
   double beside = 0;
 };
 
-/// Throws if the flow, or a frame that is read back, is wrong. It works in a new folder inside `parent`.
-/// It takes minutes, and calls `on_rates` half-way.
+/// Works in a new folder inside `parent`, takes minutes, and calls `on_rates` half-way through. Throws if the
+/// flow is wrong, or if a frame is wrong when it is read back.
 DiskFigures measure_disk(int side, const engine::Placement& placement, const std::filesystem::path& parent,
                          const std::function<void(const DiskFigures&)>& on_rates);
 

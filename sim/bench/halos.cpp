@@ -7,7 +7,7 @@
 namespace slipstream::bench {
 namespace {
 
-/// Stands in for a slow network, on the interface at which one process's periodic grid closes.
+/// Simulates a slow network on the halo link that joins the two ends of one process's periodic grid.
 class DelayedTransport final : public engine::HostTransport {
  public:
   DelayedTransport(gpu::Device& device, double delay, bool overlaps)

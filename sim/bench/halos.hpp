@@ -1,4 +1,4 @@
-// What halos cost, and how much of that the interior hides. All of it runs on one device.
+// Measures what the halo exchange costs, and how much of that the interior's work hides. It uses one device.
 #pragma once
 
 #include "sim/bench/measure.hpp"
@@ -6,25 +6,25 @@
 
 namespace slipstream::bench {
 
-/// A periodic box, twice as long as it is wide, in stepping seconds.
+/// The stepping times, in seconds, of a periodic box that is twice as long as it is wide.
 struct SplitFigures {
   static constexpr int partitions = 8;
 
   Measurement whole;
   double direct = 0;
   double through_host = 0;
-  FrameCost worst{};  ///< Through the host.
+  FrameCost worst{};  ///< This is measured with the halos going through the host.
 };
 
-/// A periodic cube whose one partition is its own neighbour, on the way that halos take between ranks.
+/// The timings of a periodic cube whose one partition sends halos to itself, by the path used between ranks.
 struct OverlapFigures {
-  double delay = 0;  ///< Half the time of a step's interior.
+  double delay = 0;  ///< The delay is half the time that one step's interior takes.
   double prompt = 0;
   double delayed = 0;
-  double without_overlap = 0;  ///< Delayed too.
+  double without_overlap = 0;  ///< This run has the delay too.
 };
 
-/// Both throw unless all their runs give the same bits.
+/// Both functions throw unless all their runs give bitwise identical results.
 SplitFigures measure_split(int side, std::int64_t steps, const engine::Placement& placement);
 OverlapFigures measure_overlap(int side, std::int64_t steps, const engine::Placement& placement);
 

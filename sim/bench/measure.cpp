@@ -56,7 +56,7 @@ class Checker final : public Relay {
   boost::crc_32_type checksum_;
 };
 
-/// Read plus written. Each copy is far larger than a cache, unless the case itself is small.
+/// Returns the bytes read plus written per second. Each copy far exceeds the cache, unless the case is small.
 double total_bandwidth(const engine::RunSetup& setup, const gpu::Devices& devices) {
   const std::size_t state_bytes =
       engine::plane_bytes(setup.input(), setup.model().fields[0], setup.input().layout.size[2]);
@@ -95,7 +95,7 @@ engine::RunSetup read_benchmark(const Benchmark& benchmark, const Variant& varia
     document.set(fmt::format("output.fields.every_steps={}", frames->every_steps));
     document.set(frames->synchronous ? "io.mode=sync" : "io.mode=async");
   } else {
-    // The last step only, which is after the timing.
+    // Only the last step gets a frame, which is written after the timing has ended.
     const bool is_heat = document.root()["heat"].exists();
     document.set(fmt::format("output.fields.fields=['{}']", is_heat ? "temperature" : "velocity"));
     document.set("io.buffers=1");

@@ -1,4 +1,4 @@
-// Timed runs, and the copy bandwidth that limits them.
+// Times benchmark runs, and measures the copy bandwidth that limits their speed.
 #pragma once
 
 #include <filesystem>
@@ -12,23 +12,23 @@ namespace slipstream::bench {
 
 struct Measurement {
   engine::Outcome outcome;
-  double geometry_seconds = 0;  ///< To read the case and its meshes, and lay the bodies on the grid.
-  double start_seconds = 0;     ///< To then fill the devices' tables and their state.
+  double geometry_seconds = 0;  ///< The time to read the case and its meshes, and voxelise the bodies.
+  double start_seconds = 0;     ///< The time after that to fill the devices' tables and state.
   std::int64_t triangles = 0;
   std::string grid;
   std::vector<std::string> devices;
-  double state_bytes_a_cell = 0;    ///< In memory, ghost planes and padding included.
-  double moved_bytes_a_cell = 0;    ///< The least that a step can read and write.
-  double copy_bytes_a_second = 0;   ///< Read plus written, on all the devices together.
-  double error = 0;                 ///< As a share of the tolerance.
-  std::uint32_t checksum = 0;       ///< Of the values that were checked.
-  std::vector<io::Track> tracks{};  ///< If the case is traced.
+  double state_bytes_a_cell = 0;    ///< The memory per cell, including ghost planes and padding.
+  double moved_bytes_a_cell = 0;    ///< The minimum that a step must read and write per cell.
+  double copy_bytes_a_second = 0;   ///< The bytes read plus written, summed over all devices.
+  double error = 0;                 ///< The largest error, as a fraction of the tolerance.
+  std::uint32_t checksum = 0;       ///< The checksum of the values that were checked.
+  std::vector<io::Track> tracks{};  ///< The trace, which is empty unless the case is traced.
 };
 
 struct Frames {
   std::int64_t every_steps = 0;
   bool synchronous = false;
-  /// They are written into a new folder in here, which is then removed.
+  /// The frames go into a temporary folder inside this one.
   std::filesystem::path parent;
 };
 
@@ -42,12 +42,12 @@ struct Variant {
 
 engine::RunSetup read_benchmark(const Benchmark& benchmark, const Variant& variant);
 
-/// A benchmark that is set up in the engine.
+/// A benchmark that has been set up and is ready to run.
 class Trial {
  public:
   Trial(Benchmark benchmark, const engine::Placement& placement, Variant variant);
 
-  /// Throws if the run fails, or its last frame is not the exact solution.
+  /// Throws if the run fails, or if its last frame does not match the exact solution.
   Measurement run();
 
  private:
@@ -64,13 +64,12 @@ inline Measurement measure(const Benchmark& benchmark, const engine::Placement& 
   return Trial(benchmark, placement, variant).run();
 }
 
-/// Of two ways of running one case.
+/// Throws unless `same`, which says whether two ways of running one case gave identical bits.
 void require_same(bool same);
 
-/// The overrides that make a box so many times as long along the axis that it is split across.
+/// Returns the overrides that make the box `factor` times as long on the axis along which it is partitioned.
 std::vector<std::string> lengthening(const engine::RunSetup& setup, int factor);
 
-/// Whether a benchmark would be run on GPUs.
 bool runs_on_gpu(const engine::Placement& placement);
 
 }  // namespace slipstream::bench

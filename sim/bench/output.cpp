@@ -9,7 +9,7 @@ OutputFigures measure_output(int side, std::int64_t trial_steps, const engine::P
                              const std::filesystem::path& parent) {
   constexpr std::int64_t trial_frames = 6;
   constexpr std::int64_t frames = 30;
-  constexpr double slack = 1.05;  // No disk holds its mean speed.
+  constexpr double slack = 1.05;  // This allows for a disk that falls below its mean speed at times.
   const auto run = [&](std::int64_t steps, const std::optional<Frames>& schedule) {
     return measure(periodic_box(3, side, steps), placement, {schedule});
   };

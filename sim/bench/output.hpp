@@ -1,11 +1,11 @@
-// What writing frames costs when they come as often as the disk can take them.
+// Measures the cost of writing frames as often as the disk can take them.
 #pragma once
 
 #include "sim/bench/measure.hpp"
 
 namespace slipstream::bench {
 
-/// One case in each `io.mode`.
+/// The results of running the same case in each `io.mode`.
 struct OutputFigures {
   std::int64_t every_steps = 0;
   Measurement off;

@@ -1,4 +1,4 @@
-// A sink that passes frames and rows on, for a benchmark to look at them on their way.
+// A sink that forwards frames and monitor rows to another sink, and lets a benchmark inspect the frames.
 #pragma once
 
 #include "io/sink.hpp"
@@ -7,7 +7,7 @@ namespace slipstream::bench {
 
 class Relay : public io::Sink {
  public:
-  /// With no `next`, they go nowhere.
+  /// If `next` is null, the frames and rows are discarded.
   explicit Relay(io::Sink* next) : next_(next) {}
 
   void write(const io::FramePart& part) final {

@@ -5,7 +5,7 @@
 namespace slipstream::bench {
 namespace {
 
-/// Adds up a hash of each 4-byte word and its place, so the order of the rows does not matter.
+/// Sums a hash of each 4-byte word and its position, so that the order of the rows does not matter.
 std::uint64_t hash_row(std::span<const std::byte> row, std::uint64_t first_place) {
   std::uint64_t sum = 0;
   for (std::size_t index = 0; index < row.size() / 4; ++index) {

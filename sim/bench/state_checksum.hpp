@@ -6,18 +6,18 @@
 
 namespace slipstream::bench {
 
-/// It takes the run's last checkpoint in place of the disk, and passes frames and rows on to `next`.
+/// Hashes the run's last checkpoint instead of writing it, and forwards frames and rows to `next`.
 class StateChecksum final : public Relay {
  public:
   StateChecksum(const engine::RunSetup& setup, io::Sink* next);
 
   void write_checkpoint(const io::FramePart& part) override;
-  /// All ranks call it after the run.
+  /// All ranks must call this after the run.
   std::uint32_t total() const;
 
  private:
   const engine::RunSetup& setup_;
-  engine::Index first_cell_;  ///< Where this rank's share begins.
+  engine::Index first_cell_;  ///< The first cell of this rank's part of the grid.
   std::uint64_t sum_ = 0;
 };
 

@@ -11,7 +11,7 @@ namespace slipstream::bench {
 StepTimes split_time(const std::vector<io::Track>& tracks) {
   StepTimes times;
   std::set<std::string> partitions;
-  std::map<std::int64_t, double> interior_ends;  // A partition's main track comes before its edges'.
+  std::map<std::int64_t, double> interior_ends;  // A partition's main track precedes its edge track.
   for (const io::Track& track : tracks) {
     for (const auto& [label, step, start, end] : track.slices) {
       const std::string_view name = label;
@@ -30,7 +30,7 @@ StepTimes split_time(const std::vector<io::Track>& tracks) {
 }
 
 FrameCost frame_cost(const std::vector<io::Track>& tracks) {
-  // Partitions that share a device drift apart, so these are means over them, by step.
+  // Partitions that share a device drift apart, so each step's end time is averaged over the partitions.
   std::map<std::int64_t, engine::RunningMean> step_ends;
   std::map<std::int64_t, engine::RunningMean> pack_ends;
   std::vector<io::Track::Slice> copies;

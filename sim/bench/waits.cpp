@@ -8,7 +8,7 @@
 namespace slipstream::bench {
 namespace {
 
-/// The loop that people write first: launch a step and its reduction, wait, read.
+/// Times the naive loop, which launches a step and its reduction, waits for them, and reads the result.
 double step_with_blocking_reads(const Benchmark& benchmark, const Variant& variant,
                                 const engine::Placement& placement, const io::Row& expected) {
   engine::RunSetup setup =

@@ -1,38 +1,38 @@
-// What it costs to watch a run, and how busy small cases keep a device.
+// Measures the cost of monitoring a run, and how busy small cases keep a device.
 #pragma once
 
 #include "sim/bench/measure.hpp"
 
 namespace slipstream::bench {
 
-/// Stepping seconds of one case with more and more watching.
+/// The stepping times, in seconds, of one case with increasing amounts of monitoring.
 struct Watching {
-  Measurement bare;     ///< No rows, and a sixteenth of the progress reports.
-  double defaults = 0;  ///< Progress, the monitor and the residual.
-  double guarded = 0;   ///< Those and a guard.
-  /// The same three while frames go to the disk.
+  Measurement bare;     ///< This run has no monitor rows, and a sixteenth of the progress reports.
+  double defaults = 0;  ///< This run has progress reports, the monitor and the residual.
+  double guarded = 0;   ///< This run has the defaults and a guard.
+  /// The same three runs are repeated while frames are written to the disk.
   double bare_draining = 0;
   double defaults_draining = 0;
   double guarded_draining = 0;
-  double stall_seconds = 0;  ///< The most of any run.
+  double stall_seconds = 0;  ///< The longest stall time among the runs.
 };
 
 Watching measure_watching(int side, std::int64_t steps, const engine::Placement& placement,
                           const std::filesystem::path& folder);
 
-/// Stepping seconds of a small case.
+/// The stepping times of a small case, in seconds.
 struct SmallCase {
   static constexpr int swept = 16;
 
   Measurement graphs;
-  double launches = 0;      ///< With no graphs.
-  double rows = 0;          ///< With a row every step,
-  double blocking = 0;      ///< and with the host waiting for each.
-  double in_turn = 0;       ///< Of all the swept cases together,
-  double side_by_side = 0;  ///< and when they run at once.
+  double launches = 0;      ///< This run uses no CUDA graphs.
+  double rows = 0;          ///< This run has a monitor row at every step.
+  double blocking = 0;      ///< This run also makes the host wait for each row.
+  double in_turn = 0;       ///< The total time of the swept cases when they run one after another.
+  double side_by_side = 0;  ///< Their total time when they run concurrently.
 };
 
-/// Throws if any two ways of running a case differ in a bit.
+/// Throws unless all ways of running a case give bitwise identical results.
 SmallCase measure_small_case(int side, std::int64_t steps, const engine::Placement& placement);
 
 }  // namespace slipstream::bench

@@ -1,4 +1,4 @@
-// `slipstream bench`: which runs are made, and how they are shown. docs/performance.md explains the figures.
+// `slipstream bench`: runs the benchmarks and prints the figures that docs/reference/performance.md explains.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -28,7 +28,7 @@ class Suite {
   Suite(const BenchOptions& options, std::ostream& text)
       : options_(options), text_(text), on_gpu_(bench::runs_on_gpu(options.placement)) {}
 
-  /// In the order in which all are run.
+  /// Lists the benchmarks in the order in which the whole suite runs them.
   static const auto& table() {
     static const std::vector<std::pair<std::string, Json (Suite::*)() const>> entries{
         {"box256", &Suite::time_box},     {"box512", &Suite::time_large_box},
@@ -208,7 +208,7 @@ class Suite {
                     {"drain_seconds", drain}};
       return outcome.stepping_seconds + drain;
     };
-    show("off", off.outcome, 0);  // Its drain is only the check of the result.
+    show("off", off.outcome, 0);  // With output off, draining only checks the result, so it counts as 0.
     const double sync_total = show("sync", sync, sync.drain_seconds);
     const double speed_up = sync_total / show("async", async, async.drain_seconds);
     const double cost = async.stepping_seconds / off.outcome.stepping_seconds - 1;

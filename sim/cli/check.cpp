@@ -1,4 +1,4 @@
-// `slipstream check`: what a run would be, without running it.
+// `slipstream check`: validates a case and describes its run, without running it.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -20,7 +20,7 @@ using engine::Detail;
 using engine::RunSetup;
 using Json = nlohmann::ordered_json;
 
-/// Laying the bodies on the grid takes a few bytes a cell.
+/// Voxelising the bodies takes a few bytes per cell, so a grid that is too large gets only an estimate.
 Detail affordable_detail(const RunSetup& setup) {
   constexpr std::int64_t max_cells = 2'000'000'000;
   const std::int64_t cells = setup.input().grid.box().cells();
@@ -29,7 +29,7 @@ Detail affordable_detail(const RunSetup& setup) {
              : Detail::estimate;
 }
 
-/// A busy machine can still check a case.
+/// Falls back to the CPU if the devices cannot be opened, so that a busy machine can still check a case.
 gpu::Devices devices_for(RunSetup& setup) {
   try {
     return engine::open_devices(setup, {}, &setup.context.warnings);
@@ -94,7 +94,7 @@ Json describe_case(const RunSetup& setup, const gpu::Devices& devices, Detail de
   return json;
 }
 
-/// About this machine, and not the case.
+/// Warns if the computer has too little memory or disk space. These are not faults of the case.
 void warn_of_room(RunSetup& setup, const gpu::Devices& devices, std::uintmax_t output_bytes, Detail detail) {
   try {
     engine::plan_memory(setup, devices);
@@ -106,7 +106,7 @@ void warn_of_room(RunSetup& setup, const gpu::Devices& devices, std::uintmax_t o
         "the grid is too large to lay out here, so any bodies' cells are estimated, and thin walls, probes "
         "and the way through are not checked");
   }
-  std::error_code unknown;  // The space is then taken to be endless.
+  std::error_code unknown;  // If the query fails, the free space counts as unlimited.
   if (const std::uintmax_t free = std::filesystem::space(".", unknown).available; output_bytes > free) {
     setup.context.warnings.push_back(
         fmt::format("the frames take {}, and this disk has {} free; write fewer frames or fields, or use "

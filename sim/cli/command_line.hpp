@@ -7,8 +7,8 @@
 namespace slipstream::cli {
 
 struct CommandLine {
-  std::string command;  ///< It is empty if the parser has already answered, with help or an error.
-  int status = done;    ///< The exit status in that case.
+  std::string command;  ///< This is empty if the parser has already printed help or an error.
+  int status = done;    ///< The exit status to return if `command` is empty.
   io::MpiMode mpi = io::MpiMode::automatic;
   RunOptions run;
   SweepOptions sweep;
@@ -17,7 +17,7 @@ struct CommandLine {
   BenchOptions bench;
   DoctorOptions doctor;
   std::string example;
-  bool json = false;  ///< For `devices`.
+  bool json = false;  ///< The --json flag of the `devices` command.
 };
 
 /// `arguments` are the words after the program's name. Throws InputError for an unknown command or flag.

@@ -16,9 +16,9 @@ struct SweepOptions : RunOptions {
   std::vector<std::string> variations;
 };
 
-/// Without a case file, it takes a built-in case.
+/// If no case file is given, the study uses a built-in case.
 struct ScaleOptions : CaseOptions {
-  std::vector<int> counts;  ///< Empty for the usual ones up to all devices.
+  std::vector<int> counts;  ///< If this is empty, the study uses Allocation::usual_counts.
   std::string devices = "auto";
   std::optional<int> steps;
   int repeats = 3;
@@ -37,7 +37,7 @@ struct DoctorOptions {
 };
 
 struct BenchOptions {
-  std::vector<std::string> names;  ///< Empty for all.
+  std::vector<std::string> names;  ///< If this is empty, all benchmarks run.
   std::filesystem::path folder = "out";
   engine::Placement placement;
   int shrink = 1;
@@ -64,7 +64,7 @@ struct Program {
 /// Parses the words after the program's name, runs the command, and reports any error. It does not throw.
 int dispatch(std::vector<std::string> arguments, const Console& console, const Program& program = {});
 
-/// All of `main`.
+/// Does all the work of `main`, and returns the exit status.
 int run_program(int count, char** arguments, const Models& models);
 
 }  // namespace slipstream::cli

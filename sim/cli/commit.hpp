@@ -3,7 +3,7 @@
 
 namespace slipstream::cli {
 
-/// Ends in "-dirty" if files had been changed. It is "unknown" outside a Git checkout.
+/// The result ends in "-dirty" if there were uncommitted changes. It is "unknown" outside a Git checkout.
 const char* commit();
 
 }  // namespace slipstream::cli

@@ -1,4 +1,4 @@
-// `slipstream devices`
+// `slipstream devices`: lists the GPUs, the links between them, and the CPU.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
@@ -15,7 +15,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Peer access ends after each pair, since a GPU may have only eight peers at a time.
+/// Disables peer access again after the test, because a GPU may have only eight peers at a time.
 Json describe_link(gpu::Device& from, gpu::Device& to) {
   Json link{{"from", from.ordinal()}, {"to", to.ordinal()}, {"path", "host"}, {"problem", ""}};
   try {

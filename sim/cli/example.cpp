@@ -1,4 +1,4 @@
-// `slipstream example`
+// `slipstream example`: prints a built-in example case, or lists them all.
 #include <fmt/format.h>
 
 #include <ostream>

@@ -23,8 +23,8 @@ std::string processor_name() {
   return "the CPU";
 }
 
-/// Counts things over all ranks, as in "2 x this, 1 x that". `things` gives the kind of each, by a name that
-/// is the same on all ranks.
+/// Counts items by kind over all ranks, as in "2 x this, 1 x that". `things` maps each item's name to its
+/// kind. An item that several ranks see must have the same name on all of them.
 std::string with_counts(const std::map<std::string, std::string>& things, io::Communicator& comm) {
   std::vector<std::string> lines;
   lines.reserve(things.size());
@@ -37,7 +37,7 @@ std::string with_counts(const std::map<std::string, std::string>& things, io::Co
   return fmt::to_string(fmt::join(words, ", "));
 }
 
-/// To two digits, so that links of one kind are counted together.
+/// Rounds to two significant digits, so that links of the same kind are counted together.
 std::string gigabytes_a_second(double rate) {
   return fmt::format("{:g} GB/s", std::stod(fmt::format("{:.2g}", rate / 1e9)));
 }

@@ -1,4 +1,4 @@
-// Words for the machine, to go with figures that were measured on it.
+// Describes the hardware in words, to accompany the figures that were measured on it.
 #pragma once
 
 #include "gpu/device.hpp"
@@ -6,10 +6,10 @@
 
 namespace slipstream::cli {
 
-/// The hosts' names, their processors, and the devices of all ranks. All ranks call it.
+/// Describes the host names, the processors and the devices of all ranks. All ranks must call this.
 std::string describe_machine(const gpu::Devices& devices, io::Communicator& comm);
 
-/// How halos get from one device to the next, and between ranks. All ranks call it.
+/// Describes how halos travel between neighbouring devices and between ranks. All ranks must call this.
 std::string describe_links(const gpu::Devices& devices, io::Communicator& comm);
 
 }  // namespace slipstream::cli

@@ -24,8 +24,8 @@ bool log_is_a_terminal() {
 }  // namespace
 
 int run_program(int count, char** arguments, const Models& models) {
-  std::signal(SIGXFSZ, SIG_IGN);  // A file that passes `ulimit -f` is then an error like a full disk.
-  // Ctrl-C also ends a `tee` that takes the log, and the checkpoint is yet to come.
+  std::signal(SIGXFSZ, SIG_IGN);  // Exceeding `ulimit -f` is then a write error, like a full disk.
+  // Ctrl-C also ends a `tee` that reads the log, but the run must survive to write its checkpoint.
   std::signal(SIGPIPE, SIG_IGN);
   gpu::cuda::allow_many_streams();
   return dispatch({arguments + 1, arguments + count},

@@ -81,7 +81,7 @@ void report(const runner::Summary& summary, const io::Folder& folder, std::ostre
 
 int run(const RunOptions& options, const Console& console) {
   const engine::Stopwatch since_start;
-  std::optional<runner::Job> job;  // It outlives the display, which looks at it.
+  std::optional<runner::Job> job;  // The job must outlive the display, which reads its progress.
   runner::ProgressDisplay display(console, options.quiet);
   display.stage("Reading the case");
   std::variant<runner::RunStart, runner::Finished> opened =

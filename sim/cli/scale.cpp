@@ -1,4 +1,4 @@
-// `slipstream scale`. Every count is checked before the first is run, and the files grow with each point.
+// `slipstream scale`. It checks all counts before the first run, and updates its files after each point.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -18,7 +18,7 @@
 namespace slipstream::cli {
 namespace {
 
-/// Its output is what a movie would need: a frequent slice, and now and then a coarse volume.
+/// This case writes what a movie would need: a frequent slice, and an occasional coarse volume.
 std::string built_in_case(int side) {
   return fmt::format(R"toml(model = "flow"
 grid = {{ size = ["2*pi", "2*pi", "2*pi"], cells = [{0}, {0}, {0}] }}
@@ -104,10 +104,10 @@ class Scale {
  private:
   io::Path csv_file() const { return options_.folder / "scaling.csv"; }
   io::Path svg_file() const { return options_.folder / "scaling.svg"; }
-  /// It has a fixed name, so that the next study removes what a kill has left there.
+  /// The folder has a fixed name, so that the next study removes what a killed one has left behind.
   io::Path frames_folder() const { return options_.folder / ".scaling-frames"; }
 
-  /// It is null if this rank takes no part in that count.
+  /// Returns null if this rank takes no part in the runs with that count.
   io::Communicator* communicator_of(int count) const {
     return communicators_.at(allocation_.ranks_for(count)).get();
   }
@@ -117,7 +117,7 @@ class Scale {
     return engine::joined(devices_, own, own);
   }
 
-  /// The case for a count, at its full length.
+  /// Reads the case for a partition count, with its full number of steps.
   engine::RunSetup read_whole(int count, bool with_output, CaseOptions& options) const {
     const engine::RunSetup given = runner::load_case(options, text_);
     if (options_.weak)
@@ -134,7 +134,7 @@ class Scale {
         options_.steps.value_or(std::clamp<std::int64_t>(whole.model().clock.steps, 1, on_gpu_ ? 200 : 50));
     options.overrides.push_back(fmt::format("time.steps={}", steps));
     engine::RunSetup setup = runner::load_case(options, text_);
-    // Frames come as often as in the whole run, also those that are so many to a run.
+    // The shortened run keeps the whole run's frame intervals, even where the case gives a number of frames.
     for (std::size_t stream = 0; stream < setup.input().outputs.size(); ++stream)
       setup.input().outputs[stream].schedule.period = whole.input().outputs[stream].schedule.period;
     setup.context.comm = communicator_of(count);
@@ -200,7 +200,7 @@ class Scale {
   std::string text_;
   std::string name_;
   Allocation allocation_;
-  std::map<int, std::unique_ptr<io::Communicator>> communicators_;  ///< By their number of ranks.
+  std::map<int, std::unique_ptr<io::Communicator>> communicators_;  ///< The key is the number of ranks.
   int runs_begun_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Which counts a scaling study measures, and which ranks take part in each.
+// Chooses the partition counts that a scaling study measures, and the ranks that take part in each.
 #pragma once
 
 #include <set>
@@ -9,8 +9,8 @@ struct Allocation {
   int ranks = 1;
   int devices_per_rank = 1;
 
-  /// All ranks that take part get equally many partitions. This is the fewest ranks that have a device for
-  /// each partition. If no number of ranks has, it is the most that divide the count.
+  /// Returns the smallest number of ranks that divides `count` and has a device for each partition. If there
+  /// is none, it returns the largest that divides `count`. So all ranks get equally many partitions.
   int ranks_for(int count) const {
     int found = 1;
     for (int tried = 1; tried <= ranks && found * devices_per_rank < count; ++tried) {
@@ -19,7 +19,7 @@ struct Allocation {
     return found;
   }
 
-  /// Small counts within the first rank, and then whole ranks, doubling up to all of them.
+  /// Returns small counts that fit on the first rank, and then whole ranks, doubling up to all of them.
   std::set<int> usual_counts() const {
     if (ranks * devices_per_rank == 1) return {1, 2, 4};
     std::set counts{1, 2, 3, 4, 6, 8, 12};

@@ -13,7 +13,7 @@ namespace {
 
 using bench::ScalingPoint;
 
-/// Against the smallest count with the same output. Speeds are totals, so it serves weak scaling too.
+/// The baseline is the smallest count with the same output. Speeds are totals, so weak scaling works too.
 double efficiency(const Study& study, const ScalingPoint& point) {
   const ScalingPoint& first = *std::ranges::find(study.points, point.has_output, &ScalingPoint::has_output);
   return point.speed() / point.count / (first.speed() / first.count);
@@ -23,7 +23,7 @@ bool has_shared_points(const Study& study) {
   return std::ranges::any_of(study.points, &ScalingPoint::shares_devices);
 }
 
-/// Only two or more counts on devices of their own make a scaling.
+/// The title says "scaling" only if two or more counts ran without sharing a device.
 std::string study_title(const Study& study) {
   if (!study_fault(study).empty()) return "Not valid: the runs gave different results";
   const bool scales = std::ranges::any_of(study.points, [&](const ScalingPoint& point) {

@@ -1,4 +1,4 @@
-// A scaling study as a table, as scaling.csv and as scaling.svg.
+// Formats a scaling study as a text table, as scaling.csv and as scaling.svg.
 #pragma once
 
 #include "sim/bench/scaling.hpp"
@@ -10,10 +10,10 @@ struct Study {
   bool is_weak = false;
   std::string machine;
   std::string links;
-  std::vector<bench::ScalingPoint> points{};  ///< By count.
+  std::vector<bench::ScalingPoint> points{};  ///< The points are in ascending order of count.
 };
 
-/// Empty unless two runs of one grid have different checksums.
+/// Returns an error message if two runs of the same grid have different checksums, and otherwise "".
 std::string study_fault(const Study& study);
 std::string study_table(const Study& study);
 std::string study_csv(const Study& study);

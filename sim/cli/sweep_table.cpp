@@ -11,7 +11,7 @@ namespace {
 
 using Cells = std::vector<std::vector<std::string>>;
 
-/// The header and then a row for each run. Runs may differ in their monitors' columns.
+/// Returns the header and then a row for each run. The runs may have different monitor columns.
 Cells tabulate(const Variations& variations, const std::vector<SweepRun>& runs, const char* number_format) {
   std::vector<std::string> columns;
   for (const SweepRun& run : runs) {

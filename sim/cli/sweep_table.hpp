@@ -1,4 +1,4 @@
-// What has become of each run of a sweep, as sweep.csv and as a table to read.
+// Formats the outcome of each run of a sweep, as sweep.csv and as a text table.
 #pragma once
 
 #include "sim/cli/variations.hpp"
@@ -10,12 +10,12 @@ struct SweepRun {
   std::string name;
   std::string status = "not_run";
   std::string message{};
-  std::vector<std::string> columns{};  ///< Of its monitor.
+  std::vector<std::string> columns{};  ///< The names of the run's monitor columns.
   engine::Outcome outcome{};
 };
 
 std::string sweep_csv(const Variations& variations, const std::vector<SweepRun>& runs);
-/// With as many of the monitor's columns as fit a line.
+/// The table shows as many monitor columns as fit on a line.
 std::string sweep_table(const Variations& variations, const std::vector<SweepRun>& runs);
 
 }  // namespace slipstream::cli

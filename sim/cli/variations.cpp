@@ -11,7 +11,7 @@
 namespace slipstream::cli {
 namespace {
 
-/// At commas outside brackets and quotes. Empty if those are not closed.
+/// Splits at commas outside brackets and quotes. Returns no values if a bracket or a quote is not closed.
 std::vector<std::string> split_values(std::string_view list) {
   std::vector<std::string> values(1);
   int depth = 0;

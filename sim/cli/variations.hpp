@@ -1,4 +1,4 @@
-// The cases that `--vary` stands for.
+// Expands the `--vary` options into the cases of a sweep.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@ namespace slipstream::cli {
 
 struct Variations {
   std::vector<std::string> keys;
-  std::vector<std::vector<std::string>> values;  ///< For each case, one a key. The last key changes fastest.
+  std::vector<std::vector<std::string>> values;  ///< The index is [case][key]. The last key changes fastest.
 };
 
 /// Takes KEY=V1,V2,... for each key. Throws InputError.

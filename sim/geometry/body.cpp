@@ -39,7 +39,7 @@ void read_cylinder(Body& body, const Grid& grid) {
   Point centre = read_point(body.table["center"], grid);
   const double radius = body.table["radius"].positive();
   const Value direction = body.table["axis"];
-  const bool in_3d = direction.exists() && direction.entries().size() == 3;  // As a 2D case needs, for z.
+  const bool in_3d = direction.exists() && direction.entries().size() == 3;  // A 2D case may give z too.
   Point axis = direction.exists() ? read_point(direction, in_3d ? Grid{} : grid) : unit(2);
   if (length(axis) == 0) direction.fail("has no direction; give one such as [0, 0, 1]");
   axis = 1 / length(axis) * axis;
@@ -47,7 +47,7 @@ void read_cylinder(Body& body, const Grid& grid) {
     body.shape = make_cylinder(centre, axis, radius, body.table["length"].positive());
     return;
   }
-  // An endless one only has to reach through the box, and a cell beyond.
+  // An infinite cylinder only has to reach through the box, and one cell beyond it.
   const Bounds box = bounds_of(grid);
   centre = centre + dot(box.middle() - centre, axis) * axis;
   const double through = dot(box.size(), {std::abs(axis[0]), std::abs(axis[1]), std::abs(axis[2])});
@@ -96,7 +96,7 @@ void place_mesh(Body& body, io::Mesh mesh, const Grid& grid) {
   if (grid.dimensions == 2 && !(bounds.low[2] < 0 && bounds.high[2] > 0)) {
     for (Point& point : mesh.points) point[2] -= bounds.middle()[2];
   }
-  // Above the rounding of single precision, in which meshes are stored and rays are cast.
+  // The nudge must exceed the rounding error of single precision, in which meshes are stored and rays cast.
   body.nudge =
       std::clamp(2e-6 * length(bounds.size()), 3e-4 * grid.spacing, 4e-3 * grid.spacing) * jitter_direction;
   body.shape = make_mesh_shape(std::move(mesh));
@@ -118,7 +118,7 @@ void read_file(Body& body, const Grid& grid) {
   const std::filesystem::path path = body.table["file"].path();
   try {
     io::Mesh mesh = io::read_mesh(path);
-    // A run that an earlier version began goes on with the very mesh that it began with.
+    // A run that an earlier version started resumes with the mesh exactly as that version read it.
     if (const auto earlier = body.table["file"].earlier_reading(); earlier && earlier != fingerprint(mesh)) {
       std::optional<io::Mesh> other = io::read_mesh_as_earlier(path);
       if (other && earlier == fingerprint(*other)) mesh = std::move(*other);

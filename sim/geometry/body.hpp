@@ -1,4 +1,4 @@
-// The [body] tables: each body's shape, and where it stands. What it is made of is up to the model.
+// Reads each body's shape and position from the [body] tables. The model reads what the body is made of.
 #pragma once
 
 #include <optional>
@@ -11,19 +11,18 @@ namespace slipstream::geometry {
 struct Body {
   std::string name;
   config::Value table;
-  bool is_duct = false;  ///< The fluid is inside it.
+  bool is_duct = false;  ///< A duct has the fluid inside it.
   bool is_ball = false;
   std::unique_ptr<Shape> shape{};
-  /// Added to each point at which the shape is sampled. It is tiny, and settles which side of a face the cell
-  /// centres on it belong to.
+  /// This tiny offset is added to each sample point. It decides the side for cell centres on the surface.
   Point nudge{};
-  Point middle{};  ///< Its `center`, or the middle of its bounds.
+  Point middle{};  ///< The body's `center`, or else the middle of its bounding box.
   std::int64_t triangles = 0;
   Defects defects{};
-  double rounding = 0;  ///< How far single precision, in which meshes are read, may have moved a vertex.
+  double rounding = 0;  ///< How far reading the mesh in single precision may have moved a vertex, in metres.
 };
 
-/// `model_keys` are allowed in a body's table beside those of its shape. Throws InputError.
+/// A body's table may hold `model_keys` as well as the keys of its shape. Throws InputError.
 std::vector<Body> read_bodies(const config::Value& table, const Grid& grid, const config::Names& model_keys,
                               engine::Warnings& warnings);
 

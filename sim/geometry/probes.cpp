@@ -9,12 +9,12 @@
 namespace slipstream::geometry {
 namespace {
 
-/// Whether a wall, which may be thinner than a cell, parts a probe from a fluid cell.
+/// Whether a wall, which may be thinner than a cell, separates a probe from a fluid cell.
 bool is_hidden(const Point& probe, const Point& cell, const Voxels& voxels) {
   return std::ranges::any_of(voxels.instance(), [&](const BodyInstance& body) {
     if (body.body->is_duct) return false;
     const Crossings crossings = body.crossings({cell, probe - cell, 0, 1.002});
-    // One crossing is the surface that the probe is on or under, unless it is a sheet with no inside.
+    // The probe may be on or under a surface, so one crossing hides it only at a sheet with no inside.
     return crossings.size() > 1 || (crossings.size() == 1 && crossings[0].at < 0.99 &&
                                     !body.contains(probe, voxels.space().grid.dimensions));
   });
@@ -55,8 +55,7 @@ engine::ProbeStencil find_stencil(const Probe& probe, const Voxels& voxels, cons
     around = around.with_range(axis, home[axis] - 1, home[axis] + 2);
   }
 
-  // Weights fall linearly to zero at `reach`. The longer one serves a probe in a corner, or just under a
-  // surface.
+  // Weights fall linearly to zero at `reach`. The longer reach is for a probe in a corner or under a surface.
   for (const double reach : {1.0, 1.5}) {
     gpu::for_each_cell(around, [&](const Index& index) {
       const std::optional<Index> cell = voxels.wrap(index);

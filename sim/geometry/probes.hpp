@@ -12,7 +12,7 @@ struct Probe {
   Point position{};
 };
 
-/// These two throw InputError for a point outside the box.
+/// Both functions throw InputError for a point outside the box.
 Point read_point_in_box(const config::Value& value, const Grid& grid);
 std::vector<Probe> read_probes(const config::Value& table, const Grid& grid);
 

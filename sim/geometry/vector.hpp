@@ -41,7 +41,7 @@ inline Point unit(int axis) {
 
 inline constexpr double endless = std::numeric_limits<double>::infinity();
 
-/// It starts empty.
+/// An axis-aligned bounding box, which is empty by default.
 struct Bounds {
   Point low{endless, endless, endless};
   Point high{-endless, -endless, -endless};
@@ -71,11 +71,10 @@ struct Bounds {
   }
 };
 
-/// No two components are in a simple ratio, so a line this way meets no regular edge, not even a diagonal
-/// one.
+/// No two components are in a simple ratio, so a line in this direction meets no regular edge or diagonal.
 inline constexpr Point jitter_direction{0.8147, 0.5469, 0.6557};
 
-/// A 2D grid is one cell thick.
+/// A 2D grid counts as one cell thick.
 inline Bounds bounds_of(const Grid& grid) {
   const Point half = grid.spacing / 2 * Point{1, 1, 1};
   return {grid.centre({}) - half,

@@ -7,10 +7,10 @@ namespace {
 
 constexpr int shown_facets = 96;
 
-/// The part of a line that lies inside a convex shape. Each function cuts it down further.
+/// The part of a line that lies inside a convex shape. Each `within` function clips it further.
 class Chord {
  public:
-  /// To where |from + t along| <= radius.
+  /// Clips the chord to the t for which |from + t along| <= radius.
   Chord& within_radius(const Point& from, const Point& along, double radius) {
     const double squared = dot(along, along);
     const double nearest = squared > 0 ? -dot(from, along) / squared : 0;
@@ -20,7 +20,7 @@ class Chord {
                       : within(nearest - std::sqrt(depth / squared), nearest + std::sqrt(depth / squared));
   }
 
-  /// To where |from + t along| <= half.
+  /// Clips the chord to the t for which |from + t along| <= half.
   Chord& within_slab(double from, double along, double half) {
     if (along == 0) return std::abs(from) < half ? *this : within(0, 0);
     return within(-from / along - half / std::abs(along), -from / along + half / std::abs(along));

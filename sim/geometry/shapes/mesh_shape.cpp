@@ -14,8 +14,8 @@ namespace slipstream::geometry {
 namespace {
 
 #ifdef __SANITIZE_THREAD__
-constexpr const char* embree_settings =
-    "threads=1";  // The sanitizer cannot see how Embree's threads synchronise.
+// ThreadSanitizer cannot see how Embree's threads synchronise.
+constexpr const char* embree_settings = "threads=1";
 #else
 constexpr const char* embree_settings = nullptr;
 #endif
@@ -40,11 +40,11 @@ void cast(RTCScene scene, RayContext* context, RTCRayHit* ray) {
 #endif
 
 struct Collector {
-  RayContext context;  ///< First, so that Embree's pointer to it is one to the collector.
+  RayContext context;  ///< This must come first, so that Embree's pointer to it also points to the collector.
   Crossings* crossings;
 };
 
-/// Notes a hit and rejects it, so that the ray goes on to the next.
+/// Records a hit and then rejects it, so that the ray continues to the next hit.
 void collect(const RTCFilterFunctionNArguments* arguments) {
   const RTCRay ray = rtcGetRayFromRayN(arguments->ray, arguments->N, 0);
   const RTCHit hit = rtcGetHitFromHitN(arguments->hit, arguments->N, 0);
@@ -82,14 +82,14 @@ class MeshShape final : public Shape {
   Bounds bounds() const override { return bounds_; }
 
   Crossings crossings(const Segment& segment) const override {
-    // The ray starts no farther out than it has to.
+    // The ray starts just outside the mesh's bounding sphere, unless the segment starts later.
     const double pace = length(segment.along);
     const double nearest = dot(bounds_.middle() - segment.from, segment.along) / (pace * pace);
     const double first = std::max(segment.first, nearest - 0.51 / scale_ / pace);
     const Point start = segment.from + first * segment.along - bounds_.middle();
     Crossings found;
-    // Embree aborts on a ray with huge numbers. A ray that starts this far out misses the mesh, and the
-    // direction is brought near to length 1 by a power of two, which changes no digit of the result.
+    // Embree aborts on a ray with huge numbers. A ray that starts this far out misses the mesh anyway. The
+    // direction is scaled to a length near 1 by a power of two, which causes no rounding.
     if (first > segment.last || !(length(start) * scale_ < 1) || !std::isnormal(pace * scale_)) return found;
     const double stretch = std::ldexp(1.0, -std::ilogb(pace * scale_));
     const auto [x, y, z] = local(start);
@@ -105,8 +105,8 @@ class MeshShape final : public Shape {
   }
 
   bool comes_near(const Point& point, double distance) const override {
-    // The whole mesh lies within half a unit of its middle. Far beyond that, the numbers would be too large
-    // for Embree.
+    // Huge distances are too large for Embree. A bounding sphere answers those queries, because the whole
+    // mesh lies within half a scaled unit of its middle.
     if (const double away = length(point - bounds_.middle()); !(std::max(away, distance) * scale_ < 1e9))
       return away <= distance + 1 / scale_;
     struct Search {
@@ -115,7 +115,7 @@ class MeshShape final : public Shape {
       double distance;
       bool found = false;
     } search{mesh_, point, distance};
-    // Embree offers the triangles whose bounds are near. A large slanted one has large bounds.
+    // Embree offers each triangle whose bounding box is near. A large slanted triangle may still be far away.
     const auto try_plane = [](RTCPointQueryFunctionArguments* arguments) {
       Search& it = *static_cast<Search*>(arguments->userPtr);
       const auto corner = [&](int index) {

@@ -1,4 +1,4 @@
-// What the grid needs to know of a body's shape.
+// The interface through which the grid queries a body's shape.
 #pragma once
 
 #include <boost/container/small_vector.hpp>
@@ -9,7 +9,7 @@
 
 namespace slipstream::geometry {
 
-/// The points `from + t * along` for t from `first` to `last`, which may be endless.
+/// The points `from + t * along` for t from `first` to `last`. Either limit may be infinite.
 struct Segment {
   Point from{};
   Point along{};
@@ -19,23 +19,23 @@ struct Segment {
 
 struct Crossing {
   double at = 0;               ///< The segment's t.
-  int sign = 0;                ///< 1 into the shape, -1 out of it.
+  int sign = 0;                ///< This is 1 where the segment enters the shape, and -1 where it leaves.
   std::uint32_t triangle = 0;  ///< Which triangle is crossed, if the shape is a mesh.
 };
 
 using Crossings = boost::container::small_vector<Crossing, 8>;
 
-/// Immutable, so threads may share it.
+/// A shape is immutable, so threads may share it.
 class Shape {
  public:
   virtual ~Shape() = default;
 
   virtual Bounds bounds() const = 0;
-  /// In order along the segment.
+  /// Returns the crossings in order along the segment.
   virtual Crossings crossings(const Segment& segment) const = 0;
-  /// True if the surface comes this close, and perhaps if it does not.
+  /// Returns true if the surface is within `distance` of the point. False positives are allowed.
   virtual bool comes_near(const Point& point, double distance) const = 0;
-  /// To be shown.
+  /// Returns a triangle mesh of the surface, for display.
   virtual io::Mesh surface() const = 0;
 };
 
@@ -43,7 +43,7 @@ std::unique_ptr<Shape> make_sphere(const Point& centre, double radius);
 std::unique_ptr<Shape> make_box(const Bounds& bounds);
 /// `axis` has length 1.
 std::unique_ptr<Shape> make_cylinder(const Point& centre, const Point& axis, double radius, double length);
-/// The triangles must face outwards, as `mend` leaves them.
+/// The triangles must face outwards, as they do after `repair`.
 std::unique_ptr<Shape> make_mesh_shape(io::Mesh mesh);
 
 }  // namespace slipstream::geometry

@@ -7,7 +7,7 @@
 namespace slipstream::geometry {
 namespace {
 
-/// Walks along a line, and tells in how many of its two directions the surface winds round a point.
+/// Walks along a line. At each point, it counts how many of the two half-lines have a nonzero winding number.
 class Winding {
  public:
   explicit Winding(const Crossings& crossings) : crossings_(crossings.begin(), crossings.end()) {
@@ -16,7 +16,7 @@ class Winding {
 
   bool is_empty() const { return crossings_.empty(); }
 
-  /// `at` must not fall from one call to the next.
+  /// `at` must not decrease from one call to the next.
   int votes(double at) {
     for (; next_ < crossings_.size() && crossings_[next_].at < at; ++next_) behind_ += crossings_[next_].sign;
     return (behind_ != 0 ? 1 : 0) + (behind_ != total_ ? 1 : 0);

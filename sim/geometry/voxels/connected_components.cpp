@@ -12,7 +12,7 @@ constexpr std::uint8_t cut_after(int axis) {
   return 2 << axis;
 }
 
-/// For each cell: whether it is solid, and which of its links to the next cells are cut.
+/// Returns bits for each cell that say whether it is solid, and which of its links to the next cells are cut.
 std::vector<std::uint8_t> mark_barriers(const Voxels& voxels, const Links& links) {
   std::vector<std::uint8_t> marks = voxels.solid();
   for (int axis = 0; axis < voxels.space().grid.dimensions; ++axis) {
@@ -47,7 +47,7 @@ ConnectedComponents::ConnectedComponents(const Voxels& voxels, const Links& link
   parents_.resize(runs_.size());
   std::iota(parents_.begin(), parents_.end(), 0);
 
-  // Joins a run to those that its cells' links along an axis lead to. One link to each is enough.
+  // Joins a run to the runs that its cells are linked to along an axis. One link to each run is enough.
   const auto join = [&](std::size_t run, Index cell, int axis) {
     for (cell[0] = axis == 0 ? runs_[run].end - 1 : runs_[run].first; cell[0] < runs_[run].end; ++cell[0]) {
       if ((marks[grid_.number(cell)] & cut_after(axis)) != 0) continue;

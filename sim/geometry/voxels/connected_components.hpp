@@ -1,21 +1,21 @@
-// Which fluid cells are connected to each other.
+// Finds the connected regions of fluid cells.
 #pragma once
 
 #include "sim/geometry/voxels/links.hpp"
 
 namespace slipstream::geometry {
 
-/// Cells are connected by links along the axes that are not cut.
+/// Two neighbours along an axis are connected if the link between them is not cut.
 class ConnectedComponents {
  public:
-  /// `links` must have the axes among its directions.
+  /// The directions of `links` must include the positive direction of each axis.
   ConnectedComponents(const Voxels& voxels, const Links& links);
 
-  /// A number that the cells of one region share. The cell must be fluid.
+  /// Returns a label that all cells of one region share. The cell must be fluid.
   std::size_t of(const Index& cell);
 
  private:
-  /// Connected cells in a row along x.
+  /// A run of connected cells in a row along x.
   struct Run {
     int first;
     int end;
@@ -26,7 +26,7 @@ class ConnectedComponents {
 
   Grid grid_;
   std::vector<Run> runs_;
-  std::vector<std::size_t> row_starts_;  ///< In `runs_`; empty if all cells are one region.
+  std::vector<std::size_t> row_starts_;  ///< Each row's first index in `runs_`; empty if there are no bodies.
   std::vector<std::size_t> parents_;
 };
 

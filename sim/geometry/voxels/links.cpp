@@ -8,7 +8,7 @@
 namespace slipstream::geometry {
 namespace {
 
-/// As a share of a link: surfaces this close to each other, or to a face of the box, are in the same place.
+/// Surfaces count as touching each other, or a face of the box, within this fraction of a link.
 constexpr double touching = 0.01;
 
 /// Finds the cuts in a block of cells.
@@ -24,7 +24,7 @@ class Cutter {
     }
   }
 
-  /// Halves the block until it is clear of all surfaces, or one cell.
+  /// Bisects the block until each piece is either clear of all surfaces or a single cell.
   void search(const Box& block, Links& links) const {
     if (nearby_.empty() || !may_have_cuts(block)) return;
     if (block.cells() == 1) return cut_cell(block.low, links);
@@ -34,7 +34,7 @@ class Cutter {
   }
 
  private:
-  /// Whether links from these cells may come out at the far side of the box.
+  /// Whether links from these cells may wrap around a periodic face.
   bool touches_face(const Box& box) const {
     for (int axis = 0; axis < grid_.dimensions; ++axis) {
       if (voxels_.space().faces[2 * axis] == FaceExtension::periodic &&
@@ -50,7 +50,7 @@ class Cutter {
     return block;
   }
 
-  /// Whether there are solid cells in or beside the block. A hole that has been closed over has no surface.
+  /// Whether any cell in or beside the block is solid. Where a mesh has a hole, such cells have no surface.
   bool borders_on_solid(const Box& block) const {
     bool solid = false;
     gpu::for_each_cell(grown(block), [&](const Index& index) {
@@ -108,8 +108,8 @@ class Cutter {
     return Cut{0.5, owner(*neighbour)};
   }
 
-  /// Whether a slanted link only touches an edge, as at a box whose faces lie between cells. Rounding would
-  /// else cut it at some edges and not at others.
+  /// Whether a diagonal link only touches an edge, as at a box whose faces lie between cells. Without this
+  /// test, rounding would cut the link at some edges and not at others.
   bool grazes(const Index& cell, const Point& along, const Cut& cut) const {
     if (std::abs(cut.fraction - 0.5) > touching) return false;
     for (int axis = 0; axis < 3; ++axis) {
@@ -120,7 +120,7 @@ class Cutter {
     return false;
   }
 
-  /// A solid's surface always stops a link. A duct's does unless another duct, or shell, lies behind it.
+  /// A solid's surface always cuts a link. A duct's does so unless another duct or shell lies behind it.
   std::optional<Cut> first_cut(Segment segment) const {
     std::optional<Cut> cut;
     for (const int number : nearby_) {
@@ -154,7 +154,7 @@ class Cutter {
   const Voxels& voxels_;
   const Grid& grid_;
   const std::vector<Index>& directions_;
-  std::vector<int> nearby_;  ///< The placed bodies that the block's links can reach.
+  std::vector<int> nearby_;  ///< The indices of the body instances that the block's links can reach.
 };
 
 }  // namespace

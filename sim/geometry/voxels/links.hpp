@@ -1,4 +1,4 @@
-// Where the links from each fluid cell to its neighbours meet a body.
+// Finds where bodies cut the links from each fluid cell to its neighbours.
 #pragma once
 
 #include <bit>
@@ -8,19 +8,19 @@
 namespace slipstream::geometry {
 
 struct Cut {
-  float fraction = 0;  ///< Of the link's length, from the cell.
-  int instance = 0;    ///< In Voxels::placed.
+  float fraction = 0;  ///< The distance from the cell to the surface, as a fraction of the link.
+  int instance = 0;    ///< An index into Voxels::instance().
 };
 
 struct WallCell {
   Index cell{};
   std::uint32_t cut = 0;  ///< A bit for each direction whose link is cut.
-  std::size_t first = 0;  ///< Of its cuts, which are in the order of the directions.
+  std::size_t first = 0;  ///< The index of the cell's first cut in Links::cuts. The rest follow by direction.
 };
 
 struct Links {
   std::vector<Index> directions;
-  std::vector<WallCell> cells;  ///< In a frame's order.
+  std::vector<WallCell> cells;  ///< The cells are sorted by Grid::number.
   std::vector<Cut> cuts;
 
   /// Calls `visit(direction, cut)`, where the direction is an index into `directions`.
@@ -32,8 +32,8 @@ struct Links {
   }
 };
 
-/// Takes up to 32 directions to a cell's 26 neighbours, and ignores those that are zero. A link between two
-/// fluid cells is cut too if a thin wall parts them.
+/// Takes up to 32 directions, each to one of a cell's 26 neighbours, and ignores any that are zero. A link
+/// between two fluid cells is also cut if a thin wall separates them.
 Links cut_links(const Voxels& voxels, std::vector<Index> directions);
 
 }  // namespace slipstream::geometry

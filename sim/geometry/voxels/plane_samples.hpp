@@ -8,14 +8,14 @@
 
 namespace slipstream::geometry {
 
-/// Returns planes of cells on the storage axes. A grid of up to 4 million cells is covered whole. Of a larger
-/// one the result has about as many cells, in evenly spaced planes that include the first and the last.
+/// Returns boxes of whole planes on the storage axes. They cover all of a grid of up to 4 million cells. A
+/// larger grid gives about that many cells, in evenly spaced planes that include the first and the last.
 inline std::vector<gpu::Box> sample_planes(const engine::Layout& layout) {
   constexpr std::int64_t max_cells = 1 << 22;
   const gpu::Box all{{}, layout.size};
   std::vector<gpu::Box> planes;
   if (all.cells() <= max_cells || all.extent(2) == 1) {
-    // The planes come in several blocks, so that the values of one take little memory.
+    // The planes are divided into several blocks, so that one block's values take little memory.
     const auto blocks =
         static_cast<int>(std::min<std::int64_t>(1 + 16 * all.cells() / max_cells, all.extent(2)));
     for (int block = 0; block < blocks; ++block) planes.push_back(layout.slab(block, blocks));

@@ -28,7 +28,7 @@ engine::SetupReport judge(const std::vector<Body>& bodies, const Grid& grid,
 
 struct CutCount {
   std::int64_t all = 0;
-  std::int64_t thin = 0;  ///< Of links along an axis, with fluid at both ends.
+  std::int64_t thin = 0;  ///< The number of cut links that run along an axis and have fluid at both ends.
   std::int64_t thick = 0;
 };
 

@@ -1,4 +1,4 @@
-// Judges how well the grid holds each body.
+// Reports how well the grid resolves each body.
 #pragma once
 
 #include "sim/engine/case/setup_report.hpp"
@@ -6,15 +6,15 @@
 
 namespace slipstream::geometry {
 
-/// The facts alone.
+/// Returns the figures of each body, without any checks or warnings.
 engine::SetupReport describe(const std::vector<Body>& bodies, const Grid& grid,
                              const std::vector<std::int64_t>& solid_cells);
 
-/// For bodies in a fluid. Throws InputError for a body that changes nothing, or bodies that leave no fluid.
+/// Also checks bodies in a fluid. Throws InputError if a body has no effect, or if the bodies leave no fluid.
 engine::SetupReport survey(const std::vector<Body>& bodies, const Voxels& voxels, const Links& links,
                            engine::Warnings& warnings);
 
-/// The same from a sample of the cells, as far as that can tell.
+/// Does as much of `survey` as is possible from a sample of the cells.
 engine::SetupReport estimate_report(const std::vector<Body>& bodies, const Space& space,
                                     engine::Warnings& warnings);
 

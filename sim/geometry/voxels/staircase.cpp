@@ -3,7 +3,7 @@
 namespace slipstream::geometry {
 
 double area_share(const BodyInstance& body, const Grid& grid, const Index& cell, int face) {
-  constexpr double offset = 0.02;  // In cells: small beside a curve, and large beside a mesh's rounding.
+  constexpr double offset = 0.02;  // This many cells is far below a curve's radius, and above mesh rounding.
   const Point outwards = (face % 2 == 0 ? -grid.spacing : grid.spacing) * unit(face / 2);
   const auto exit_near = [&](const Point& aside, double near) {
     double best = endless;
@@ -17,7 +17,7 @@ double area_share(const BodyInstance& body, const Grid& grid, const Index& cell,
   double squared = 1;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     if (axis == face / 2) continue;
-    // At an edge, only the gentler side belongs to this part of the surface.
+    // At an edge, only the side with the smaller slope belongs to this part of the surface.
     const auto rise = [&](double side) {
       return std::abs(exit_near(side * offset * grid.spacing * unit(axis), exit) - exit);
     };

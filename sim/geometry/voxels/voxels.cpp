@@ -15,7 +15,7 @@ void count_outside_of_ducts(const std::vector<Body>& bodies, const Grid& grid,
   }
 }
 
-/// Adds the cells inside each body to `counts`.
+/// Returns 1 for each solid cell and 0 for the others. Adds the number of cells inside each body to `counts`.
 std::vector<std::uint8_t> fill(const std::vector<Body>& bodies, const std::vector<BodyInstance>& instance,
                                const Grid& grid, std::vector<std::int64_t>& counts) {
   if (bodies.empty()) return {};

@@ -1,22 +1,22 @@
-// Which cells of the grid are solid.
+// Finds which cells of the grid are solid.
 #pragma once
 
 #include "sim/geometry/voxels/body_instance.hpp"
 
 namespace slipstream::geometry {
 
-/// Ducts unite, and then the solids are taken out of them. With no bodies it takes no memory.
+/// The fluid is the union of the ducts, or the whole box, minus the solids. Without bodies no memory is used.
 class Voxels {
  public:
-  /// `bodies` must outlive it.
+  /// `bodies` must outlive this object.
   Voxels(const std::vector<Body>& bodies, const Space& space);
 
   const Space& space() const { return space_; }
   const std::vector<BodyInstance>& instance() const { return instances_; }
   bool is_solid(const Index& cell) const { return !solid_.empty() && solid_[space_.grid.number(cell)] != 0; }
-  /// 1 or 0 for each cell, in a frame's order; empty with no bodies.
+  /// Returns 1 or 0 for each cell, indexed by Grid::number. It is empty if there are no bodies.
   const std::vector<std::uint8_t>& solid() const { return solid_; }
-  /// For each body, the cells inside it; for a duct, those outside it.
+  /// Returns the number of cells inside each body. For a duct, it counts the cells outside.
   const std::vector<std::int64_t>& solid_cells() const { return solid_cells_; }
 
   std::optional<Index> wrap(const Index& cell) const { return space_.wrap(cell); }
@@ -28,11 +28,11 @@ class Voxels {
   std::vector<std::uint8_t> solid_;
 };
 
-/// Voxels::solid at the centres of another grid.
+/// Evaluates Voxels::solid at the cell centres of another grid.
 std::vector<std::uint8_t> sample_solid(const std::vector<Body>& bodies, const Space& space,
                                        const Grid& samples);
 
-/// Voxels::solid_cells from a sample of each body's cells, for a grid that is too large to hold.
+/// Estimates Voxels::solid_cells from a sample of each body's cells, for a grid too large for memory.
 std::vector<std::int64_t> estimate_solid_cells(const std::vector<Body>& bodies, const Space& space);
 
 }  // namespace slipstream::geometry

@@ -43,7 +43,7 @@ class BlockKernels {
     return links;
   }
 
-  /// The positions, along the first axis, of the boundary cells that lie in some planes.
+  /// Returns the index range, on the box's first axis, of the boundary cells that lie in `planes`.
   Box boundary_cells(const Box& planes) const {
     return {{plane_starts_[planes.low[2] - slab_.low[2]], 0, 0},
             {plane_starts_[planes.high[2] - slab_.low[2]], 1, 1}};
@@ -140,7 +140,7 @@ class BlockKernels {
   Box slab_;
   gpu::Tables tables_;
   BodyLinks<Dimensions, Real> links_;
-  std::map<std::int64_t, Relaxation<Real>> relaxations_;  ///< The key is the step from which each holds.
+  std::map<std::int64_t, Relaxation<Real>> relaxations_;  ///< The key is the first step that uses each.
   MacroscopicView<Real> macroscopic_;
   std::vector<int> plane_starts_;
   std::vector<Box> force_link_ranges_;

@@ -39,7 +39,7 @@ Domain::Domain(const Problem& problem, const LatticeUnits& lattice)
 
 std::array<float, 3> Domain::arm(const Problem& problem, Index cell, const Index& step,
                                  const geometry::Cut& cut) const {
-  // Beyond a periodic face, the link meets the body as it stands at the far side.
+  // A link that crosses a periodic face meets the body at the opposite end of the box.
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
     const int size = problem.grid.cells[axis];
     const bool leaves = cell[axis] + step[axis] < 0 || cell[axis] + step[axis] == size;

@@ -10,18 +10,18 @@ namespace slipstream::flow {
 struct Domain {
   Domain(const Problem& problem, const LatticeUnits& lattice);
 
-  /// From the centre of a body's moments to a cell whose link along `step` it cuts, in cells.
+  /// Returns the lever arm, in cells, from the reference centre of the body that makes `cut` to `cell`.
   std::array<float, 3> arm(const Problem& problem, Index cell, const Index& step,
                            const geometry::Cut& cut) const;
 
   geometry::Voxels voxels;
-  /// Direction n leads to where the population with the lattice's number n comes from.
+  /// Link direction n points upstream, to the cell from which the lattice's population n arrives.
   geometry::Links links;
-  std::vector<engine::ProbeStencil> probes;  ///< The module finds them once it has checked the bodies.
-  /// For each body, what the pressure that is kept out of the lattice adds to its load.
+  std::vector<engine::ProbeStencil> probes;  ///< Flow::prepare fills these after it has checked the bodies.
+  /// The load on each body from the reference and hydrostatic pressures, which the state does not contain.
   std::vector<ForceAndMoment> static_forces;
-  /// For each body, the area that a uniform pressure pushes on along each axis, in cells. 0 with fluid all
-  /// round it.
+  /// The net area vector on which a uniform pressure acts, for each body, in cells. It is 0 if fluid
+  /// surrounds the body.
   std::vector<Point> open_areas;
 };
 

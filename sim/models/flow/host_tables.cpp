@@ -14,12 +14,12 @@ namespace {
 
 struct Crossing {
   Point position{};
-  /// On the edge between two faces, only what goes through the face counts. A lid would else drive a cavity
-  /// too hard.
+  /// On an edge of the box, only the velocity through the face counts. Otherwise a sliding lid would drive a
+  /// cavity too hard.
   bool on_edge = false;
 };
 
-/// Where the link that brings direction `c` to `cell` crosses a face across `axis`, all on the grid's axes.
+/// Finds where the link that brings direction `c` to `cell` crosses a face of `axis`, all on the grid's axes.
 Crossing find_crossing(const Problem& problem, const Index& cell, const Index& c, int axis) {
   const engine::Grid& grid = problem.grid;
   Crossing crossing;
@@ -97,17 +97,17 @@ std::vector<double> evaluate_wall_momentum(const Problem& problem, const Lattice
         try {
           return is_still ? Point{} : velocity(crossing.position, problem.grid.number(cell));
         } catch (const config::InputError&) {
-          // A slanted link may cross the face in a wall or beyond it, where a profile need not be finite.
+          // A diagonal link may cross the face in or beyond a wall, where a profile need not be finite.
           if (length_squared(c) == 1) throw;
           return Point{};
         }
       }();
       fastest = std::max(fastest, length(u));
-      double push = 0;
+      double c_u = 0;
       for (int along = 0; along < 3; ++along) {
-        if (along == axis ? boundary.kind == Boundary::inlet : !crossing.on_edge) push += c[along] * u[along];
+        if (along == axis ? boundary.kind == Boundary::inlet : !crossing.on_edge) c_u += c[along] * u[along];
       }
-      wall_momentum.push_back(6 * weight(dimensions, neighbour(number)) * push / lattice.units.velocity);
+      wall_momentum.push_back(6 * weight(dimensions, neighbour(number)) * c_u / lattice.units.velocity);
     }
   });
   require_stable(problem, lattice, boundary.velocity->source, fastest);
@@ -152,7 +152,7 @@ std::vector<double> relaxation_table(const Problem& problem, const LatticeUnits&
             height * std::pow(1 - (depth + 0.5) / thickness, 2);
     };
     ramp(boundary->sponge / problem.grid.spacing, max);
-    // A flow that has to take a given velocity as it leaves does so in a thin layer, which must be resolved.
+    // Where an inlet draws fluid out, a thin boundary layer forms. Extra viscosity lets the grid resolve it.
     if (lattice.first_outflow_step[problem.layout.grid_face(face)].value_or(step + 1) <= step)
       ramp(suction_layer, std::max(0.0, max + 0.5 - lattice.relaxation_time));
   }
@@ -160,8 +160,7 @@ std::vector<double> relaxation_table(const Problem& problem, const LatticeUnits&
 }
 
 double outlet_stiffness(const Problem& problem, const Boundary& outlet) {
-  // A softer outlet lets sound out. Its pressure then holds at a distance beyond the face: here the sponge's
-  // thickness.
+  // A softer outlet lets sound out. Its pressure then holds one sponge thickness beyond the face.
   return 1 / (0.5 + outlet.sponge / problem.grid.spacing);
 }
 

@@ -12,11 +12,11 @@ namespace slipstream::flow {
 void evaluate_initial_state(const Problem& problem, const LatticeUnits& lattice, const Domain& domain,
                             const Box& box, std::span<Conserved> cells);
 
-/// The length of a face's table in Walls::pushes; 0 unless it is a moving wall or an inlet that touches the
-/// slab.
+/// Returns the length of Walls::wall_momentum[face]. It is 0 unless the face is a moving wall or an inlet
+/// that touches the slab.
 std::size_t wall_momentum_count(const Problem& problem, const Box& slab, int face);
 
-/// That table. Throws InputError if it is too fast.
+/// Returns Walls::wall_momentum[face]. Throws InputError if the velocity is too high for a stable step.
 std::vector<double> evaluate_wall_momentum(const Problem& problem, const LatticeUnits& lattice,
                                            const Domain& domain, const Box& slab, int face);
 
@@ -24,18 +24,18 @@ std::vector<double> evaluate_wall_momentum(const Problem& problem, const Lattice
 /// that a solver would refuse.
 void try_expressions(const Problem& problem, const LatticeUnits& lattice, const Domain& domain);
 
-/// A bit for each wall or inlet that a cell lies beside, all on the storage axes.
+/// Returns a bit for each wall or inlet that a cell lies beside. The cell and the bits use the storage axes.
 unsigned walls_beside(const Problem& problem, const Index& cell);
 
-/// Relaxation::along for a storage axis.
+/// Returns the table Relaxation::along for a storage axis at the given step.
 std::vector<double> relaxation_table(const Problem& problem, const LatticeUnits& lattice, int axis,
                                      std::int64_t step);
 
-/// Walls::stiffness
+/// Returns the outlet's entry in Walls::stiffness.
 double outlet_stiffness(const Problem& problem, const Boundary& outlet);
 
-/// For each face, an outlet's pressure or the factor on any other face's velocity. `signals` holds the value
-/// of each face's signal in the order of the faces; if it is empty, all are 1.
+/// Returns Walls::values: each outlet's pressure, and the factor on each other face's velocity. `signals`
+/// holds the value of each signal, in the order of the faces. If it is empty, all signals count as 1.
 std::vector<double> face_values(const Problem& problem, const LatticeUnits& lattice,
                                 std::span<const double> signals = {});
 

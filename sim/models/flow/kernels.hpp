@@ -1,4 +1,4 @@
-// The flow model's kernels beside the step: setting the state, and reading fields, tallies and probes.
+// The flow model's kernels other than the step. They set the state, and read fields, reductions and probes.
 #pragma once
 
 #include <cmath>
@@ -22,7 +22,7 @@ struct Start {
   gpu::View<Real> state;
   int dimensions = 3;
   Box box;
-  const Conserved* cells = nullptr;  ///< Over the box.
+  const Conserved* cells = nullptr;  ///< There is one entry for each cell of `box`.
 
   SLIPSTREAM_PORTABLE void operator()(const Index& cell) const {
     const Conserved given = cells[box.linear_index(cell)];
@@ -34,8 +34,8 @@ struct Start {
   }
 };
 
-/// Takes back half of a step. The lattice keeps a momentum whose sign alternates from cell to cell and from
-/// step to step. A sudden start beside a body fills that mode, and the mean of two steps has none of it.
+/// Replaces a step's result by the mean of the states before and after it. A sudden start beside a body
+/// excites a lasting momentum whose sign alternates between cells and between steps. The mean cancels it.
 template <int Dimensions, class Real>
 struct HalveStep {
   Step<Dimensions, Real> step;
@@ -76,7 +76,7 @@ struct ReadQuantity {
 
 struct VelocitySums {
   std::array<double, 3> velocity{};
-  double speed_squared = 0;  ///< A sum, so that it is not finite if any cell is not.
+  double speed_squared = 0;  ///< This sum is not finite if the speed of any cell is not finite.
   double max_speed_squared = 0;
 
   SLIPSTREAM_PORTABLE void add(const VelocitySums& other) {
@@ -93,7 +93,7 @@ struct MeasureVelocity {
   MacroscopicView<Real> macroscopic;
 
   SLIPSTREAM_PORTABLE VelocitySums operator()(const Index& cell) const {
-    // With no branch between the loads, which `gauge.velocity` has, this takes a quarter less time on a GPU.
+    // Unlike `macroscopic.velocity`, this has no branch between the loads, and takes 25% less time on a GPU.
     Vector u{};
     for (int axis = 0; axis < 3; ++axis) {
       const bool exists = macroscopic.momentum[axis] != MacroscopicView<Real>::absent;

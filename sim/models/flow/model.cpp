@@ -183,7 +183,7 @@ class Declaration {
   const Flow* flow_;
   engine::FieldId moments_;
   engine::BlockData<Kernels> kernels_;
-  std::optional<engine::StepParameters<Real>> faces_;  ///< They exist only if a face has a signal.
+  std::optional<engine::StepParameters<Real>> faces_;  ///< These exist only if a face has a signal.
 };
 
 std::unique_ptr<engine::Module> read_flow(const engine::ModuleInput& input, engine::Model& model,

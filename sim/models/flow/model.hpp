@@ -1,4 +1,4 @@
-// Incompressible flow by the lattice Boltzmann method. docs/flow.md describes it.
+// Incompressible flow by the lattice Boltzmann method. docs/theory/flow-method.md gives the equations.
 #pragma once
 
 #include "sim/engine/contract/model.hpp"

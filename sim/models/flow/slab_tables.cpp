@@ -36,7 +36,7 @@ LinkTables::LinkTables(const Problem& problem, const Domain& domain, const Box& 
     const unsigned bounced = walls_beside(problem, cell);
     domain.links.for_each_cut(*wall, [&](int direction, const geometry::Cut& cut) {
       const int opposite = neighbours - 1 - direction;
-      // A near surface is interpolated with the next cell out. In a gap one cell wide there is none.
+      // For q < 1/2, the interpolation needs the next fluid cell. A one-cell gap has none, so q becomes 1/2.
       const bool is_gap =
           (wall->cut >> opposite & 1) != 0 || (entry_faces(neighbour(opposite)) & bounced) != 0;
       fractions.push_back(is_gap ? 0.5F : cut.fraction);

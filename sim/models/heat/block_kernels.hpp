@@ -22,7 +22,7 @@ class BlockKernels {
     set_up_cells();
   }
 
-  /// Describes the step that starts from `state`. `signals` is null if no face has one.
+  /// Describes the step that starts from `state`. `signals` is null if no face has a signal.
   Step<Real> step_from(const gpu::View<const Real>& state, const Signal* signals) const {
     Step<Real> step = step_;
     step.in = state;

@@ -1,4 +1,4 @@
-// What happens at a face of the box, or on the surface of a body.
+// The thermal boundary condition on a face of the box, or on the surface of a body.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,7 @@ using engine::Point;
 struct Condition {
   enum Type { insulated, temperature, flux, convection, periodic };
 
-  /// These are in the order of Type, which ends with the one that the engine adds.
+  /// The types are in the order of Type. The last, `periodic`, is left out because the engine adds it.
   static const std::vector<engine::FaceType>& types();
   Condition() = default;
   explicit Condition(const engine::Face& face);
@@ -22,25 +22,25 @@ struct Condition {
   Type type = insulated;
   std::optional<config::Expression> value;  ///< A temperature, a flux or the ambient temperature.
   std::optional<config::Expression> coefficient;
-  std::optional<config::Expression> signal;  ///< It scales the value.
+  std::optional<config::Expression> signal;  ///< This function of time scales `value`.
 };
 
 /// Reads a body's `surface`. Throws InputError.
 Condition read_surface(const config::Value& table);
 
-/// A side lets in conductivity / spacing * (gain - loss * temperature), in W/m^2.
+/// The heat flux into a cell's side is conductivity / spacing * (gain - loss * temperature), in W/m^2.
 struct Exchange {
   double gain = 0;
   double loss = 0;
 };
 
-/// Each thread needs its own.
+/// Evaluates a Condition on the sides of cells. Each thread needs its own evaluator.
 class ExchangeEvaluator {
  public:
-  /// Temperatures are counted from `zero`.
+  /// Temperatures are measured relative to `zero`.
   ExchangeEvaluator(const Condition& condition, const engine::Grid& grid, std::uint64_t seed, double zero);
 
-  /// `area` is the true area over the side's. Throws InputError.
+  /// `area` is the true surface area divided by the area of the cell's side. Throws InputError.
   Exchange operator()(const engine::Index& cell, int face, double conductivity, double area = 1);
 
  private:

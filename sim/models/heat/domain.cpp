@@ -23,13 +23,13 @@ double first_temperature(const Problem& problem, const RegionMap& parts) {
                                                                       problem.grid.number(*first));
 }
 
-/// Describes cells on one thread.
+/// Computes the stencil coefficients of cells. Each thread needs its own builder.
 class StencilBuilder {
  public:
   StencilBuilder(const Problem& problem, const RegionMap& parts, double zero)
       : problem_(problem), parts_(parts), zero_(zero) {}
 
-  /// Nothing for a cell like those inside its part.
+  /// Returns no stencil if the cell can use that of its region's interior.
   std::optional<StencilCoefficients> operator()(const Index& cell) {
     const int part = parts_.of(cell);
     const double own = problem_.parts[part].material.conductivity;
@@ -43,7 +43,7 @@ class StencilBuilder {
       const double other = next ? problem_.parts[parts_.of(*next)].material.conductivity : own;
       if (other == own) continue;
       if (!result) result = StencilCoefficients{part, own};
-      result->share[side] = 2 * other / (own + other);  // Two half cells in series.
+      result->share[side] = 2 * other / (own + other);  // The two half cells conduct in series.
       if (other == 0 && problem_.parts[part].surface.exchanges()) {
         const Exchange exchange = surface(part)(cell, face, own, area(part, cell, face));
         result->gain[side] = exchange.gain;
@@ -91,7 +91,7 @@ void find_stencils(const Problem& problem, Domain& domain) {
   });
 }
 
-/// The nearest cell that conducts.
+/// Builds a probe's stencil from the nearest cell that conducts.
 engine::ProbeStencil find_probe(const Problem& problem, const RegionMap& parts,
                                 const geometry::Probe& probe) {
   const Point place = 1 / problem.grid.spacing * (probe.position - problem.grid.centre({}));

@@ -1,4 +1,4 @@
-// A problem on its grid: the kind of each cell, and the probes' cells. It is the same for every partition.
+// A heat problem on its grid: each cell's stencil, and the probes' cells. It is the same for every partition.
 #pragma once
 
 #include "sim/models/heat/kernels.hpp"
@@ -12,8 +12,8 @@ struct Domain {
 
   RegionMap parts;
   double zero = 0;                            ///< The temperature at which the state is 0.
-  std::vector<StencilId> stencil_ids;         ///< In a frame's order; empty with no bodies.
-  std::vector<StencilCoefficients> stencils;  ///< For each kind. The first are the insides of the parts.
+  std::vector<StencilId> stencil_ids;         ///< The index is Grid::number. It is empty without bodies.
+  std::vector<StencilCoefficients> stencils;  ///< The index is a StencilId. Region interiors come first.
   std::vector<engine::ProbeStencil> probes;
 };
 

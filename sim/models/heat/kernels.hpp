@@ -1,4 +1,4 @@
-// The heat model's kernels beside the step: setting the state, and reading fields, tallies and probes.
+// The heat model's kernels other than the step. They set the state, and read fields, reductions and probes.
 #pragma once
 
 #include "gpu/reductions.hpp"
@@ -8,9 +8,9 @@
 
 namespace slipstream::heat {
 
-/// A kind in full. A side lets in conductivity / spacing * (share * difference + gain - loss * temperature).
+/// The flux into a side is conductivity / spacing * (share * difference + gain - loss * temperature).
 struct StencilCoefficients {
-  int part = 0;  ///< In Problem::parts.
+  int part = 0;  ///< An index into Problem::parts.
   double conductivity = 0;
   std::array<double, face_count> share{1, 1, 1, 1, 1, 1};
   std::array<double, face_count> gain{};
@@ -25,7 +25,7 @@ template <class Real>
 struct StateView {
   gpu::View<const Real> state;
   Faces<Real> faces;
-  gpu::View<const StencilId> stencil_ids;  ///< Null if all are 0.
+  gpu::View<const StencilId> stencil_ids;  ///< The data is null if all cells use stencil 0.
   const StencilCoefficients* stencils = nullptr;
   bool has_void = false;
   double zero = 0;
@@ -37,7 +37,7 @@ struct StateView {
   SLIPSTREAM_PORTABLE bool is_void(const Index& cell) const { return has_void && stencil_ids(cell, 0) == 0; }
   SLIPSTREAM_PORTABLE double temperature(const Index& cell) const { return zero + state(cell, 0); }
 
-  /// For each side, how fast the temperature rises towards it, in kelvins a cell.
+  /// Returns the temperature gradient from the cell's centre towards each side, in kelvins per cell.
   SLIPSTREAM_PORTABLE Differences<double> slopes(const Index& cell) const {
     const StencilCoefficients& own = stencils[kind(cell)];
     const Differences<Real> differences = faces.differences(state, cell);
@@ -52,7 +52,7 @@ template <class Real>
 struct Start {
   gpu::View<Real> state;
   Box box;
-  const Real* cells = nullptr;  ///< Over the box.
+  const Real* cells = nullptr;  ///< There is one entry for each cell of `box`.
 
   SLIPSTREAM_PORTABLE void operator()(const Index& cell) const {
     state(cell, 0) = cells[box.linear_index(cell)];
@@ -83,13 +83,13 @@ struct ReadQuantity {
   }
 };
 
-/// Its values are those of the state, which lacks the zero.
+/// Finds the min, max and sum of the state, which is the temperature minus `zero`.
 template <class Real>
 struct Measure {
   using Partial = gpu::MinMaxSum;
 
   StateView<Real> view;
-  int part = 0;  ///< The only one that counts, unless it is 0.
+  int part = 0;  ///< Only this region's cells count. If it is 0, all conducting cells count.
 
   SLIPSTREAM_PORTABLE Partial operator()(const Index& cell) const {
     const double value = view.state(cell, 0);
@@ -98,8 +98,8 @@ struct Measure {
   }
 };
 
-/// From a cell's centre to each side, the temperature is linear. So a probe is the cell's temperature plus
-/// some of its slopes.
+/// The temperature is linear from a cell's centre to each side. So a probe's value is the cell's temperature
+/// plus a weighted sum of its slopes.
 template <class Real>
 struct ProbeReader {
   using Values = std::array<double, 1>;

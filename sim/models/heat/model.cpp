@@ -26,7 +26,7 @@ struct Heat final : engine::Module {
     report.metrics.push_back({"stable_time_step", "Longest stable step", problem.stable_step});
   }
 
-  /// Region 0 stands for all cells that conduct. The mean lacks the zero, as the state does.
+  /// Returns a region's mean temperature minus Domain::zero. Region 0 stands for all cells that conduct.
   double mean(std::size_t region, const gpu::MinMaxSum& total) const {
     const std::int64_t conducting =
         problem.grid.box().cells() - (problem.filling().is_void() ? domain->parts.cells[0] : 0);
@@ -190,7 +190,7 @@ class Declaration {
   const Heat* heat_;
   engine::FieldId temperature_;
   engine::BlockData<Kernels> kernels_;
-  std::optional<engine::StepParameters<Signal>> signals_;  ///< They exist only if a face has a signal.
+  std::optional<engine::StepParameters<Signal>> signals_;  ///< These exist only if a face has a signal.
 };
 
 std::unique_ptr<engine::Module> read_heat(const engine::ModuleInput& input, engine::Model& model,

@@ -1,4 +1,4 @@
-// Transient conduction by explicit finite volumes. docs/heat.md describes it.
+// Transient conduction by explicit finite volumes. docs/theory/heat-method.md gives the equations.
 #pragma once
 
 #include "sim/engine/contract/model.hpp"

@@ -9,7 +9,7 @@ namespace {
 
 using config::Value;
 
-/// What the table leaves out comes from `fallback`, if that exists.
+/// Reads a material. Properties that `table` leaves out come from `fallback`, if that table exists.
 MaterialRegion read_part(const Value& table, const Value& fallback) {
   const auto property = [&](const char* key) {
     return (!table[key].exists() && fallback.exists() ? fallback : table)[key].positive();
@@ -35,7 +35,7 @@ MaterialRegion read_body(const geometry::Body& body, const Value& filling) {
   return part;
 }
 
-/// Axes along which a cell's own temperature drives a flux.
+/// Counts the axes along which a cell's own temperature drives a flux. They set the stability limit.
 int conducting_axes(const Problem& problem) {
   const auto holds = [&](int face) {
     return problem.faces[face].type == Condition::temperature ||
@@ -57,7 +57,7 @@ void choose_clock(Problem& problem, engine::Warnings& warnings) {
   }
   const double spacing = problem.grid.spacing;
   problem.stable_step = spacing * spacing / (2 * conducting_axes(problem) * diffusivity);
-  // With these shares, a cell's next temperature is a mean of those around it, so nothing overshoots.
+  // At these fractions of the limit, a new temperature is a weighted mean of old ones, so none overshoots.
   const bool has_surfaces = problem.filling().is_void();
   const double share = is_mixed || has_surfaces ? 1.0 / 2 : 2.0 / 3;
   const Value time = problem.root["time"];

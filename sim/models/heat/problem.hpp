@@ -9,13 +9,13 @@ namespace slipstream::heat {
 
 struct Material {
   double conductivity = 0;
-  double capacity = 0;  ///< In J/m^3/K.
+  double capacity = 0;  ///< The density times the specific heat capacity, in J/m^3/K.
 
   double diffusivity() const { return conductivity / capacity; }
   bool operator==(const Material&) const = default;
 };
 
-/// Whatever a cell can belong to. Nothing has a material of zeros.
+/// A body, or the material that fills the rest of the box. A void region has a material of zeros.
 struct MaterialRegion {
   Material material{};
   std::optional<config::Expression> source{};
@@ -35,10 +35,10 @@ struct Problem : engine::ModuleInput {
   bool has_varying_source() const;
 
   config::Expression initial_temperature;
-  std::vector<Condition> faces;  ///< Six: in 2D the last two are periodic.
+  std::vector<Condition> faces;  ///< There are always six. In 2D the last two are periodic.
   std::vector<geometry::Probe> probes;
   std::vector<geometry::Body> bodies;
-  std::vector<MaterialRegion> parts;  ///< What fills the box, and then each body.
+  std::vector<MaterialRegion> parts;  ///< The first region fills the box, and one for each body follows.
   engine::Clock clock;
   double stable_step = 0;
 };

@@ -13,7 +13,7 @@ namespace {
 using engine::Box;
 using engine::Index;
 
-/// A fin of two and a half cells gets two or three, and conducts accordingly.
+/// Warns if the cells misstate a body's volume. A fin 2.5 cells thick gets 2 or 3, and conducts accordingly.
 void warn_of_staircase(const RegionMap& parts, const geometry::Body& body, std::int64_t cells,
                        engine::Warnings& warnings) {
   constexpr double tolerance = 0.05;
@@ -43,7 +43,7 @@ Box enclose(const Box& box, const Index& cell) {
   return result;
 }
 
-/// Gives a body the cells inside it that no earlier one has taken.
+/// Gives a body the cells inside it that no earlier body has taken.
 void claim(RegionMap& parts, const Problem& problem, const geometry::BodyInstance& image) {
   const int number = image.number + 1;
   const MaterialRegion& part = problem.parts[number];
@@ -79,7 +79,7 @@ RegionMap::RegionMap(const Problem& problem, engine::Warnings& warnings)
   solid = voxels.solid();
   instance = voxels.instance();
   owners.resize(solid.size());
-  // At equal priority the smaller wins, so that a heater inside a block of its own material keeps its cells.
+  // At equal priority the smaller body wins, so a heater inside a block of the same material keeps its cells.
   std::ranges::stable_sort(instance, {}, [&](const geometry::BodyInstance& image) {
     return std::pair(-problem.parts[image.number + 1].priority, voxels.solid_cells()[image.number]);
   });

@@ -1,6 +1,6 @@
-// The physics of one cell's step, which the CPU and CUDA traversals share. All is on the storage axes.
+// The physics of one cell's step, which the CPU and CUDA traversals share. Everything is on the storage axes.
 //
-// The state is the temperature less that of one cell at the start, so that kelvins cost no digits.
+// The state is the temperature minus one cell's initial temperature, so a large offset costs no precision.
 #pragma once
 
 #include <cmath>
@@ -16,14 +16,14 @@ using engine::face_count;
 using gpu::Box;
 using gpu::Index;
 
-/// Cells that step alike share a kind. Kind 0 is what fills the box, which may be nothing.
+/// Cells with equal coefficients share a stencil. Stencil 0 is the box's filling, which may be void.
 using StencilId = std::uint32_t;
 
-/// For each side, the temperature beyond it less the cell's own.
+/// The temperature beyond each side of a cell, minus the cell's own temperature.
 template <class Value>
 using Differences = std::array<Value, face_count>;
 
-/// A kind's rise in one step is the sum of weight * difference, plus gain, less loss * temperature.
+/// One stencil's update in a step is T += sum(weight * difference) + gain - loss * T.
 template <class Real>
 struct alignas(16) Weights {
   std::array<Real, face_count> weight{};
@@ -31,7 +31,7 @@ struct alignas(16) Weights {
   Real loss = 0;
 };
 
-/// The faces of the box.
+/// The boundary conditions on the faces of the box.
 template <class Real>
 struct Faces {
   struct alignas(2 * sizeof(Real)) Term {
@@ -40,20 +40,20 @@ struct Faces {
   };
   struct Signal {
     Real factor = 1;
-    Real shift = 0;  ///< The factor scales the user's temperatures, and so also the state's zero.
+    Real shift = 0;  ///< This is zero * (factor - 1), because the factor scales the state's zero too.
   };
 
   Index size{};
-  unsigned closed = 0;                          ///< A bit for each that is not periodic.
-  int first_plane = 0;                          ///< Of the slab that `terms` covers.
-  std::array<const Term*, face_count> terms{};  ///< Null where it is insulated.
-  const Signal* signals = nullptr;              ///< Null with none.
+  unsigned closed = 0;                          ///< A bit for each face that is not periodic.
+  int first_plane = 0;                          ///< The first plane of the slab that `terms` covers.
+  std::array<const Term*, face_count> terms{};  ///< The pointer is null for an insulated face.
+  const Signal* signals = nullptr;              ///< This is null if no face has a signal.
 
   SLIPSTREAM_PORTABLE unsigned beside(int axis, int i) const {
     return engine::faces_beside(size, axis, i) & closed;
   }
 
-  /// The difference to a cell beyond a closed face that would carry the face's flux.
+  /// Returns the temperature difference to a ghost cell that would carry a non-periodic face's flux.
   SLIPSTREAM_PORTABLE Real difference(int face, const Index& cell, Real temperature) const {
     if (terms[face] == nullptr) return 0;
     const Term term = terms[face][engine::face_index(size, first_plane, face, cell)];
@@ -85,16 +85,16 @@ struct Step {
   int end_plane = 0;
   Faces<Real> faces;
 
-  Real rate = 0;  ///< These two are for a box of one material with an even source,
+  Real rate = 0;  ///< `rate` and `gain` serve a box of one material with a uniform source.
   Real gain = 0;
-  gpu::View<const StencilId> stencil_ids;  ///< and these for any other. They are null otherwise.
+  gpu::View<const StencilId> stencil_ids;  ///< Other cases use this and `weights`, which are otherwise null.
   const Weights<Real>* weights = nullptr;
-  gpu::View<const Real> sources;  ///< Also null unless a source varies from place to place.
-  bool has_void = false;          ///< Whether kind 0 is nothing.
+  gpu::View<const Real> sources;  ///< The data is null unless a source varies from place to place.
+  bool has_void = false;          ///< Whether stencil 0 is void, which means empty space.
 
   engine::BoundsMonitor bounds;
   double zero = 0;  ///< The temperature at which the state is 0.
-  Real min = 0;     ///< Nothing can be wrong with a state in this range.
+  Real min = 0;     ///< A state between `min` and `max` needs no inspection.
   Real max = 0;
 
   SLIPSTREAM_PORTABLE bool is_plain() const { return weights == nullptr; }
@@ -114,8 +114,8 @@ struct Step {
 
   SLIPSTREAM_PORTABLE bool suspect(Real value) const { return !(value >= min && value <= max); }
 
-  /// Applies the guards to a cell of `out`. One that is no longer finite keeps its last state, so that the
-  /// last frame shows the place.
+  /// Applies the guards to a cell of `out`. A cell that is no longer finite keeps its previous state, so that
+  /// the last frame shows where the run diverged.
   SLIPSTREAM_PORTABLE void inspect(const Index& cell) const {
     Real& value = out(cell, 0);
     if (!suspect(value) || (has_void && stencil_ids(cell, 0) == 0)) return;
@@ -127,7 +127,7 @@ struct Step {
     bounds.guard_scalar(cell, value, zero, 1);
   }
 
-  /// Call it once `watch` and `zero` are set.
+  /// Computes `min` and `max`. Call it after `bounds` and `zero` are set.
   void find_range() {
     constexpr double largest = std::numeric_limits<Real>::max() / 4;
     const auto inside = [&](double limit, double inwards) {

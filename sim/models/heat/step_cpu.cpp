@@ -35,7 +35,7 @@ class Row {
       return one_by_one(first, end);
     typename Lanes::RangeCheck check;
     for (int start = inner_first; start < inner_end; start += Lanes::count) {
-      const int x = std::min(start, inner_end - Lanes::count);  // The last lanes overlap.
+      const int x = std::min(start, inner_end - Lanes::count);  // The last vector may overlap another.
       const Lanes centre = Lanes::load(own_ + x);
       const auto to = [&](const Real* row) { return Lanes::load(row + x) - centre; };
       const Lanes result = step_.advance_plain(centre, {to(own_ - 1), to(own_ + 1), to(around_[0]),

@@ -1,5 +1,4 @@
-// Chooses the block and the depth for the heat step's CUDA kernel. docs/performance.md says how they were
-// found.
+// Chooses the block and depth of the heat step's CUDA kernel. docs/development/kernels.md gives the tuning.
 #include <bit>
 
 #include "gpu/cuda/runtime.hpp"
@@ -20,7 +19,7 @@ void march(gpu::Stream& stream, const Step<Real>& step) {
       std::min(std::bit_ceil(runs), threads_a_block / std::min<unsigned>(best_rows, std::bit_floor(rows)));
   const dim3 block(across, std::min(threads_a_block / across, rows));
   const dim3 tiles(gpu::ceil_div(runs, block.x), gpu::ceil_div(rows, block.y));
-  // A thread reads two planes more than it writes. But a small grid needs the blocks.
+  // A thread reads two more planes than it writes, so deep blocks waste less. A small grid needs more blocks.
   const int planes = step.end_plane - step.first_plane;
   const int resident = BlocksResident * gpu::cuda::multiprocessor_count(stream.device());
   const int layers =

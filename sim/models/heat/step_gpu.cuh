@@ -9,14 +9,13 @@ namespace slipstream::heat {
 
 inline constexpr int threads_a_block = 256;
 
-/// Cells that follow each other in a row, and are loaded as one.
+/// Consecutive cells of a row, which one instruction loads together.
 template <class Real, int Width>
 struct alignas(Width * sizeof(Real)) Run {
   Real at[Width];
 };
 
-/// `Ahead` planes are loaded before any is worked on, which keeps enough loads in flight to fill the memory
-/// bus.
+/// Loading `Ahead` planes before working on any keeps enough loads in flight to saturate the memory bus.
 template <class Real, int Width, int Ahead, int BlocksResident, bool IsPlain>
 __global__ void __launch_bounds__(threads_a_block,
                                   std::min(BlocksResident, gpu::cuda::max_threads_resident / threads_a_block))
@@ -77,8 +76,8 @@ __global__ void __launch_bounds__(threads_a_block,
                 column[i + 2].at[k] - t};
       }
       if (const unsigned touched = sides | faces.beside(2, z); touched != 0) {
-        // This hides that the cell's place in each face's table is known early, which would take many
-        // registers.
+        // The empty asm stops the compiler from hoisting each face's table index out of the loop, which would
+        // take many registers.
         int2 at{x, y};
         asm volatile("" : "+r"(at.x), "+r"(at.y));
 #pragma unroll

@@ -5,18 +5,18 @@
 
 namespace slipstream::heat {
 
-/// For each kind. Sources that vary from place to place are left out.
+/// Returns the weights of each stencil. Sources that vary from place to place are left out.
 std::vector<Weights<double>> weight_table(const Problem& problem, const Domain& domain);
 
 std::vector<StencilId> stencil_id_table(const Problem& problem, const Domain& domain, const Box& slab);
 
-/// What the sources that vary add to each cell in a step. Throws InputError.
+/// Returns the temperature rise per step that the varying sources cause in each cell. Throws InputError.
 std::vector<double> source_table(const Problem& problem, const Domain& domain, const Box& slab);
 
-/// For each of `face_cells`; empty for a face that lets no heat through. Throws InputError.
+/// Returns an entry for each of `face_cells`, or none for an insulated or periodic face. Throws InputError.
 std::vector<Exchange> face_table(const Problem& problem, const Domain& domain, const Box& slab, int face);
 
-/// Calls `store(place in the box, state)` on all cores. Throws InputError.
+/// Calls `store(linear index in the box, state)` for each cell, from all threads. Throws InputError.
 void evaluate_initial_state(const Problem& problem, const Domain& domain, const Box& box,
                             const std::function<void(std::int64_t, double)>& store);
 

@@ -1,6 +1,6 @@
-// The cells beside bodies, which a kernel of their own redoes after each step, and the forces on the bodies.
-//
-// The step treats solid cells as fluid. What it leaves in them means nothing, and nothing here reads it.
+// Interpolated bounce-back, which recomputes the cells beside bodies after each step, and the forces on the
+// bodies. The bulk step treats solid cells as fluid. The values that it leaves in them are meaningless, and
+// nothing here reads them.
 #pragma once
 
 #include "sim/models/flow/lbm/step.hpp"
@@ -10,16 +10,16 @@ namespace slipstream::flow {
 struct BoundaryCell {
   Index cell{};
   std::uint32_t cut = 0;    ///< A bit for each direction that would bring a population from behind a surface.
-  std::uint32_t first = 0;  ///< Of its links' fractions, which are in the order of the directions.
+  std::uint32_t first = 0;  ///< The index of the cell's first fraction. The rest follow by direction.
 };
 
 template <int Dimensions, class Real>
 struct BodyLinks {
   Step<Dimensions, Real> step;
   const BoundaryCell* cells = nullptr;
-  const float* fractions = nullptr;  ///< How far along its link each surface is.
-  /// Interpolation leaks a little mass, which with no outlet would make the pressure drift. So each cell
-  /// takes its leak back.
+  const float* fractions = nullptr;  ///< The distance q to the surface, as a fraction of each cut link.
+  /// Interpolation leaks a little mass, which makes the pressure drift if there is no outlet. If this is set,
+  /// each cell adds its lost mass back.
   bool keeps_mass = false;
 
   SLIPSTREAM_PORTABLE Moments<Real> moments(const Index& index) const {
@@ -45,8 +45,8 @@ struct BodyLinks {
     return flow::population<C>(m, step.to_third_order());
   }
 
-  /// Calls `visit(Direction, Real)` with the population that arrives along each link of a cell, whose moments
-  /// are `own`. A cut link returns it by linear interpolation (Bouzidi, Firdaouss and Lallemand, 2001).
+  /// Calls `visit(Direction, Real)` with each population that arrives at a cell whose moments are `own`. Cut
+  /// links use the interpolation of Bouzidi, Firdaouss and Lallemand (2001); see docs/theory/flow-method.md.
   template <class Visit>
   SLIPSTREAM_PORTABLE void for_each_arrival(const BoundaryCell& linked, const Moments<Real>& own,
                                             const Visit& visit) const {
@@ -71,7 +71,7 @@ struct BodyLinks {
   }
 };
 
-/// Runs over a range of `cells`, along the first axis.
+/// Recomputes one boundary cell. The first component of the launch index selects it from `links.cells`.
 template <int Dimensions, class Real>
 struct InterpolatedBounceBack {
   BodyLinks<Dimensions, Real> links;
@@ -101,15 +101,15 @@ struct InterpolatedBounceBack {
   }
 };
 
-/// Where one body meets one cell.
+/// The links of one boundary cell that one body cuts.
 struct ForceLink {
-  std::uint32_t cell = 0;  ///< Among the linked cells.
+  std::uint32_t cell = 0;  ///< An index into BodyLinks::cells.
   std::uint32_t links = 0;
-  std::array<float, 3>
-      arm{};  ///< From the centre of the body's moments to the cell, in cells on the grid's axes.
+  /// The lever arm from the body's reference centre to the cell, in cells on the grid's axes.
+  std::array<float, 3> arm{};
 };
 
-/// In lattice units, on the grid's axes.
+/// Both vectors are in lattice units, on the grid's axes.
 struct ForceAndMoment {
   std::array<double, 3> force{};
   std::array<double, 3> moment{};
@@ -129,7 +129,7 @@ struct ForceAndMoment {
   }
 };
 
-/// The momentum that a body's links exchange in the next step. It runs over the contacts of each plane.
+/// Sums F = -c (arriving + leaving) over a body's cut links for the next step. Each call does one ForceLink.
 template <int Dimensions, class Real>
 struct MeasureForce {
   using Partial = ForceAndMoment;
@@ -137,8 +137,8 @@ struct MeasureForce {
 
   BodyLinks<Dimensions, Real> links;
   const ForceLink* force_links = nullptr;
-  const std::uint32_t* plane_starts = nullptr;  ///< In `contacts`, from the slab's first plane on.
-  Index storage_axes{};                         ///< For each of the grid's axes.
+  const std::uint32_t* plane_starts = nullptr;  ///< Each slab plane's first index in `force_links`.
+  Index storage_axes{};                         ///< The storage axis for each of the grid's axes.
 
   SLIPSTREAM_PORTABLE ForceAndMoment operator()(const Index& at) const {
     const std::uint32_t* start = plane_starts + (at[2] - links.step.walls.first_plane);

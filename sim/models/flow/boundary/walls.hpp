@@ -1,8 +1,8 @@
-// The faces of the box, as the step sees them.
+// The boundary conditions on the faces of the box, in the form that the step kernels use.
 //
-// Walls and inlets bounce populations back half-way. Beyond them all moments are zero, so nothing streams in
-// from there, and a cell beside one then adds what its blocked links return. Beyond a slip wall or an outlet
-// lies an altered copy of the last cell. So the bulk of the step needs no special case.
+// Walls and inlets use half-way bounce-back. All moments beyond them are zero, so nothing streams in, and a
+// cell beside one then adds the populations that bounce back. Beyond a slip wall or an outlet lies an altered
+// copy of the last cell. So the bulk of the step needs no special case.
 #pragma once
 
 #include "sim/engine/grid/face_cells.hpp"
@@ -12,7 +12,7 @@ namespace slipstream::flow {
 
 using engine::face_cells, engine::face_count, engine::face_index;
 
-/// A bit for each face through which a population with direction `c` can enter the box.
+/// Returns a bit for each face through which a population with direction `c` can enter the box.
 constexpr unsigned entry_faces(const Index& c) {
   unsigned faces = 0;
   for (int axis = 0; axis < 3; ++axis) {
@@ -21,7 +21,7 @@ constexpr unsigned entry_faces(const Index& c) {
   return faces;
 }
 
-/// The place of direction `number` among those that enter through `face`.
+/// Returns the index of direction `number` among the directions that enter through `face`.
 constexpr int link_index(int dimensions, int face, int number) {
   return count_directions(dimensions, number,
                           [face](const Index& c) { return (entry_faces(c) >> face & 1) != 0; });
@@ -31,47 +31,46 @@ constexpr int links_a_face(int dimensions) {
   return link_index(dimensions, 0, neighbours);
 }
 
-/// The bits of an axis's two faces.
+/// Returns the bits of the two faces of an axis.
 constexpr unsigned both_faces(int axis) {
   return 3U << (2 * axis);
 }
 
 template <class Real>
 struct Walls {
-  Index size{};  ///< Of the whole grid.
-  // A bit for each face of a kind. The others are periodic.
-  unsigned faces = 0;  ///< Walls and inlets.
+  Index size{};  ///< The size of the whole grid, in cells.
+  // These three masks have one bit per face. A face that is in none of them is periodic.
+  unsigned faces = 0;  ///< The walls and the inlets.
   unsigned symmetry_faces = 0;
   unsigned outlets = 0;
-  int first_plane = 0;  ///< Of the slab that `pushes` covers.
-  /// For a moving wall or an inlet, 6 w c.u of each link of each cell; null for a fixed wall.
+  int first_plane = 0;  ///< The first plane of the slab that `wall_momentum` covers.
+  /// The term 6 w c.u for each link of each cell on a moving wall or an inlet. It is null for a fixed wall.
   std::array<const Real*, face_count> wall_momentum{};
-  /// For each face, at this step: the factor on its pushes, or an outlet's mass.
+  /// Each face's value at this step: the factor on its `wall_momentum`, or an outlet's `mass` moment.
   const Real* values = nullptr;
-  /// How far the mass beyond an outlet moves from the last cell's towards the outlet's. 2 holds it on the
-  /// face.
+  /// Beyond an outlet, mass += stiffness * (outlet's mass - mass). With 2, the pressure holds on the face.
   std::array<Real, face_count> stiffness{};
 
-  /// The faces across `axis` that index `i` lies beyond.
+  /// Returns the bits of the non-periodic faces of `axis` that index `i` lies beyond.
   SLIPSTREAM_PORTABLE unsigned beyond(int axis, int i) const {
     return ((i < 0 ? 1U : 0U) | (i >= size[axis] ? 2U : 0U)) << (2 * axis) &
            (faces | symmetry_faces | outlets);
   }
 
-  /// Where index `i` along `axis` gets its moments from: itself, the last cell, the far side, or -1 for
-  /// nowhere.
+  /// Returns the index that supplies the moments of index `i`: `i` itself, the last cell before a slip wall
+  /// or an outlet, the opposite end of a periodic axis, or -1 if there is none.
   SLIPSTREAM_PORTABLE int source(int axis, int i) const {
     if (i >= 0 && i < size[axis]) return i;
     if ((beyond(axis, i) & faces) != 0 || i > size[axis]) return -1;
     return (i < 0) == (beyond(axis, i) == 0) ? size[axis] - 1 : 0;
   }
 
-  /// The same along z, where ghost planes hold the far side, or zeros.
+  /// Does the same along z, where the ghost planes already hold the periodic neighbour or zeros.
   SLIPSTREAM_PORTABLE int source_plane(int z) const {
     return (beyond(2, z) & ~faces) == 0 ? z : z < 0 ? 0 : z - 1;
   }
 
-  /// Turns the moments from `source` into those beyond the `crossed` faces.
+  /// Turns the moments of the cell that `source` gave into those of the cell beyond the `crossed` faces.
   template <class Value>
   SLIPSTREAM_PORTABLE void extend(Moments<Value>& m, unsigned crossed) const {
     if (crossed == 0 || (crossed & faces) != 0) return;
@@ -90,13 +89,13 @@ struct Walls {
     }
   }
 
-  /// The walls and inlets across `axis` that index `i` lies beside.
+  /// Returns the bits of the walls and inlets of `axis` that index `i` lies beside.
   SLIPSTREAM_PORTABLE unsigned beside(int axis, int i) const {
     return engine::faces_beside(size, axis, i) & faces;
   }
 
-  /// Adds what the faces in `touched` return to a cell. `leaving(Direction)` gives the cell's own
-  /// populations. `taken` has a bit for each direction that a body returns instead.
+  /// Adds to `sums` the populations that bounce back from the `touched` faces. `leaving(Direction)` gives the
+  /// cell's own populations. `taken` has a bit for each direction that bounces off a body instead.
   template <int Dimensions, class Leaving>
   SLIPSTREAM_PORTABLE void bounce(Moments<Real>& sums, unsigned touched, const Index& cell,
                                   const Leaving& leaving, unsigned taken = 0) const {
@@ -117,17 +116,17 @@ struct Walls {
                                        const Leaving& leaving, unsigned taken) const {
     if ((touched >> Face & 1) == 0) return;
     constexpr int links = links_a_face(Dimensions);
-    const Real* push = wall_momentum[Face];
-    if (push != nullptr) push += links * face_index(size, first_plane, Face, cell);
+    const Real* terms = wall_momentum[Face];
+    if (terms != nullptr) terms += links * face_index(size, first_plane, Face, cell);
     for_each_direction<Dimensions>([&](auto c) {
       using C = decltype(c);
       constexpr unsigned entries = entry_faces(neighbour(C::number));
       if constexpr ((entries >> Face & 1) != 0) {
         constexpr int link = link_index(Dimensions, Face, C::number);
         if ((taken >> C::number & 1) != 0) return;
-        // A link through the edge between two faces is pushed by both, and returned once, by the later one.
+        // A link through the edge of two faces gains momentum from both, but only the later face reflects it.
         const Real returned = (touched & entries) >> Face == 1 ? leaving(typename C::Opposite{}) : Real(0);
-        add_population<C>(sums, returned + (push != nullptr ? values[Face] * push[link] : Real(0)));
+        add_population<C>(sums, returned + (terms != nullptr ? values[Face] * terms[link] : Real(0)));
       }
     });
   }

@@ -16,7 +16,7 @@ void add_vector_columns(engine::Model& model, const std::string& name, const Com
   }
 }
 
-/// It is not finite if any cell's speed is not.
+/// The result is not finite if the speed of any cell is not finite.
 double max_speed(const VelocitySums& sums) {
   return std::sqrt(std::isfinite(sums.speed_squared) ? sums.max_speed_squared : sums.speed_squared);
 }

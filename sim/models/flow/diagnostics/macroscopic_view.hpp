@@ -1,4 +1,4 @@
-// Reads the state in SI units.
+// Reads the velocity and the pressure from the state, in SI units.
 #pragma once
 
 #include "sim/models/flow/lbm/stability_check.hpp"
@@ -10,25 +10,25 @@ using Vector = std::array<double, 3>;
 /// What one lattice unit is in SI units.
 struct Units {
   double velocity = 1;
-  double pressure = 1;       ///< For a unit of the `mass` moment.
-  double zero_pressure = 0;  ///< Where that moment is 0. A large uniform pressure would use up its digits.
+  double pressure = 1;       ///< The pressure per unit of the `mass` moment.
+  double zero_pressure = 0;  ///< The pressure at `mass` = 0. Keeping it out of the state saves digits.
   double length = 1;
 };
 
-/// It takes cells on the storage axes, and gives vectors along the grid's.
+/// Cell indices are on the storage axes, and the returned vectors are on the grid's axes.
 template <class Real>
 struct MacroscopicView {
   static constexpr int absent = -1;
 
   gpu::View<const Real> state;
-  gpu::View<const std::uint8_t> marks;  ///< Null with no bodies.
+  gpu::View<const std::uint8_t> marks;  ///< The data is null if there are no bodies.
   Units units;
   Index size{};
   std::array<bool, 3> periodic{};
-  Index momentum{};     ///< The moment for each of the grid's axes, or `absent`.
-  Vector half_force{};  ///< How far the stored momentum is ahead of the fluid's: half a step's force.
-  double first_hydrostatic = 0;  ///< The hydrostatic pressure of cell 0,
-  Vector hydrostatic_rise{};     ///< and its rise from cell to cell along the storage axes.
+  Index momentum{};              ///< The moment for each of the grid's axes, or `absent`.
+  Vector half_force{};           ///< The fluid's velocity is u = j - half_force, in lattice units.
+  double first_hydrostatic = 0;  ///< The hydrostatic pressure of cell 0, in Pa.
+  Vector hydrostatic_rise{};     ///< Its rise per cell along each storage axis.
 
   SLIPSTREAM_PORTABLE bool is_solid(const Index& cell) const {
     return marks.data != nullptr && (marks(cell, 0) & is_solid_cell) != 0;
@@ -48,8 +48,7 @@ struct MacroscopicView {
     return sum;
   }
 
-  /// The velocity's derivative along a storage axis: a central difference, or a one-sided one where the fluid
-  /// ends.
+  /// Returns the velocity's derivative along a storage axis by central differences, one-sided at boundaries.
   SLIPSTREAM_PORTABLE Vector derivative(const Index& cell, int axis) const {
     std::array<Index, 2> ends{cell, cell};
     int cells = 0;
@@ -57,7 +56,7 @@ struct MacroscopicView {
       Index next = cell;
       next[axis] += 2 * side - 1;
       if (!periodic[axis] && (next[axis] < 0 || next[axis] == size[axis])) continue;
-      if (axis != 2) next[axis] = (next[axis] + size[axis]) % size[axis];  // Along z, ghost planes do that.
+      if (axis != 2) next[axis] = (next[axis] + size[axis]) % size[axis];  // Along z, the ghost planes wrap.
       if (is_solid(next)) continue;
       ends[side] = next;
       ++cells;

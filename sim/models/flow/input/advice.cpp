@@ -47,7 +47,7 @@ void warn_of_faces(const Problem& problem, const LatticeUnits& lattice, double c
   for (int face = 0; face < std::ssize(problem.faces); ++face) {
     const Boundary& boundary = problem.faces[face];
     const double cells = problem.grid.cells[face / 2];
-    // The longest sound wave along the box, whose length is four times the box's, dies at this rate a step.
+    // This is the decay rate per step of the longest sound wave, which is four times as long as the box.
     const double damping = lattice.relaxation_time / 3 * 1.23 / (cells * cells);
     const bool rings = damping * static_cast<double>(lattice.clock.steps) < 5;
     if (boundary.kind == Boundary::inlet && rings && starting_jump(problem, face) > lattice.speed / 2) {

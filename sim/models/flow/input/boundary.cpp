@@ -26,7 +26,7 @@ Point VectorEvaluator::operator()(const Point& position, std::uint64_t cell) {
 }
 
 std::vector<Boundary> read_boundaries(const config::Value& table, const engine::Grid& grid) {
-  // In the order of Boundary::Kind.
+  // The types are in the order of Boundary::Kind.
   const std::vector<engine::FaceType> types{{"wall", {"velocity", "signal"}},
                                             {"slip", {}},
                                             {"inlet", {"velocity", "signal"}},

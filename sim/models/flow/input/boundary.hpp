@@ -33,15 +33,15 @@ struct Boundary : engine::Face {
   enum Kind { wall, slip, inlet, outlet, periodic };
 
   Kind kind = periodic;
-  std::optional<VectorField> velocity{};       ///< Of an inlet or a moving wall.
-  std::optional<config::Expression> signal{};  ///< It scales the velocity or the pressure.
+  std::optional<VectorField> velocity{};       ///< Only an inlet or a moving wall has a velocity.
+  std::optional<config::Expression> signal{};  ///< This function of time scales the velocity or the pressure.
   double pressure = 0;
-  double sponge = 0;  ///< Its thickness.
+  double sponge = 0;  ///< The thickness of an outlet's sponge, in metres.
 
   bool bounces() const { return kind == wall || kind == inlet; }
 };
 
-/// In the order of engine::read_faces. Throws InputError.
+/// Returns the boundaries in the order of engine::read_faces. Throws InputError.
 std::vector<Boundary> read_boundaries(const config::Value& table, const engine::Grid& grid);
 
 }  // namespace slipstream::flow

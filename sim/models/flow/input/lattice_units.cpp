@@ -12,7 +12,7 @@
 namespace slipstream::flow {
 namespace {
 
-/// Half-way bounce-back puts a wall most exactly here, so slow, viscous flows go no higher.
+/// Half-way bounce-back is most accurate at this relaxation time, so the automatic step never exceeds it.
 constexpr double best_relaxation_time = 7.0 / 8;
 
 struct Fastest {
@@ -20,7 +20,7 @@ struct Fastest {
   config::Value source;
 };
 
-/// The largest size of a boundary's signal up to the time `end`, or 1 if that is more.
+/// Returns the largest magnitude of a boundary's signal up to the time `end`, but at least 1.
 double peak_signal(const Boundary& boundary, double end) {
   const auto [min, max] = std::ranges::minmax(sample_signal(boundary, end));
   return std::max({1.0, max, -min});
@@ -35,7 +35,7 @@ void for_each_velocity(const Problem& problem, int face, Visit visit) {
                   [&](const Index& cell) { visit(velocity(grid.side(cell, face), grid.number(cell))); });
 }
 
-/// The steps that are looked at do not depend on the end, so neither does the flow up to any time.
+/// The sampled steps do not depend on the end time, so extending a run does not change its earlier flow.
 std::optional<std::int64_t> find_first_outflow(const Problem& problem, int face,
                                                const LatticeUnits& lattice) {
   const Boundary& inlet = problem.faces[face];
@@ -57,7 +57,7 @@ std::optional<std::int64_t> find_first_outflow(const Problem& problem, int face,
   return std::nullopt;
 }
 
-/// Throws InputError for a wall that moves through itself.
+/// Returns the face's highest speed. Throws InputError for a wall whose velocity has a normal component.
 double fastest_on_face(const Problem& problem, int face) {
   const Boundary& boundary = problem.faces[face];
   double speed = 0;
@@ -152,7 +152,7 @@ LatticeUnits choose_lattice_units(const Problem& problem, engine::Warnings& warn
     return std::min(lattice_speed::usual * dx / speed,
                     (best_relaxation_time - 0.5) / 3 * dx * dx / problem.viscosity);
   };
-  // Signals are searched over the run, whose length may itself depend on the step.
+  // A signal's peak is sought over the whole run, whose duration may itself depend on the time step.
   const Fastest at_start = with_faces(problem, fastest_at_start(problem), 0);
   engine::Warnings repeated_later;
   const engine::Clock longest = engine::read_clock(

@@ -8,11 +8,11 @@
 
 namespace slipstream::flow {
 
-/// Speeds in cells a step.
+/// These speeds are in cells per step.
 namespace lattice_speed {
-inline constexpr double wasteful = 0.008;  ///< Each step damps the finest scales, however short it is.
-inline constexpr double usual = 0.05;      ///< Of the driving speed, if the model picks the step.
-inline constexpr double accurate = 0.16;   ///< Compressibility errors grow with its square: about 4% here.
+inline constexpr double wasteful = 0.008;  ///< Below this, the many steps needlessly damp fine scales.
+inline constexpr double usual = 0.05;      ///< The automatic time step gives flow.speed this value.
+inline constexpr double accurate = 0.16;   ///< The compressibility error grows as u^2, and is about 4% here.
 inline constexpr double stable = 0.3;
 inline constexpr double sound = 0.5773502691896258;
 }  // namespace lattice_speed
@@ -20,10 +20,10 @@ inline constexpr double sound = 0.5773502691896258;
 struct LatticeUnits {
   engine::Clock clock;
   Units units;
-  double speed = 0;  ///< flow.speed
+  double speed = 0;  ///< The value of flow.speed, in m/s.
   double relaxation_time = 1;
   Point force{};  ///< The lattice velocity gained in a step, on the grid's axes.
-  /// For each face that is an inlet through which fluid also leaves, the first step at which it does.
+  /// The first step at which fluid leaves through each face. Only inlets that draw fluid out have one.
   std::array<std::optional<std::int64_t>, 6> first_outflow_step{};
 
   std::set<std::int64_t> first_outflow_steps() const {
@@ -42,10 +42,10 @@ LatticeUnits choose_lattice_units(const Problem& problem, engine::Warnings& warn
 void require_stable(const Problem& problem, const LatticeUnits& lattice, const config::Value& source,
                     double speed);
 
-/// Differences of pressure turn into speed as Bernoulli says. This is half of that, as a lenient guess.
+/// Returns half of Bernoulli's speed sqrt(2 |dp| / density), a lenient estimate of the flow that dp drives.
 double driven_speed(const Problem& problem, double pressure_difference);
 
-/// How to get a step that suits `speed`.
+/// Returns advice to the user on how to get a time step that suits `speed`.
 std::string shorter_step(const Problem& problem, double speed);
 
 }  // namespace slipstream::flow

@@ -13,7 +13,7 @@
 namespace slipstream::flow {
 namespace {
 
-/// What the inlets bring into one connected region of fluid, before their signals.
+/// The inflow from each inlet into one connected region of fluid, before the signals scale it.
 struct FluxBalance {
   struct Flow {
     double net = 0;
@@ -59,7 +59,7 @@ std::map<std::size_t, FluxBalance> compute_balances(const Problem& problem, cons
   return balances;
 }
 
-/// The most that piles up or goes missing at any time, as a share of the largest flow.
+/// Returns the largest net inflow or outflow at any time, as a fraction of the largest flow of any inlet.
 double imbalance(const FluxBalance& balance, double end) {
   std::vector<double> net;
   double gross = 0;

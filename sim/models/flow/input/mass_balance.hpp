@@ -1,4 +1,4 @@
-// Whether what the inlets bring in can leave again.
+// Checks that the fluid which the inlets bring in can leave again.
 #pragma once
 
 #include "sim/models/flow/domain.hpp"

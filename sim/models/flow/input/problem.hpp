@@ -9,11 +9,11 @@ namespace slipstream::flow {
 
 using geometry::length;
 
-/// What a body's moments and coefficients refer to.
+/// The reference values for a body's moments and force coefficients.
 struct Reference {
   Point centre{};
-  std::optional<double>
-      force{};  ///< The dynamic pressure times the area. Without it there are no coefficients.
+  /// The dynamic pressure times the area. If it is absent, no coefficients are reported.
+  std::optional<double> force{};
 };
 
 struct Problem : engine::ModuleInput {
@@ -21,15 +21,15 @@ struct Problem : engine::ModuleInput {
   Problem(const engine::ModuleInput& input, engine::Warnings& warnings);
 
   geometry::Space space() const;
-  /// For a face that is numbered on the storage axes. Null across the thickness of a 2D grid.
+  /// Looks up a face by its number on the storage axes. Returns null for the two faces that a 2D grid lacks.
   const Boundary* stored_face(int face) const {
     const std::size_t number = layout.grid_face(face);
     return number < faces.size() ? &faces[number] : nullptr;
   }
-  /// Zero in the middle of the box.
+  /// The hydrostatic pressure is zero in the middle of the box.
   double hydrostatic_pressure(const Point& position) const;
-  /// The part of the initial pressure that goes into the lattice. A constant is that of the middle of the
-  /// box.
+  /// Returns the initial pressure minus its hydrostatic part. A constant initial pressure is taken to be the
+  /// value in the middle of the box, so nothing is subtracted from it.
   double starting_pressure(config::Evaluator& given, const engine::Index& cell) const;
 
   double viscosity = 0;
@@ -38,12 +38,12 @@ struct Problem : engine::ModuleInput {
   /// Along an axis that is closed at both ends, an acceleration moves nothing. So it is kept out of the
   /// lattice, and only adds `hydrostatic_gradient` to the pressure.
   Point acceleration{};
-  Point hydrostatic_gradient{};  ///< In Pa/m.
+  Point hydrostatic_gradient{};  ///< The unit is Pa/m.
   VectorField initial_velocity;
   config::Expression initial_pressure;
   std::vector<Boundary> faces;
   std::vector<geometry::Body> bodies;
-  std::vector<Reference> references;  ///< For each body.
+  std::vector<Reference> references;  ///< There is one for each body.
   std::vector<geometry::Probe> probes;
 };
 

@@ -12,7 +12,7 @@ void for_each_sample(const Problem& problem, const gpu::Box& box,
   constexpr double max_samples = 1 << 21;
   const double axes =
       std::max(1, (box.extent(0) > 1 ? 1 : 0) + (box.extent(1) > 1 ? 1 : 0) + (box.extent(2) > 1 ? 1 : 0));
-  // An odd stride does not keep meeting the same phase of a wave whose length is a power of two.
+  // An odd stride avoids always sampling the same phase of a wave whose length is a power of two.
   const int stride =
       static_cast<int>(std::ceil(std::pow(static_cast<double>(box.cells()) / max_samples, 1 / axes))) | 1;
   engine::Grid samples = problem.grid;

@@ -1,4 +1,4 @@
-// Places and times at which a case's expressions are looked at before the run.
+// Chooses the places and times at which a case's expressions are evaluated before the run.
 #pragma once
 
 #include <functional>
@@ -7,11 +7,11 @@
 
 namespace slipstream::flow {
 
-/// Visits a regular sample of a box's fluid cells: all of a small one. Set-up checks every cell later.
+/// Visits a regular sample of a box's fluid cells, or all in a small box. Set-up checks every cell later.
 void for_each_sample(const Problem& problem, const gpu::Box& box,
                      const std::function<void(const gpu::Index&)>& visit);
 
-/// A boundary's signal at many times from 0 to `end`; ones if it has none.
+/// Returns a boundary's signal at many times from 0 to `end`. Without a signal, all values are 1.
 std::vector<double> sample_signal(const Boundary& boundary, double end);
 
 }  // namespace slipstream::flow

@@ -8,17 +8,17 @@ namespace slipstream::flow {
 
 template <class Real>
 struct Collision {
-  Real one_minus_omega = 0;  ///< 1 - 1/tau: the share of the viscous stress that survives.
-  /// The velocity gained in a step. The stored j is half of it ahead of the fluid's.
+  Real one_minus_omega = 0;  ///< 1 - 1/tau, the fraction of the viscous stress that survives the collision.
+  /// The velocity a that is gained in one step. The fluid's velocity is u = j - a/2, for the stored j.
   std::array<Real, 3> force{};
   Real eddy = 0;  ///< 18 sqrt(2) times the square of the Smagorinsky constant.
 };
 
-/// The relaxation time without eddies, which sponges raise: the sum of a table along each axis.
+/// The relaxation time before the eddy viscosity is added. Sponges raise it. It sums one table per axis.
 template <class Real>
 struct Relaxation {
-  std::array<const Real*, 3> along{};  ///< Null if `Collision::keep` holds everywhere.
-  static constexpr int padding = 16;   ///< Values after a table's end, for a vector's last lanes.
+  std::array<const Real*, 3> along{};  ///< These are null if Collision::one_minus_omega holds everywhere.
+  static constexpr int padding = 16;   ///< Extra values follow each table, for a SIMD load's last lanes.
 
   SLIPSTREAM_PORTABLE bool varies() const { return along[0] != nullptr; }
   SLIPSTREAM_PORTABLE Real in_plane(int x, int y) const { return along[0][x] + along[1][y]; }
@@ -27,8 +27,8 @@ struct Relaxation {
   }
 };
 
-/// Turns a cell's raw sums into its next state. The force shifts the equilibrium (the exact difference
-/// method). If the viscosity `varies`, `relaxation()` gives the cell's relaxation time without eddies.
+/// Turns a cell's raw moments into its next state. The force shifts the equilibrium (the exact difference
+/// method). If the viscosity `varies`, `relaxation()` gives the relaxation time before eddy viscosity.
 template <int Dimensions, class Real, class RelaxationTime>
 SLIPSTREAM_PORTABLE Moments<Real> collide(const Moments<Real>& sums, const Collision<Real>& collision,
                                           bool varies, const RelaxationTime& relaxation) {
@@ -38,8 +38,8 @@ SLIPSTREAM_PORTABLE Moments<Real> collide(const Moments<Real>& sums, const Colli
   Real xx = sums[pxx] - before[pxx];
   Real yy = Dimensions == 3 ? sums[pyy] - before[pyy] : empty_sum<Real>;
   Real zz = sums[pzz] - before[pzz];
-  // The trace relaxes at rate 1, which damps sound: left at the viscous rate, it spoils a cavity by 20% and
-  // more. Removing it also turns the raw moments into Hermite ones.
+  // The trace relaxes at rate 1, which damps sound. At the viscous rate, a cavity flow is wrong by 20% or
+  // more. Removing the trace also turns the raw moments into Hermite moments.
   const Real mean = (xx + yy + zz) * Real(1.0 / Dimensions);
   xx -= mean;
   yy -= mean;
@@ -53,7 +53,7 @@ SLIPSTREAM_PORTABLE Moments<Real> collide(const Moments<Real>& sums, const Colli
     using gpu::quick_reciprocal, gpu::fast_sqrt;
     Real stress = xx * xx + zz * zz + 2 * xz * xz;
     if constexpr (Dimensions == 3) stress += yy * yy + 2 * (xy * xy + yz * yz);
-    // The eddy viscosity C^2 |S| depends on tau through the strain S, which makes this a quadratic's root.
+    // With the eddy viscosity C^2 |S|, the relaxation time is (tau + sqrt(tau^2 + eddy sqrt(N:N))) / 2.
     const Real tau = relaxation();
     one_minus_omega =
         1 - 2 * quick_reciprocal(tau + fast_sqrt(tau * tau + collision.eddy * fast_sqrt(stress)));

@@ -13,7 +13,7 @@ namespace slipstream::flow {
 using gpu::Box;
 using gpu::Index;
 
-/// The 27 neighbours of a cell, itself included, are numbered 0 to 26. Opposite ones add up to 26.
+/// The 27 neighbours of a cell, itself included, are numbered 0 to 26. The opposite of number n is 26 - n.
 constexpr Index neighbour(int number) {
   return {number % 3 - 1, number / 3 % 3 - 1, number / 9 - 1};
 }
@@ -34,8 +34,7 @@ constexpr double weight(int dimensions, const Index& c) {
 
 inline constexpr int neighbours = 27;
 
-/// How many of the lattice's directions with a number below `end` satisfy `wanted`. It gives a subset of the
-/// directions places in an array without gaps.
+/// Counts the lattice directions below number `end` that satisfy `wanted`, to index that subset without gaps.
 template <class Predicate>
 constexpr int count_directions(int dimensions, int end, Predicate wanted) {
   int count = 0;

@@ -1,7 +1,7 @@
 // The physics of one cell: from moments to populations and back. Lattice units throughout.
 //
-// The state is the moments after collision. Populations are kept less their weights, and the density less 1,
-// or single precision would lose slow flows. So fluid at rest is all zeros.
+// The state is the moments after collision. The code works with f - w for a population and with density - 1,
+// because single precision would otherwise round slow flows away. So fluid at rest is all zeros.
 #pragma once
 
 #include <array>
@@ -50,8 +50,8 @@ SLIPSTREAM_PORTABLE void add(Real& sum, Real value) {
   if constexpr (Sign < 0) sum -= value;
 }
 
-/// 3 w, rounded so that the directions' shares of a momentum add up to exactly 1. Each rounded alone, they
-/// would speed up a flow by 3e-8 a step in single precision.
+/// Returns 3 w, rounded so that the directions' shares of a momentum add up to exactly 1. If each weight were
+/// rounded separately, a flow would speed up by 3e-8 per step in single precision.
 template <class Real>
 constexpr auto momentum_weight(int dimensions, const Index& c) {
   if constexpr (std::is_floating_point_v<Real>) {
@@ -87,7 +87,7 @@ SLIPSTREAM_PORTABLE Real population(const Moments<Real>& m) {
   return f;
 }
 
-/// A quarter of the third moment a a b, as the recursion of Malaspinas (2015) gives it from the lower ones.
+/// Returns Q_aab / 4, where Q_aab = 2 j_a (p_ab - j_a j_b) + p_aa j_b is the recursion of Malaspinas (2015).
 template <Moment A, Moment B, Moment AA, Moment AB, class Real>
 SLIPSTREAM_PORTABLE Real third_moment(const Moments<Real>& m) {
   return Real(0.5) * m[A] * (m[AB] - m[A < B ? A : B] * m[A < B ? B : A]) + Real(0.25) * m[AA] * m[B];
@@ -163,7 +163,7 @@ SLIPSTREAM_PORTABLE Layer<Real> gather(const Arriving& arriving) {
   return layer;
 }
 
-/// Adds a layer that moves by `Z` to a cell's raw sums, whose p are of c c and not yet of c c - I/3.
+/// Adds a layer with c_z = `Z` to a cell's raw moments, whose p is still the sum of c c f, not (c c - I/3) f.
 template <int Z, class Real>
 SLIPSTREAM_PORTABLE void add_layer(Moments<Real>& sums, const Layer<Real>& layer) {
   sums[mass] += layer.mass;
@@ -178,7 +178,7 @@ SLIPSTREAM_PORTABLE void add_layer(Moments<Real>& sums, const Layer<Real>& layer
   add<Z>(sums[pyz], layer.y);
 }
 
-/// Adds a single population to a cell's raw sums.
+/// Adds a single population to a cell's raw moments.
 template <class C, class Real>
 SLIPSTREAM_PORTABLE void add_population(Moments<Real>& sums, Real f) {
   Layer<Real> layer;

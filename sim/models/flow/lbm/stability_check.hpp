@@ -1,7 +1,7 @@
-// Guards and the watch for divergence, as the step's kernels apply them.
+// Applies the guards and detects divergence inside the step's kernels.
 //
-// A kernel only asks whether a result is `suspect`, which costs five operations. Once its own work is done,
-// it hands the rare cells that were to `inspect`.
+// A kernel only tests whether each result is `suspect`, which costs five operations. After its own work, it
+// calls `inspect` for the rare cells that were suspect.
 #pragma once
 
 #include <cmath>
@@ -24,14 +24,14 @@ SLIPSTREAM_PORTABLE Real momentum_squared(const Moments<Real>& m) {
 template <int Dimensions, class Real>
 struct StabilityCheck {
   engine::BoundsMonitor bounds;
-  gpu::View<const std::uint8_t> marks;  ///< Null with no bodies.
-  std::array<double, 3> half_force{};   ///< Of the stored momentum, on the storage axes.
+  gpu::View<const std::uint8_t> marks;  ///< The data is null if there are no bodies.
+  std::array<double, 3> half_force{};   ///< The fluid's velocity is j - half_force, on the storage axes.
   double velocity_unit = 1;
-  double fastest = 0;  ///< In m/s. A cell this fast has diverged.
-  Real min = 0;        ///< Nothing can be wrong with a cell whose momentum squared is in this range.
+  double fastest = 0;  ///< A cell that reaches this speed, in m/s, has diverged.
+  Real min = 0;        ///< A cell whose squared momentum lies between `min` and `max` needs no inspection.
   Real max = 0;
 
-  /// Call it once the rest is set.
+  /// Computes `min` and `max`. Call it after all other members are set.
   void find_range() {
     constexpr double margin = 1e-5;
     const double lead = std::hypot(half_force[0], half_force[1], half_force[2]);
@@ -46,8 +46,8 @@ struct StabilityCheck {
     return !(squared >= min && squared <= max);
   }
 
-  /// Amends a cell of `out`, unless it has one of the marks in `skipped`. A cell that has diverged gets its
-  /// last state back, with a mass of NaN. That spreads by a cell a step, so the last frame shows the place.
+  /// Applies the guards to a cell of `out` that has no mark in `skipped`. A diverged cell gets its last state
+  /// back, with a mass of NaN. The NaN spreads by one cell per step, so the last frame shows the place.
   SLIPSTREAM_PORTABLE void inspect(const gpu::View<const Real>& in, const gpu::View<Real>& out,
                                    const Index& cell, unsigned skipped) const {
     if (!bounds.is_on() || (marks.data != nullptr && (marks(cell, 0) & skipped) != 0)) return;
@@ -65,7 +65,7 @@ struct StabilityCheck {
       for_each_moment<Dimensions>([&](int k) { out(cell, k) = in(cell, k); });
       if (std::isfinite(speed)) out(cell, mass) = std::numeric_limits<Real>::quiet_NaN();
     } else if (allowed != speed) {
-      // A little further, so that rounding leaves the cell within its limit.
+      // The correction overshoots slightly, so that rounding leaves the cell within its limit.
       constexpr double rounding = 2 * std::numeric_limits<Real>::epsilon();
       const double factor = allowed / speed * (allowed < speed ? 1 - rounding : 1 + rounding);
       const auto scaled = [&](int axis) { return static_cast<Real>(factor * u[axis] + half_force[axis]); };

@@ -1,8 +1,8 @@
 // One time step of the flow model over some planes, and what its CPU and CUDA traversals share.
 //
 // Both march a tile along z. At each plane they expand the moments into populations, and each column gathers
-// the ones that arrive: those moving down complete the cell below, those moving up wait for the cell above.
-// They know nothing of bodies: body_links.hpp then redoes the cells beside those.
+// those that arrive. Populations moving down complete the cell below, and those moving up wait for the cell
+// above. The traversals ignore bodies: boundary/bounce_back.hpp then recomputes the cells beside them.
 #pragma once
 
 #include "gpu/stream.hpp"
@@ -35,8 +35,8 @@ struct Step {
 /// What a column of cells carries from one plane to the next.
 template <int Dimensions, class Real>
 struct Column {
-  Moments<Real> sums;  ///< Of the last plane's cell; they lack only what comes down from this plane.
-  Layer<Real> rising;  ///< From the last plane into this one.
+  Moments<Real> sums;  ///< The previous plane's sums, which lack only the populations from this plane.
+  Layer<Real> rising;  ///< The populations that move up from the previous plane into this one.
 
   /// Takes in a plane, and returns the complete sums of the cell below it.
   /// `arriving(Direction)` is the population of this plane that moves into the column.

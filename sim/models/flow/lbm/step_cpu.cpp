@@ -13,15 +13,15 @@ namespace {
 constexpr int tile_width = 512;
 constexpr int tile_height = 12;
 
-/// Strides in here are constants, so that a row loop needs few address registers.
+/// A thread's working memory. Its strides are constants, so that a row loop needs few address registers.
 template <class Real>
 struct Scratch {
-  static constexpr int margin = 16;  ///< Keeps a row's first cell aligned, with its rim cell before it.
+  static constexpr int margin = 16;  ///< This aligns a row's first cell, and leaves room for its rim cell.
   using Row = std::array<Real, tile_width + 3 * margin>;
   using Populations = std::array<Row, neighbours>;
   using Columns = std::array<Row, 16>;
 
-  alignas(64) std::array<Populations, 3> populations;  ///< Of the last three rows.
+  alignas(64) std::array<Populations, 3> populations;  ///< This ring holds the last three rows.
   alignas(64) std::array<Columns, tile_height> columns;
 };
 
@@ -68,7 +68,7 @@ class Tile {
   static constexpr int margin = Scratch<Real>::margin;
   static constexpr int rim = Dimensions == 3 ? 1 : 0;
 
-  /// If the rows are whole cache lines, and the grid is too large for the next step to find them in a cache.
+  /// Non-temporal stores pay if rows are whole cache lines and the grid is too large to stay in the cache.
   bool should_stream() const {
     constexpr std::size_t cached_bytes = 64 << 20;
     const int edges = step_.out.strides.row | box_.low[0] | box_.high[0];
@@ -78,8 +78,8 @@ class Tile {
 
   auto& populations(int y) const { return scratch_.populations[(y + 1) % 3]; }
 
-  /// Each of the two row loops fetches the memory that the other is about to use. The processor's own
-  /// prefetcher loses track of twenty short runs.
+  /// `expand` and `advance` each prefetch the memory that the other is about to use. The hardware prefetcher
+  /// cannot follow twenty short sequences of addresses.
   void prefetch(const Real* cell) const {
     constexpr int into_second_level = 2;
     const std::ptrdiff_t stride = step_.in.strides.component;
@@ -112,8 +112,8 @@ class Tile {
     const Real* written_next =
         &step_.out({box_.low[0], std::max(y - rim, box_.low[1]), std::max(z - 1, box_.low[2])}, 0);
     for (std::ptrdiff_t start = 0; start < width; start += Lanes::count) {
-      const std::ptrdiff_t i =
-          std::min<std::ptrdiff_t>(start, width - Lanes::count);  // The last lanes overlap.
+      // The last vector may overlap the one before it.
+      const std::ptrdiff_t i = std::min<std::ptrdiff_t>(start, width - Lanes::count);
       if (!streams_) prefetch(written_next + i);
       Moments<Lanes> m;
       if (source_y >= 0)
@@ -127,7 +127,7 @@ class Tile {
   /// Gathers a row's populations into its columns, and completes the row below.
   template <bool Writes>
   void advance(int y, int z, typename Lanes::RangeCheck& check) const {
-    // From y + 1, y and y - 1.
+    // These are the rows y + 1, y and y - 1. In a ring of three, y + 2 is the same as y - 1.
     const std::array rows{&populations(y + 1), &populations(y), &populations(y + 2)};
     auto& carried = scratch_.columns[y - box_.low[1]];
     Real* below = Writes ? &step_.out({box_.low[0], y, z - 1}, 0) : nullptr;
@@ -199,7 +199,7 @@ void march_tiles(const Step<Dimensions, Real>& step) {
   const Box box = Box{{}, step.walls.size}.with_range(2, step.first_plane, step.end_plane);
   const int tiles_x = gpu::ceil_div(box.extent(0), tile_width);
   const int tiles_y = gpu::ceil_div(box.extent(1), tile_height);
-  // Several tasks a core, so that none waits long for the last.
+  // Each core gets several tasks, so that no core waits long for the last task to finish.
   const auto tasks = static_cast<int>(std::min<std::int64_t>(std::int64_t{8} * gpu::cpu::thread_count(),
                                                              gpu::ceil_div(box.cells(), cells_worth_a_task)));
   const int layers =

@@ -1,5 +1,4 @@
-// Chooses the tile and the depth for the flow step's CUDA kernel. docs/performance.md says how they were
-// found.
+// Chooses the tile and depth of the flow step's CUDA kernel. docs/development/kernels.md explains the tuning.
 #include "gpu/cuda/runtime.hpp"
 #include "sim/models/flow/lbm/step_gpu.cuh"
 
@@ -12,7 +11,7 @@ void march(gpu::Stream& stream, const Step<Dimensions, Real>& step, int best_dep
   const int planes = step.end_plane - step.first_plane;
   const int tiles_x = gpu::ceil_div(step.walls.size[0], Shape::width);
   const int tiles_y = gpu::ceil_div(step.walls.size[1], Shape::height);
-  // A block reads two planes more than it writes, so deep is cheap. But a small grid needs the blocks.
+  // A block reads two more planes than it writes, so deep blocks waste less. A small grid needs more blocks.
   const int resident = Shape::blocks_resident * gpu::cuda::multiprocessor_count(stream.device());
   const int layers = std::max(gpu::ceil_div(planes, best_depth), resident / (tiles_x * tiles_y));
   const int depth = gpu::ceil_div(planes, std::min(layers, max_layers));
@@ -30,7 +29,7 @@ void march(gpu::Stream& stream, const Step<Dimensions, Real>& step, int best_dep
 
 void march_periodic(gpu::Stream& stream, const Step<3, float>& step) {
   using Wide = TileShape<3, 128, 5, 1>;
-  // A wide tile has less rim. But it fills a multiprocessor, which is then idle while the first plane comes.
+  // A wide tile has fewer rim cells, but it fills a multiprocessor, which idles while the first plane loads.
   const bool is_deep = step.end_plane - step.first_plane >= 32;
   const bool fits = sizeof(Exchange<Wide, 3, float>) <= gpu::cuda::max_shared_bytes(stream.device());
   const bool is_wide = is_deep && fits && step.walls.size[0] % Wide::width == 0;

@@ -14,11 +14,11 @@ struct TileShape {
   static constexpr int rim_rows = Dimensions == 3 ? 1 : 0;
   static constexpr int pitch = Width + 2;
   static constexpr int threads = pitch * (Height + 2 * rim_rows);
-  /// On one multiprocessor, which counts whole warps. It caps the registers.
+  /// The blocks resident on one multiprocessor, whose limit counts whole warps. This caps the registers.
   static constexpr int blocks_resident =
       std::min(BlocksResident, gpu::cuda::max_threads_resident / 32 / gpu::ceil_div(threads, 32));
 
-  /// A thread's cell, counted from the tile's corner. The tile comes first, so that its warps are whole rows.
+  /// Returns a thread's cell, relative to the tile's corner. The tile comes first, so its warps are rows.
   __device__ static int2 place(int thread) {
     if (thread < Width * Height) return {thread % Width, thread / Width};
     int rim = thread - Width * Height;
@@ -28,17 +28,16 @@ struct TileShape {
   }
 };
 
-/// The place in shared memory of direction `number`. Populations that stay in their column do not go there.
+/// Returns the shared-memory slot of direction `number`. Populations that stay in their column have none.
 constexpr int shared_slot(int dimensions, int number) {
   return count_directions(dimensions, number, [](const Index& c) { return c[0] != 0 || c[1] != 0; });
 }
 
-/// The populations in shared memory. Planes alternate between two halves, so that one barrier a plane is
-/// enough.
+/// The populations in shared memory. Planes alternate between its halves, so one barrier per plane is enough.
 template <class Shape, int Dimensions, class Real>
 using Exchange = Real[2][shared_slot(Dimensions, neighbours)][Shape::threads];
 
-/// What a kernel can do. Each level adds to the one before, and costs registers.
+/// The features that a kernel supports. Each level includes the one before, and needs more registers.
 enum class Features { periodic, walls, all };
 
 template <class Shape, Features Has, int Dimensions, class Real>
@@ -133,7 +132,7 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks_resident)
     }
   }
   if (!suspect) return;
-    // The place comes from the offset, so that x and y hold no registers during the march.
+    // The cell is recovered from `offset`, so that x and y occupy no registers during the march.
 #pragma unroll 1
   for (int z = first; z < end; ++z) step.inspect({offset % strides.row, offset / strides.row, z});
 }
