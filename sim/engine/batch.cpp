@@ -5,7 +5,7 @@
 namespace slipstream::engine {
 namespace {
 
-/// The model's warnings come from its tallies, so those are taken this often even where rows are rarer.
+/// The model's accuracy checks need diagnostics, so they are measured this often even if rows are rarer.
 constexpr std::int64_t max_unmeasured_steps = 100;
 
 }  // namespace

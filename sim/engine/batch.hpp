@@ -1,4 +1,4 @@
-// Steps are planned, queued and reported in batches. Their bounds do not depend on the split or the device.
+// Steps are planned, queued and reported in batches, whose bounds depend on neither the split nor the device.
 #pragma once
 
 #include <bit>
@@ -7,7 +7,7 @@
 
 namespace slipstream::engine {
 
-/// How many batches may be queued, or done and not yet read.
+/// At most this many batches are queued, or finished but not yet read.
 inline constexpr int batches_in_flight = 8;
 
 /// The state that a run starts from is a batch of its own, number 0, which only exchanges halos.
@@ -15,12 +15,12 @@ struct Batch {
   std::int64_t number = -1;
   std::int64_t first = 0;
   std::int64_t last = -1;
-  std::uint64_t measured = 0;  ///< A bit for each step whose state is measured, from `first` on.
+  std::uint64_t measured = 0;  ///< Bit i is set if diagnostics are measured at step `first + i`.
   bool compares = false;       ///< Whether the last step is compared with an earlier one, for the residual.
-  bool averages = false;       ///< Whether the last step is a sample for the averages,
-  std::int64_t samples = 0;    ///< and how many there are with it.
+  bool averages = false;       ///< Whether the last step is a sample for the time averages.
+  std::int64_t samples = 0;    ///< The number of samples up to the end of this batch.
   bool ends_run = false;
-  /// The last row is there only because the run ends. A run that goes on from it must not feel it.
+  /// The last monitor row exists only because the run ends there. It must not affect a resumed run.
   bool has_extra_row = false;
 
   int steps() const { return static_cast<int>(last - first + 1); }
@@ -29,11 +29,11 @@ struct Batch {
   int slot() const { return static_cast<int>(number % batches_in_flight); }
 };
 
-/// The most tallies that a batch of this case has.
+/// Returns the largest number of measured steps that a batch of this case can have.
 int max_measurements(const Case& input);
 
-/// A batch ends at a frame, a sample, a checkpoint or a comparison, and else at a row if it can, so that a
-/// few patterns repeat.
+/// A batch ends at a frame, a sample, a checkpoint or a residual comparison. Otherwise it ends at a monitor
+/// row if possible, so that a few patterns repeat and CUDA graphs can replay them.
 class Planner {
  public:
   explicit Planner(const RunSetup& setup);
@@ -41,7 +41,7 @@ class Planner {
   const Batch& batch() const { return batch_; }
   /// Moves on to the next batch of a run that is to end at step `end`.
   void advance(std::int64_t end);
-  /// Has the batch's last step measured too.
+  /// Adds the batch's last step to the measured steps.
   void measure_last() { batch_.measured |= std::uint64_t{1} << (batch_.steps() - 1); }
 
  private:

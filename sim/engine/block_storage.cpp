@@ -35,7 +35,7 @@ std::vector<Block> blocks_of(const Case& input, const Box& slab, std::array<Face
   for (const Box& cells : model.refined_boxes) {
     const Box covered = coarsen(cells);
     if (blocks.back().cells.intersection(covered).empty()) break;
-    // Halos leave before a restriction, and an interpolation reads only its own partition.
+    // Halos are sent before a restriction runs, and an interpolation reads only its own partition.
     if (grow(blocks.back().cells, 2, -model.max_ghost_width()).intersection(covered) != covered)
       throw std::logic_error("a refined box must lie in the interior of one partition");
     Block& block = blocks.emplace_back(Block{static_cast<int>(blocks.size()), cells});

@@ -9,7 +9,7 @@ namespace slipstream::engine {
 /// along the split axis. Throws std::logic_error unless each refined box lies in the interior of one slab.
 std::vector<Block> blocks_of(const Case& input, const Box& slab, std::array<FaceKind, 2> ends = {});
 
-/// The device memory that a block takes.
+/// Returns the bytes of device memory that a block takes.
 std::size_t block_bytes(const Case& input, const Block& block);
 
 /// The bytes of some planes of one copy of a field on level 0.
@@ -22,7 +22,7 @@ class BlockStorage {
 
   const Block& block() const { return block_; }
   const FieldArray& array(FieldId field, std::int64_t step) const { return all_[step & 1][field]; }
-  /// All fields at the end of a step. These three states have no step parameters or bounds yet.
+  /// Returns all fields at the end of a step. This state and the next two lack step parameters and bounds.
   State state(gpu::Stream& stream, std::int64_t step) const {
     return make_state(stream, step, all_[step & 1]);
   }

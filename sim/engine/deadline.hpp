@@ -1,4 +1,4 @@
-// When a run has to stop, so that its last frames and its checkpoint are written by run.max_minutes.
+// Decides when a run must stop, so that its last frames and checkpoint are written within run.max_minutes.
 #pragma once
 
 #include "gpu/timeline.hpp"
@@ -11,19 +11,19 @@ class Deadline {
   Deadline(const RunSetup& setup, const MemoryPlan& memory)
       : ahead_(setup.input().batching.lag + setup.input().batching.batch) {
     if (!setup.input().max_seconds) return;
-    const double slow_disk =
-        200e6 / setup.context.comm->place().size_on_node;  // Bytes a second for this rank.
+    // This rank's share of a slow disk, in bytes per second.
+    const double slow_disk = 200e6 / setup.context.comm->place().size_on_node;
     constexpr double closing_seconds = 2;
     std::size_t bytes =
         memory.pinned_bytes + setup.own(setup.input().checkpoints.output).series.frame_bytes();
     for (const Output& output : setup.input().outputs) bytes += setup.own(output).series.frame_bytes();
-    // With more than half in reserve, a run could hardly get on.
+    // At most half of the time is reserved for writing, or a run could hardly make progress.
     const double reserve =
         std::min(closing_seconds + static_cast<double>(bytes) / slow_disk, *setup.input().max_seconds / 2);
     stop_at_ = setup.context.opened + *setup.input().max_seconds - reserve;
   }
 
-  /// The steps that are queued take time too.
+  /// Returns whether the run must stop now, allowing for the steps that are already queued.
   bool is_near(std::int64_t steps_done) const {
     const double now = gpu::now();
     return steps_done > 0 && now + ahead_ * (now - started_) / static_cast<double>(steps_done) > stop_at_;

@@ -1,4 +1,4 @@
-// The engine's own kernels.
+// The engine's own kernels, for diagnostics, time averages, checkpoints, guards and the residual.
 #pragma once
 
 #include <cmath>
@@ -10,8 +10,7 @@
 
 namespace slipstream::engine {
 
-/// Runs over words along the first axis. It copies them to pinned memory, and says how far the device has
-/// come.
+/// Copies a diagnostics record to pinned memory, one word per thread, and posts the device's progress.
 struct Report {
   const gpu::Word* from = nullptr;
   gpu::Word* to = nullptr;
@@ -24,10 +23,10 @@ struct Report {
   }
 };
 
-/// A reader of the means, or of the fluctuations' rms.
+/// Reads a time average: the mean, or the rms of the fluctuations.
 struct ReadAverage {
   gpu::View<double> means;
-  gpu::View<double> squares;  ///< Null for the means.
+  gpu::View<double> squares;  ///< It is null when the means are read.
   int components = 1;
   double samples = 1;
 
@@ -42,8 +41,8 @@ struct ReadAverage {
   }
 };
 
-/// Copies between an array and a block of a checkpoint. Its first axis runs over each cell's components too,
-/// so that neighbouring threads touch neighbouring values of the block, which may be the host's.
+/// Copies between a device array and a box of a checkpoint. The first launch axis also covers each cell's
+/// components, so that neighbouring threads touch neighbouring `values`, which may be in host memory.
 template <class Real>
 struct Transfer {
   gpu::View<Real> array;
@@ -85,7 +84,7 @@ struct MeasureChange {
   gpu::Index components{};
   int count = 1;
   double unit = 1;
-  bool renews = true;  ///< The state then becomes the new reference.
+  bool renews = true;  ///< If true, the state becomes the new reference.
 
   SLIPSTREAM_PORTABLE Partial operator()(const gpu::Index& cell) const {
     if (excluded.data != nullptr && (excluded(cell, 0) & 1) != 0) return {};

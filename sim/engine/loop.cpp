@@ -44,7 +44,7 @@ Loop::Loop(const RunSetup& setup, const MemoryPlan& memory, Partitions& partitio
 }
 
 void Loop::close() noexcept {
-  // In this order, since a checkpoint, which is the last stream, waits for the rest.
+  // The order matters: checkpoints are the last stream, and they wait for the rows and the other streams.
   rows_.reset();
   for (FrameStream& stream : streams_) stream.close();
 }
@@ -52,7 +52,8 @@ void Loop::close() noexcept {
 void Loop::work(int index) {
   Partition& partition = partitions_[index];
   for (Batch batch; !batch.ends_run;) {
-    boost::this_thread::interruption_point();  // A barrier is none for the last thread to reach it.
+    // The last thread to reach the barrier does not wait, so it would miss an interruption there.
+    boost::this_thread::interruption_point();
     batch_barrier_.wait();
     batch = planner_.batch();
     const bool may_skip = setup_.input().io.skip_when_full && !batch.ends_run && !frames_.empty();
@@ -72,8 +73,8 @@ void Loop::work(int index) {
 void Loop::plan_batch() {
   const BatchPolicy& batching = setup_.input().batching;
   const std::int64_t first = planner_.batch().last + 1;
-  // Whatever could end the run within this batch must be known. That leaves the devices two batches or more;
-  // but between ranks, where a thread waits for each halo, only a step.
+  // Read every batch that could end the run within the next one. The devices still have two batches or more
+  // queued. With several ranks they have only one step, because a host thread waits for each halo.
   while (unread_.size() == batches_in_flight ||
          (!unread_.empty() && unread_.front().first + batching.lag < first + batching.batch)) {
     read_oldest_batch();
@@ -85,12 +86,12 @@ void Loop::plan_batch() {
   planner_.advance(end);
 
   const Batch& batch = planner_.batch();
-  // The first batch has CUDA load the copying kernel, which would otherwise wait for a frame's copy to end.
+  // The first batch makes CUDA load the copy kernel. Loading it later would wait for a frame's copy to end.
   const bool is_copy_engine_busy =
       batch.number == 0 || std::ranges::any_of(streams_, &FrameStream::may_hold_copy_engine);
   halo_copier_ = is_copy_engine_busy ? gpu::Copier::kernel : gpu::Copier::engine;
   frames_.clear();
-  // The run before has written the frames of the step that this one starts from, unless it ends there.
+  // The earlier run has written the frames of a resumed run's first step. Redo them only if it ends there.
   const bool has_frames = batch.number > 0 || batch.ends_run || !setup_.restart.is_resumed();
   for (FrameStream& stream : streams_) {
     if (has_frames && &stream != checkpoints_ && stream.schedule().due(batch.last, batch.ends_run))
@@ -98,7 +99,7 @@ void Loop::plan_batch() {
   }
   if (is_checkpoint_due(batch, saves)) {
     while (uncommitted_step_ >= 0) read_oldest_batch();
-    planner_.measure_last();  // Some models look for divergence only in a tally.
+    planner_.measure_last();  // Some models detect divergence only in their diagnostics.
     uncommitted_step_ = batch.last;
     saved_at_ = gpu::now();
     frames_.push_back(checkpoints_);
@@ -110,13 +111,13 @@ Loop::Decisions Loop::decide() const {
   const std::optional<double>& interval = setup_.input().checkpoints.every_seconds;
   const bool stops = stop_ || deadline_.is_near(monitor_.metadata().step - setup_.restart.metadata.step);
   const bool saves = interval && gpu::now() - saved_at_ >= *interval && checkpoints_->has_room();
-  // One rank is enough to stop, or to put a checkpoint off.
+  // Any one rank can stop the run or postpone a checkpoint.
   std::array<io::Communicator::Word, 2> votes{stops ? 1U : 0U, saves ? 0U : 1U};
   setup_.context.comm->all_reduce(votes, io::Communicator::ReduceOp::max);
   return {votes[0] != 0, votes[1] == 0};
 }
 
-/// The last one is not among these.
+/// The final checkpoint is not covered here: `Simulation::run` writes it after the loop.
 bool Loop::is_checkpoint_due(const Batch& batch, bool by_the_clock) const {
   if (checkpoints_ == nullptr || batch.number == 0 || batch.ends_run || monitor_.is_invalid()) return false;
   return by_the_clock || checkpoints_->schedule().due(batch.last, false);
@@ -157,8 +158,8 @@ void Loop::drop_frames_with_no_room() {
     return stream != checkpoints_ && setup_.context.comm->any(!stream->has_room());
   };
   if (std::ranges::none_of(frames_, is_dropped)) return;
-  // A ring may look full only because the threads are ahead of their devices. The last batch keeps those
-  // busy.
+  // A ring may look full only because the host threads are ahead of their devices. So wait for all batches
+  // but the last, which keeps the devices busy, and then look again.
   while (unread_.size() > 1) read_oldest_batch();
   frames_skipped_ += static_cast<std::int64_t>(std::erase_if(frames_, is_dropped));
 }

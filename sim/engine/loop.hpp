@@ -1,4 +1,4 @@
-// The loop that each partition's thread runs, and the coordinator that decides for all of them.
+// The loop that each GPU's host thread runs, and the coordinator that decides for all of those threads.
 #pragma once
 
 #include <boost/thread/barrier.hpp>
@@ -10,8 +10,8 @@
 
 namespace slipstream::engine {
 
-/// The last thread to reach a barrier acts as the coordinator, so no two partitions can disagree about a row,
-/// a frame or the end. The coordinators of several ranks decide from the same merged values.
+/// The last host thread to reach a barrier acts as the coordinator, so no two partitions can disagree about a
+/// row, a frame or the end. The coordinators of several ranks decide from the same merged values.
 class Loop {
  public:
   Loop(const RunSetup& setup, const MemoryPlan& memory, Partitions& partitions,
@@ -20,11 +20,11 @@ class Loop {
   Loop& operator=(const Loop&) = delete;
   ~Loop() { close(); }
 
-  /// One partition's thread.
+  /// Runs the whole loop on the host thread of partition `index`.
   void work(int index);
-  /// Once all threads have ended, and the devices are idle. Returns when the sink has every frame and row.
+  /// Waits until the sink has every frame and row. The host threads must have ended, and the devices be idle.
   Outcome finish();
-  /// After that.
+  /// Returns the metadata for the final checkpoint. Call it after `finish`.
   RestartMetadata metadata() const { return monitor_.metadata(); }
 
  private:
@@ -33,7 +33,7 @@ class Loop {
     double stall = 0;
   };
 
-  /// What depends on a signal or the clock, and so has to be agreed between the ranks.
+  /// These depend on a Unix signal or on wall time, so the ranks have to agree on them.
   struct Decisions {
     bool stops = false;
     bool saves = false;
@@ -43,7 +43,7 @@ class Loop {
   Decisions decide() const;
   bool is_checkpoint_due(const Batch& batch, bool by_the_clock) const;
   void read_oldest_batch();
-  /// It must be done.
+  /// Reads the oldest batch's diagnostics. The devices must have finished that batch.
   void take_oldest_batch();
   void commit_checkpoint();
   void drop_frames_with_no_room();
@@ -53,27 +53,27 @@ class Loop {
   const RunSetup& setup_;
   Partitions& partitions_;
   std::deque<FrameStream>& streams_;
-  FrameStream* checkpoints_;  ///< Null unless some are taken while stepping.
+  FrameStream* checkpoints_;  ///< It is null unless checkpoints are taken while stepping.
   io::Sink& sink_;
   const std::atomic<bool>& stop_;
   ThreadGroup& threads_;
   Deadline deadline_;
-  // Only the coordinator changes these, while the others wait at a barrier.
+  // Only the coordinator changes these, while the other host threads wait at a barrier.
   Planner planner_;
-  std::vector<FrameStream*> frames_;  ///< Those of the batch's last step.
+  std::vector<FrameStream*> frames_;  ///< The streams that are due at the batch's last step.
   gpu::Copier halo_copier_ = gpu::Copier::engine;
   std::deque<Batch> unread_;
   Monitor monitor_;
   io::Row last_row_;
   std::int64_t frames_skipped_ = 0;
-  std::int64_t uncommitted_step_ = -1;  ///< Of a checkpoint whose batch has not been read.
+  std::int64_t uncommitted_step_ = -1;  ///< The step of a checkpoint whose batch is still unread, or -1.
   double saved_at_ = gpu::now();
 
-  std::vector<Times> times_;  ///< Each thread has its own.
+  std::vector<Times> times_;  ///< Each host thread writes its own entry.
   double started_ = gpu::now();
-  boost::barrier batch_barrier_;
-  boost::barrier step_barrier_;
-  boost::barrier skip_barrier_;
+  boost::barrier batch_barrier_;  ///< At this barrier the coordinator plans the next batch.
+  boost::barrier step_barrier_;   ///< This barrier lies between sending and receiving each stage's halos.
+  boost::barrier skip_barrier_;   ///< At this barrier the coordinator drops frames whose ring is full.
   std::optional<io::SerialExecutor> rows_;
 };
 

@@ -142,7 +142,7 @@ void Partition::run_stage(std::int64_t step, int stage, gpu::Copier to_host,
   });
   edge_timeline_.entry("send halos", step, [&] { halos_.send(edges_, step, stage, to_host); });
   advance_interior();
-  barrier();
+  barrier();  // Past the barrier, every host thread has recorded the events that `receive` waits on.
   edge_timeline_.entry("receive halos", step, [&] { halos_.receive(edges_, step, stage); });
   edges_.record(edges_done_, step);
   main_.wait(edges_done_, step);

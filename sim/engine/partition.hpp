@@ -1,5 +1,4 @@
-// One device's share of the grid: its blocks, its streams, and the order of the work in a batch and in a
-// step.
+// One device's share of the grid: its blocks, its CUDA streams, and the order of work in a batch and a step.
 #pragma once
 
 #include <deque>
@@ -13,22 +12,21 @@
 
 namespace slipstream::engine {
 
-/// It is told which share of the initial state has been set.
+/// The callback receives the share of the initial state that has been set, from 0 to 1.
 using ProgressCallback = std::function<void(double)>;
 
 /// While stepping, only the partition's own host thread uses it, apart from `wait_for` and `diagnostics`.
 class Partition final : public FrameSource {
  public:
-  /// Allocates the blocks, the first of which is the slab of level 0. Unless the run is resumed, it sets
-  /// their initial state. A partition that is `alone` exchanges no halos, and may replay its batches as
-  /// graphs.
+  /// Allocates the blocks, of which the first is the slab of level 0, and sets their initial state unless the
+  /// run is resumed. A partition that is `alone` exchanges no halos, and may replay batches as CUDA graphs.
   Partition(const RunSetup& setup, gpu::Device& device, const std::vector<Block>& blocks, bool alone,
             const ProgressCallback& on_progress);
   ~Partition() override { drain(); }
 
-  /// Queues a batch's steps and the report that follows them. In each stage, `barrier` must wait for all
-  /// other partitions to call it too. The coordinator must have read the batch that last used this batch's
-  /// slot. `to_host` moves the halos that leave through pinned memory.
+  /// Queues a batch's steps and the copy of its diagnostics. In each stage, `barrier` must wait until the
+  /// host threads of all partitions have called it. The coordinator must have read the batch that last used
+  /// this batch's slot. `to_host` makes the copies of halos into pinned memory.
   void queue(const Batch& batch, gpu::Copier to_host, const std::function<void()>& barrier);
   /// Packs the state at the end of the last batch.
   void pack(const Output& output, std::size_t field, const Box& points, gpu::Span target) override;
@@ -54,7 +52,7 @@ class Partition final : public FrameSource {
   void run_operations(const BlockStorage& storage, int stage, gpu::Stream& stream, std::int64_t step,
                       const Box& cells);
   void run_stage(std::int64_t step, int stage, gpu::Copier to_host, const std::function<void()>& barrier);
-  /// Takes a finer level through the step of the level below that ends at `coarse_step`.
+  /// Advances `level` by two steps, which span the coarser level's step that ends at `coarse_step`.
   void subcycle(std::size_t level, std::int64_t coarse_step);
   void replay(const std::function<void()>& queue_steps);
 
@@ -82,7 +80,7 @@ class Partition final : public FrameSource {
 
 using Partitions = std::deque<Partition>;
 
-/// How the links between one rank's partitions have turned out.
+/// Reports how many of the halo links within one rank have to go through host memory.
 struct LinkReport {
   int through_host = 0;
   Warnings warnings;

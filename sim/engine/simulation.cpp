@@ -10,7 +10,7 @@ namespace slipstream::engine {
 
 Simulation::Simulation(const RunSetup& setup, gpu::Devices devices, const ProgressCallback& on_progress)
     : setup_(&setup), devices_(std::move(devices)), memory_(plan_memory(setup, devices_)) {
-  setup.context.comm->barrier();  // Ranks that share a node must all have seen its memory free.
+  setup.context.comm->barrier();  // All ranks of a node must measure its free memory before any allocates.
   links_ = make_partitions(setup, devices_, partitions_, on_progress);
   if (setup.restart.is_resumed()) restore(setup, partitions_, on_progress);
   std::vector<FrameSource*> sources;
@@ -27,7 +27,7 @@ Outcome Simulation::run(io::Sink& sink, const std::atomic<bool>& stop) {
   Loop loop(*setup_, memory_, partitions_, streams_, sink, stop, threads);
   threads.run(static_cast<int>(partitions_.size()), [&](int index) {
     const gpu::NearDevice near(devices_[index]->pci_folder());
-    loop.work(index);
+    loop.work(index);  // This runs on the host thread of one GPU.
   });
   // Work in one partition's queue touches its neighbours' memory, so all must be idle before any is freed.
   for (Partition& partition : partitions_) partition.drain();

@@ -21,13 +21,13 @@ class Simulation {
   /// the outcome.
   Outcome run(io::Sink& sink, const std::atomic<bool>& stop);
 
-  /// A step that every device says it has done, or -1. Any thread may ask at any time.
+  /// Returns the last step that every device has finished, or -1. Any thread may call it at any time.
   std::int64_t completed_step() const;
-  /// The same, but with the share of a step that a long kernel has reported.
+  /// Like `completed_step`, but includes the fraction of a step that a long kernel has reported.
   double steps_done() const;
-  /// Frames that have been computed and are not yet written. Any thread may ask at any time.
+  /// Counts the frames that are computed but not yet written. Any thread may call it at any time.
   std::int64_t frames_waiting() const;
-  /// After the run, if the case is traced.
+  /// Returns the timelines of a traced run. Call it after `run`.
   std::vector<io::Track> trace();
 
   const gpu::Devices& devices() const { return devices_; }

@@ -8,7 +8,7 @@
 
 namespace slipstream::engine {
 
-/// Its functions only queue work.
+/// The member functions only queue work on the stream, and do not wait for it.
 class SlabArrays {
  public:
   enum Direction { save, restore };
@@ -20,11 +20,10 @@ class SlabArrays {
   void accumulate(const State& state, std::int64_t samples) const;
   /// Packs a mean or an rms.
   void pack(const Source& source, std::int64_t samples, const PackTarget& destination) const;
-  /// Stores a double for each plane: the largest change of the watched quantity since the reference was
-  /// renewed.
+  /// Stores a double for each plane: the watched quantity's largest change from the reference.
   void measure_change(const State& state, bool renews, gpu::Span target) const;
-  /// Copies the slab's share of `box`, which is on the grid's axes, to or from `values`. They hold the whole
-  /// box in a frame's order.
+  /// Copies the slab's share of `box`, which is on the grid's axes, to or from `values`. That memory holds
+  /// the whole box in a frame's order.
   void transfer(Direction direction, const io::Field& array, std::int64_t step, const Box& box,
                 gpu::Span values) const;
 

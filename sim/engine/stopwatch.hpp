@@ -1,4 +1,4 @@
-// Wall time in seconds.
+// Measures wall time in seconds.
 #pragma once
 
 #include "gpu/timeline.hpp"

@@ -1,4 +1,4 @@
-// The partitions' threads, and the rule that the first failure anywhere stops them all.
+// Creates the host thread of each GPU (one for each partition), and stops them all at the first failure.
 #pragma once
 
 #include <condition_variable>
@@ -14,12 +14,12 @@ class ThreadGroup {
  public:
   explicit ThreadGroup(io::Communicator& comm) : comm_(comm) {}
 
-  /// Runs `work(0)` to `work(count - 1)`, each on a Boost.Thread, until all have returned. After a failure it
-  /// interrupts them, which ends their waits at the barrier and for the rings.
+  /// Runs `work(0)` to `work(count - 1)`, each on its own host thread, until all have returned. After a
+  /// failure it interrupts these Boost threads, which ends their waits at the barrier and for the rings.
   void run(int count, const std::function<void(int)>& work);
 
-  /// Any thread may call it, and it tells the other ranks. Later failures are taken for consequences of the
-  /// first, and dropped.
+  /// Records a failure and tells the other ranks. Any thread may call it. Later failures are assumed to
+  /// follow from the first, and are dropped.
   void fail(std::exception_ptr error);
   std::exception_ptr failure() const;
 

@@ -1,4 +1,4 @@
-// Work that must be done at exit while CUDA is still there, which the destructor of a global is too late for.
+// Runs work at exit while the CUDA runtime is still alive. The destructor of a global would be too late.
 #pragma once
 
 #include <cstdlib>
@@ -9,7 +9,7 @@
 
 namespace slipstream::library {
 
-/// If it is still alive at exit, the work runs before the clean-up of all that was started before it.
+/// If this object is alive at exit, its work runs before the clean-up of everything that was created earlier.
 class AtExit {
  public:
   explicit AtExit(std::function<void()> work) {
@@ -36,7 +36,7 @@ class AtExit {
   };
 
   static Registry& all() {
-    static Registry& registry = *new Registry;  // It outlives every global.
+    static Registry& registry = *new Registry;  // It is never freed, so that it outlives every global.
     return registry;
   }
 

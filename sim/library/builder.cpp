@@ -11,7 +11,7 @@ namespace {
 using detail::Declaration;
 using detail::require;
 
-/// Names go into the monitor's header and into files.
+/// Names must be plain, because they go into the monitor's header and into files.
 template <class Named>
 void require_new_name(const std::string& name, const std::vector<Named>& others) {
   require(io::is_plain_name(name) && name.front() != '-',
@@ -131,7 +131,7 @@ double Model::largest(AnyArray array) {
   Declaration::Variable& variable = declaration_->variables[numbers_of({array}, *declaration_)[0]];
   declaration_->settle(variable);
   if (variable.expression && !variable.expression->varies()) return std::abs(variable.expression->constant());
-  gpu::Word max = 0;  // Doubles that are not negative have the order of their bits.
+  gpu::Word max = 0;  // Non-negative doubles sort in the same order as their bit patterns.
   declaration_->evaluate(variable, declaration_->grid.box(), [&](const gpu::Index& /*cell*/, double value) {
     gpu::atomic_max(max, std::bit_cast<gpu::Word>(std::abs(value)));
   });

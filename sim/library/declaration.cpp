@@ -56,7 +56,7 @@ config::Value Declaration::key(const std::string& name) {
 config::Value Declaration::required_key(const std::string& name) {
   config::Value value = key(name);
   if (value.exists()) return value;
-  // Which keys are unknown is clear only once the model has read them all.
+  // Only a likely misspelling is reported here, since unknown keys show only after the model has read all.
   for (const std::string& other : table.names()) {
     if (std::ranges::count(keys, other) == 0 && config::is_close(other, name))
       table[other].fail(fmt::format("is there, but {} is missing; did you mean \"{}\"?", value.key(), name));

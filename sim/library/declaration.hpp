@@ -1,4 +1,4 @@
-// All that a user's function has said about a model, for one case.
+// Everything that a user's function has declared about a model, for one case.
 #pragma once
 
 #include "sim/engine/contract/model.hpp"
@@ -14,10 +14,10 @@ struct Declaration : engine::ModuleInput {
     Storage storage = Storage::swapped;
     Element element = Element::float32;
     std::function<double(const Index&)> fill{};
-    std::optional<config::Expression> expression{};  ///< Once it is settled; none if `fill` holds.
+    std::optional<config::Expression> expression{};  ///< `settle` sets it, unless `fill` gives the values.
   };
 
-  /// It has either a functor or the user's own kernels.
+  /// A stage has either a functor or the user's own kernels.
   struct Stage {
     std::vector<int> writes;
     CellKernel cells{};
@@ -42,7 +42,7 @@ struct Declaration : engine::ModuleInput {
     std::function<bool(double, double)> is_done;
   };
 
-  /// It has either arrays or a functor.
+  /// An output field has either arrays or a functor.
   struct Field {
     std::string name;
     std::string units;
@@ -50,25 +50,24 @@ struct Declaration : engine::ModuleInput {
     CellKernel kernel{};
   };
 
-  /// Calls `describe`, and checks what it has declared against the case. Throws InputError and
-  /// std::invalid_argument.
+  /// Calls `describe` and checks its declarations against the case. Throws InputError or invalid_argument.
   Declaration(const engine::ModuleInput& input, const std::string& name,
               const std::function<void(Model&)>& describe, engine::Warnings& notes);
 
-  /// One of the model's own, which is then no unknown key.
+  /// Returns a key of the model's own table, and marks it as known.
   config::Value key(const std::string& name);
-  /// Throws InputError if it is missing.
+  /// Like `key`, but throws InputError if the key is missing.
   config::Value required_key(const std::string& name);
-  /// Decides where an array's first values come from.
+  /// Decides whether an array's initial values come from the case or from `fill`.
   void settle(Variable& variable);
-  /// Calls `take` with the first value of each cell of a box, on the grid's axes and on several threads.
+  /// Calls `take` with the initial value of each cell of a box on the grid's axes, from several threads.
   void evaluate(const Variable& variable, const gpu::Box& cells,
                 const std::function<void(const gpu::Index&, double)>& take) const;
-  /// The arrays that stages write.
+  /// Returns the numbers of the arrays that stages write.
   std::vector<int> changing() const;
 
   config::Value table;
-  engine::Warnings* warnings;  ///< Only while it is being declared.
+  engine::Warnings* warnings;  ///< It is valid only during the constructor.
   config::Names keys;
   std::array<bool, 3> periodic{};
   int halo = 1;

@@ -1,4 +1,4 @@
-// Sees that all slabs of a Writer hand over the same frames.
+// Checks that all slabs of a Writer hand over the same frames in the same order.
 #pragma once
 
 #include <fmt/format.h>
@@ -17,8 +17,7 @@ class FrameOrderCheck {
  public:
   explicit FrameOrderCheck(std::size_t slabs) : given_(slabs) {}
 
-  /// Returns the frame's stamp, which is that of its first slab. Throws if the frame cannot be the slab's
-  /// next.
+  /// Returns the stamp that the frame's first slab gave. Throws if this frame cannot be the slab's next.
   io::Stamp enter(int slab, const io::Stamp& stamp) {
     const std::lock_guard lock(mutex_);
     if (given_[slab] == open_.size()) open(stamp);
@@ -47,7 +46,7 @@ class FrameOrderCheck {
   void open(const io::Stamp& stamp) {
     detail::require(stamp.step > last_.step,
                     fmt::format("a frame's step must be {} or more, not {}", last_.step + 1, stamp.step));
-    // ParaView shows one frame for each time.
+    // Times must rise, because ParaView shows only one frame for each time.
     detail::require(
         std::isfinite(stamp.time) && stamp.time > last_.time,
         fmt::format("a frame's time must be finite, and later than the last; it is {}", stamp.time));
@@ -56,7 +55,7 @@ class FrameOrderCheck {
 
   mutable std::mutex mutex_;
   std::deque<io::Stamp> open_;      ///< Frames that some slabs have handed over, and others not.
-  std::vector<std::size_t> given_;  ///< How many of those, by slab.
+  std::vector<std::size_t> given_;  ///< How many of the open frames each slab has handed over.
   io::Stamp last_{-1, -std::numeric_limits<double>::infinity()};
 };
 

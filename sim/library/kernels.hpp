@@ -11,7 +11,7 @@
 
 namespace slipstream::library {
 
-/// An array of a slab. Cells are on the storage axes.
+/// One of a slab's arrays, with its element type chosen at run time. Cells are on the storage axes.
 struct FieldValues {
   void* data = nullptr;  ///< Null stands for zeros.
   engine::Element element = engine::Element::float32;
@@ -46,7 +46,7 @@ struct ReadComponents {
   }
 };
 
-/// It also reports a value that is not finite, if the watch is on.
+/// Reduces an array to its min, max and sum. If `bounds` is on, it also reports a value that is not finite.
 struct Measure {
   using Partial = gpu::MinMaxSum;
 

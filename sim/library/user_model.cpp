@@ -109,8 +109,8 @@ class UserModule final : public engine::Module {
       } else {
         model_.runs_on_gpu = model_.runs_on_gpu && stage.on_gpu;
         model_.runs_on_cpu = model_.runs_on_cpu && stage.on_cpu;
-        model_.replayable =
-            false;  // The user's kernel may take the time as an argument, and needs ghost planes.
+        // The user's kernel may take the time as an argument, and needs ghost planes.
+        model_.replayable = false;
       }
       for (std::size_t rule = 0; rule < user_.rules.size(); ++rule) {
         if (user_.rules[rule].stage != number) continue;
@@ -143,8 +143,8 @@ class UserModule final : public engine::Module {
           });
       model_.columns.push_back({column.name, [total, how = column.how](const Totals& totals) {
                                   const auto [min, max, sum] = totals[total];
-                                  if (how == Reduce::sum || std::isnan(sum))
-                                    return sum;  // Only the sum keeps a NaN.
+                                  // Only the sum preserves a NaN.
+                                  if (how == Reduce::sum || std::isnan(sum)) return sum;
                                   return how == Reduce::min ? min : max;
                                 }});
     }
@@ -222,7 +222,7 @@ class UserModule final : public engine::Module {
                                   fmt::join(names, ", ")));
     }
     model_.stop_rule = [this, names](const io::Row& row) {
-      // What a stage computes, such as a residual, is still 0 at step 0.
+      // No rule is tested at step 0, where a value that a stage computes, such as a residual, is still 0.
       return row.stamp.step > 0 && std::ranges::any_of(user_.stops, [&](const Declaration::Stop& stop) {
                const double value = row.values[std::ranges::find(names, stop.column) - names.begin()];
                return !std::isnan(value) && stop.is_done(value, row.stamp.time);

@@ -1,4 +1,4 @@
-// Makes a model that a case file can name out of a user's function.
+// Turns a user's function into a model type that a case file can name.
 #pragma once
 
 #include "sim/engine/contract/model.hpp"

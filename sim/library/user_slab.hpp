@@ -39,7 +39,7 @@ class UserSlab final : public engine::FrameSource {
     if (device_->is_gpu()) gpu::cuda::order(user, gpu::cuda::activate(stream_));
   }
 
-  /// Keeps the user from changing them before they are packed.
+  /// Makes the user's stream wait until the arrays are packed. On the CPU, the calling thread waits.
   void release(CUstream_st* user) {
     device_->is_gpu() ? gpu::cuda::order(gpu::cuda::activate(stream_), user) : stream_.synchronize();
   }

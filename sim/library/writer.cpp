@@ -1,4 +1,4 @@
-// slipstream::Writer: the engine's frame stream, with the user's arrays in place of partitions.
+// Implements slipstream::Writer as an engine::FrameStream, with the user's arrays in place of partitions.
 #include <fmt/format.h>
 
 #include "gpu/cuda/foreign.hpp"
@@ -58,7 +58,7 @@ class Writer::Pipeline final : io::Sink {
     reporting([&] { check(); });
   }
 
-  /// The courier fails with this once it has written the frames that are whole.
+  /// Makes the frame stream's executor fail with `reason`, once it has written the complete frames.
   void abandon(const std::string& reason) {
     frames_->then([reason] { throw std::runtime_error(reason); }).wait();
   }
@@ -114,7 +114,7 @@ class Writer::Pipeline final : io::Sink {
   std::deque<UserSlab> slabs_;
   engine::CopyStreams copy_streams_;
   std::optional<io::SeriesFiles> files_;
-  std::promise<void> failure_;  ///< The courier's.
+  std::promise<void> failure_;  ///< The frame stream's executor stores its failure here.
   std::shared_future<void> failed_ = failure_.get_future();
   std::atomic<bool> is_reported_ = false;
   std::optional<engine::FrameStream> frames_;
@@ -123,8 +123,8 @@ class Writer::Pipeline final : io::Sink {
 
 Writer::Writer(const std::filesystem::path& folder, const Options& options) {
   const gpu::cuda::KeepContext keep;
-  pipeline_ =
-      std::make_unique<Pipeline>(std::filesystem::absolute(folder), options);  // The program may move on.
+  // The path is made absolute, because the program may change its working directory.
+  pipeline_ = std::make_unique<Pipeline>(std::filesystem::absolute(folder), options);
 }
 
 Writer::Writer(Writer&& other) noexcept = default;

@@ -12,14 +12,14 @@ struct WriterPlan {
     int device = 0;
   };
 
-  /// Throws std::invalid_argument.
+  /// Throws std::invalid_argument for bad options.
   explicit WriterPlan(const Writer::Options& options);
 
   engine::RingPlan ring;
   int split_axis = 2;
   std::vector<Slab> slabs;
-  gpu::Strides strides;  ///< Of the user's arrays.
-  /// For each field, the place of its first array among those of a call; and then their number.
+  gpu::Strides strides;  ///< The strides of the user's arrays.
+  /// The index of each field's first array among the arrays of a `write`. The last entry is their total.
   std::vector<std::size_t> first_arrays{0};
 };
 

@@ -23,7 +23,7 @@ io::Folder prepare_for(const RunOptions& options, engine::RunSetup& setup, const
   }
   io::Folder folder(output_root(options), contents);
   if (!setup.context.comm->is_root()) return folder;
-  // A copy of a folder may lack the hidden list of its files. Its checkpoint shows whose they are.
+  // A copied folder may lack the hidden list of its files. Its checkpoint shows that they are this run's.
   return setup.restart.is_resumed() && folder.earlier_results().empty()
              ? folder
              : choose_run_folder(options, contents);

@@ -10,15 +10,14 @@ namespace slipstream::runner {
 
 class Job {
  public:
-  /// Does all the set-up, and writes nothing. Throws InputError. `since_start` has run since the case was
-  /// opened.
+  /// Does all the set-up, and writes nothing. Throws InputError. `since_start` began as the case was opened.
   Job(const RunOptions& options, RunStart start, gpu::Devices devices, const engine::Stopwatch& since_start,
       const std::function<void(const char*, std::optional<double>)>& on_stage);
 
-  /// Runs into the folder until the end or a stop signal, and leaves a summary however that ends.
+  /// Runs until the end or a stop signal, and writes a summary into the folder however the run ends.
   void execute();
 
-  /// Any thread may ask while it executes.
+  /// Any thread may ask the simulation for its progress during `execute`.
   const engine::Simulation& simulation() const { return simulation_; }
   const engine::RunSetup& setup() const { return setup_; }
 
@@ -41,7 +40,7 @@ class Job {
   std::vector<io::Track> tracks_;
 };
 
-/// "warning: ..." lines, from number `first` on.
+/// Formats the warnings from index `first` on as "warning: ..." lines.
 std::string format_warnings(const engine::Warnings& warnings, std::size_t first,
                             const std::string& lead = "");
 

@@ -18,7 +18,7 @@ enum ExitStatus : int { done = 0, machine_failed = 1, bad_input = 2, diverged = 
 struct Console {
   std::ostream& out;
   std::ostream& log;
-  std::function<int()> columns{};  ///< Empty unless the log is a terminal.
+  std::function<int()> columns{};  ///< Returns the terminal's width. It is empty if the log is no terminal.
 };
 
 using Models = std::vector<engine::ModelType>;

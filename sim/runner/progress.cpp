@@ -29,7 +29,7 @@ std::string format_bar(const Progress& progress, int columns) {
     if (std::ssize(head) + std::ssize(tail) + 2 + std::ssize(detail) > room) break;
     tail += "  " + detail;
   }
-  // In steps of ten, so that it keeps its length while the figures beside it change theirs.
+  // The bar's length is a multiple of ten, so that it stays the same while the figures beside it change.
   const auto spare = static_cast<int>(room - frame - std::ssize(head) - std::ssize(tail));
   const int length = std::min(spare / shortest_bar * shortest_bar, longest_bar);
   if (progress.share && length > 0) {
@@ -88,7 +88,7 @@ void ProgressDisplay::erase_bar() {
 void ProgressDisplay::serve() {
   std::unique_lock lock(mutex_);
   for (;;) {
-    // A log gets some 25 lines for each tenfold of the time, and one every five minutes at least.
+    // A log gets about 25 lines for each tenfold increase in time, and at least one every five minutes.
     const double pause = console_.columns ? 0.2 : std::clamp(stopwatch_.seconds() / 10, 5.0, 300.0);
     if (ending_.wait_for(lock, std::chrono::duration<double>(pause), [&] { return ends_; })) return;
     if (!source_) continue;

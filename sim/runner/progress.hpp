@@ -17,13 +17,13 @@ struct Progress {
   std::vector<std::string> details{};  ///< A narrow terminal drops the last ones.
 };
 
-/// It is shorter than `columns`, so that it never wraps.
+/// The line is shorter than `columns`, so that it never wraps.
 std::string format_bar(const Progress& progress, int columns);
 std::string format_line(const Progress& progress);
-/// "45 s", "12 min" or "3.5 h"
+/// Formats a duration as in "45 s", "12 min" or "3.5 h".
 std::string format_duration(double seconds);
 
-/// Its own thread asks for the progress, so the work never waits for it.
+/// The display polls for progress on its own thread, so the work never waits for it.
 class ProgressDisplay {
  public:
   using Source = std::function<Progress()>;
@@ -33,11 +33,11 @@ class ProgressDisplay {
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay();
 
-  /// The last source is not called again once this has returned. An empty one shows nothing.
+  /// Replaces the source. The old one is never called after this returns. An empty source shows nothing.
   void follow(Source source);
-  /// A part of the set-up, which is shown with the time spent so far.
+  /// Shows a stage of the set-up, with the time spent so far.
   void stage(const std::string& label, std::optional<double> share = {});
-  /// Prints whole lines to the log, clear of the bar. Any thread may call it.
+  /// Erases the bar and prints whole lines to the log. Any thread may call it.
   void print(const std::string& lines);
 
  private:

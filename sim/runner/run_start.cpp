@@ -24,7 +24,7 @@ engine::RunSetup load_same_case(const RunOptions& options, std::string_view text
   try {
     setup.emplace(engine::read_case(document, options.models));
   } catch (const config::InputError&) {
-    // A change can make the earlier time step unstable. The change is then the thing to name.
+    // A changed setting can make the earlier time step unstable. Report the change then, not the step.
     engine::require_same_settings(earlier, engine::settings_so_far(document, options.models), false, place);
     throw;
   }
@@ -32,9 +32,8 @@ engine::RunSetup load_same_case(const RunOptions& options, std::string_view text
   return std::move(*setup);
 }
 
-/// What an earlier run has left in the folder. Only the leader looks, and tells the other ranks: on NFS, a
-/// node that has looked for a name keeps the answer for a while, and would then miss what the leader makes or
-/// removes.
+/// What an earlier run has left in the folder. Only the root rank looks, and tells the others. NFS caches
+/// file lookups for a while, so a node that had looked would miss what the root rank creates or removes.
 struct EarlierRun {
   EarlierRun(const io::Folder& folder, io::Communicator& comm) {
     nlohmann::json facts;
@@ -56,10 +55,10 @@ struct EarlierRun {
   nlohmann::json summary;
   config::Settings settings;
   bool has_results = false;
-  std::vector<std::int64_t> checkpoint_steps;  ///< In rising order.
+  std::vector<std::int64_t> checkpoint_steps;  ///< They are sorted in rising order.
 };
 
-/// If the run before has come to its end.
+/// Returns the earlier run's status and last step, if its summary shows that it came to its end.
 std::optional<Finished> find_end(const nlohmann::json& summary) {
   if (!summary.is_object()) return std::nullopt;
   const Finished run{summary.value("status", ""),
@@ -68,7 +67,7 @@ std::optional<Finished> find_end(const nlohmann::json& summary) {
   return run;
 }
 
-/// A run that came to its end beyond its newest checkpoint is done again from there.
+/// A run that ended after its newest checkpoint is redone from there. Throws if that would lose a frame.
 void require_no_lost_frames(const engine::RunSetup& setup, const io::Folder& folder,
                             const EarlierRun& earlier) {
   const std::optional<Finished> run = find_end(earlier.summary);

@@ -1,4 +1,4 @@
-// Reads a run's case, locks its folder, and with --resume finds where it goes on from.
+// Reads a run's case, locks its folder, and with --resume finds the checkpoint to continue from.
 #pragma once
 
 #include <variant>
@@ -9,9 +9,9 @@
 namespace slipstream::runner {
 
 struct RunStart {
-  engine::RunSetup setup;  ///< It is not prepared yet.
+  engine::RunSetup setup;  ///< The caller must still call `prepare`.
   std::unique_ptr<io::FolderLock> lock;
-  std::vector<io::Path> damaged{};  ///< Checkpoints that are newer than the one it starts from.
+  std::vector<io::Path> damaged{};  ///< The damaged checkpoints that are newer than the starting one.
 };
 
 /// A run that --resume leaves as it is.
@@ -20,13 +20,13 @@ struct Finished {
   io::Stamp reached;
 };
 
-/// The run in the output folder, if it has come to the end that the case asks for. Throws InputError.
+/// Returns the run in the output folder if it has reached the end that the case asks for. Throws InputError.
 std::optional<Finished> find_finished(const RunOptions& options, std::string_view text);
 
-/// `text` is the case file's. It changes no result. Throws InputError.
+/// Opens a run from the case file's `text`, and leaves earlier results untouched. Throws InputError.
 std::variant<RunStart, Finished> open_run(const RunOptions& options, std::string_view text);
 
-/// What the frames of one series must have in common, as a line of text.
+/// Returns what all frames of a series must have in common, as a line of text.
 std::string layout_of(const io::Series& series);
 
 }  // namespace slipstream::runner

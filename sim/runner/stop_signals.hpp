@@ -7,7 +7,7 @@
 
 namespace slipstream::runner {
 
-/// Catches them while it lives, but a second SIGINT ends the program at once. Only one may live at a time.
+/// Catches those signals while it lives, but a second SIGINT ends the program at once. Create one at a time.
 class StopSignals {
  public:
   StopSignals();
@@ -16,7 +16,7 @@ class StopSignals {
   ~StopSignals();
 
   static const std::atomic<bool>& requested();
-  /// For a run that has stopped early: 128 and the signal's number, or 0 if there was none.
+  /// Returns the status of an interrupted run: 128 plus the signal's number, or 0 if no signal came.
   static int exit_status();
 
  private:

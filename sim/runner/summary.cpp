@@ -45,7 +45,7 @@ std::string to_json(const Summary& summary) {
     const auto found = outcome.means.find(column);
     if (found == outcome.means.end()) continue;
     const engine::RunningMean& mean = found->second;
-    // Indexing would search all earlier columns.
+    // Append directly, because indexing by name would search all earlier columns.
     json["means"].get_ref<nlohmann::ordered_json::object_t&>().emplace_back(
         column, nlohmann::ordered_json{
                     {"mean", mean.mean}, {"standard_deviation", mean.deviation()}, {"rows", mean.rows}});

@@ -1,4 +1,4 @@
-// summary.json
+// Collects what a run reports in summary.json, and formats that file.
 #pragma once
 
 #include "sim/engine/simulation.hpp"
@@ -10,7 +10,7 @@ struct Summary {
   engine::Outcome outcome{};
   engine::Warnings warnings{};
   double setup_seconds = 0;
-  // These are of all ranks together.
+  // These cover all ranks together.
   std::vector<std::string> devices{};
   std::uint64_t partitions = 0;
   std::uint64_t links_through_host = 0;

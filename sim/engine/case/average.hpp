@@ -1,4 +1,4 @@
-// The [average] table.
+// Reads the [average] table, which asks for time averages.
 #pragma once
 
 #include "sim/engine/case/outputs.hpp"
@@ -7,11 +7,11 @@
 namespace slipstream::engine {
 
 struct Average {
-  Schedule schedule;            ///< Of the samples. The monitor's means start where it does.
-  std::vector<int> quantities;  ///< Their positions in `Model::quantities`, in rising order.
+  Schedule schedule;            ///< When samples are taken. The monitor's means start at the same step.
+  std::vector<int> quantities;  ///< The averaged quantities, as rising indices into `Model::quantities`.
 };
 
-/// A stream with a mean or an rms implies the table. Throws InputError.
+/// An output stream with a mean or an rms turns averaging on even without the table. Throws InputError.
 std::optional<Average> read_average(const config::Value& table, const Model& model,
                                     const std::vector<Output>& outputs, Warnings& warnings);
 

@@ -19,7 +19,7 @@ const ModelType& read_model_type(const Value& root, const std::vector<ModelType>
     for (const ModelType& type : types) std::ranges::copy(type.tables(), std::back_inserter(keys));
     root.allow(keys);
   };
-  if (!root["model"].exists()) allow_tables(models);  // It may be there, misspelt.
+  if (!root["model"].exists()) allow_tables(models);  // Report a misspelt `model` key as such.
   config::Names names;
   for (const ModelType& type : models) names.push_back(type.name);
   const ModelType& type = models[root["model"].choice(names)];
@@ -38,7 +38,7 @@ Checkpoints read_checkpoints(const Value& table, Case& input) {
   return checkpoints;
 }
 
-/// However the grid is written, these say what it is.
+/// Records the grid in one form, so that a resumed run can compare it however the case file wrote it.
 void note_grid(const Value& table, const Grid& grid) {
   table["cells"].note_reading(describe(grid));
   table["origin"].note_reading(
@@ -69,8 +69,7 @@ void read_steady(const Value& value, Case& input) {
 }
 
 BatchPolicy choose_batch_policy(const Case& input, const Value& graphs) {
-  // Stepping through this much state takes a fast GPU most of a millisecond, beside which a batch's report is
-  // cheap.
+  // A fast GPU needs most of a millisecond for this much state, so reporting once per batch costs little.
   constexpr double bytes_a_batch = 1 << 30;
   std::size_t cell_bytes = 0;
   for (const Field& field : input.model->fields) cell_bytes += field.cell_bytes();
@@ -117,7 +116,7 @@ Case read_case(const config::Document& document, const std::vector<ModelType>& m
   if (run["max_minutes"].exists()) input.max_seconds = 60 * run["max_minutes"].positive();
 
   const Value step = root["time"]["step"];
-  if (step.earlier()) step.or_default(*step.earlier());  // So the saved case has the same step on its own.
+  if (step.earlier()) step.or_default(*step.earlier());  // The saved case then fixes the same step.
   step.note_reading(fmt::to_string(input.model->clock.time_step));
   input.settings = settings_so_far(document, models);
 

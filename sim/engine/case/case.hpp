@@ -11,7 +11,7 @@ namespace slipstream::engine {
 
 struct Checkpoints {
   Output output{};          ///< Its schedule has a period if checkpoints are due at certain steps.
-  bool are_wanted = false;  ///< If not, only a run that is interrupted leaves one.
+  bool are_wanted = false;  ///< If false, only an interrupted run writes a checkpoint.
   std::optional<double> every_seconds{};
   int keep = 2;
 
@@ -25,8 +25,7 @@ struct IoSettings {
   std::optional<std::size_t> pinned_bytes;
 };
 
-/// How steps are grouped into batches. It depends on the size of the state, and not on the split or the
-/// device.
+/// How steps are grouped into batches. It depends on the state's size, not on the split or the device.
 struct BatchPolicy {
   int batch = 1;  ///< The largest number of steps in a batch.
   int lag = 1;    ///< A run ends this many steps after it has become steady, diverged or tripped a guard.
@@ -47,18 +46,18 @@ struct Case {
   std::vector<Guard> guards{};
   BatchPolicy batching{};
   bool halos_through_host = false;
-  config::Settings settings{};          ///< All that a resumed run must have in common with the one before.
-  std::optional<double> max_seconds{};  ///< The limit on wall time.
-  Warnings warnings{};                  ///< Those that arose from reading the case.
+  config::Settings settings{};          ///< A resumed run must have the same settings as the run before.
+  std::optional<double> max_seconds{};  ///< The limit on wall time, in seconds.
+  Warnings warnings{};                  ///< These arose while the case was read.
 
   /// The monitor's columns after the step and the time.
   config::Names columns() const;
 };
 
-/// The settings of a case, as far as it has been read.
+/// Returns the settings that a resumed run must keep, from the keys that have been read so far.
 config::Settings settings_so_far(const config::Document& document, const std::vector<ModelType>& models);
 
-/// Throws InputError. It touches no device, and writes nothing.
+/// Reads and checks a case without touching a device or writing a file. Throws InputError.
 Case read_case(const config::Document& document, const std::vector<ModelType>& models);
 
 }  // namespace slipstream::engine

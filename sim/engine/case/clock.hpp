@@ -15,24 +15,24 @@ struct Clock {
   io::Stamp stamp(std::int64_t step) const;
 };
 
-/// Without `time.step`, takes a resumed run's, or else the longest step up to `largest_step` that divides
-/// `time.end`.
+/// Reads the [time] table. Without `time.step`, the step is that of the run being resumed, or else the
+/// longest step up to `largest_step` that divides `time.end`.
 Clock read_clock(const config::Value& table, double largest_step, Warnings& warnings);
 
-/// The same for a model that is `stable` up to a step, and by default takes a `share` of that.
+/// Like `read_clock`, but refuses a step above `stable` seconds. The default step is up to `share * stable`.
 Clock read_stable_clock(const config::Value& table, double stable, double share, Warnings& warnings);
 
 struct Schedule {
-  double period = 0;  ///< In steps, and not always whole. 0 stands for the last step only.
+  double period = 0;  ///< The interval in steps, which may be fractional. 0 means only the last step.
   std::int64_t first = 0;
 
-  /// True at the step nearest each multiple of the period, and at the last.
+  /// Returns true at the step nearest each multiple of the period, and at the last step.
   bool due(std::int64_t step, bool is_last) const;
-  /// How often it is due in a run of `steps`.
+  /// Returns how many times the schedule is due in a run of `steps` steps.
   std::int64_t count(std::int64_t steps) const;
 };
 
-/// Reads `every` or `every_steps`, and `start`, after whose end `otherwise` holds.
+/// Reads `every` or `every_steps`, and `start`. `otherwise` ends the warning for a start after the run's end.
 Schedule read_schedule(const config::Value& table, const Clock& clock, Warnings& warnings,
                        std::string_view otherwise = {});
 

@@ -1,4 +1,4 @@
-// The [guard] tables.
+// Reads the [guard] tables, which set limits on the model's watched quantity.
 #pragma once
 
 #include "sim/engine/contract/model.hpp"
@@ -10,10 +10,10 @@ struct Guard {
   Limit limit;
 };
 
-/// The model's amend rules, which have no limits, and then the case's guards. Throws InputError.
+/// Returns the model's amend rules, which have no limits, and then the case's guards. Throws InputError.
 std::vector<Guard> read_guards(const config::Value& table, const Model& model);
 
-/// The range in which none of them acts.
+/// Returns the range of values in which no guard acts.
 Limit safe_range_of(const std::vector<Guard>& guards);
 
 }  // namespace slipstream::engine

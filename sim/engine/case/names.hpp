@@ -1,4 +1,4 @@
-// The names of bodies, probes and guards, which go into the monitor's columns and the names of files.
+// Checks the names of bodies, probes and guards, which become part of monitor columns and file names.
 #pragma once
 
 #include "config/value.hpp"
@@ -6,7 +6,7 @@
 
 namespace slipstream::engine {
 
-/// Throws InputError unless the key `name` of `table` is plain, and no other such table has it too.
+/// Throws InputError unless the key `name` of `table` is a plain name that no other body, probe or guard has.
 inline void require_column_name(const config::Value& table, const std::string& name) {
   if (!io::is_plain_name(name) || name.front() == '-') {
     table[name].fail("needs another name: up to 64 letters, digits, _ and -, and no - at the start");

@@ -14,7 +14,7 @@ namespace {
 using config::Value;
 using io::Format;
 
-/// In cells. A place that misses a centre or a face by no more than this is on it.
+/// A position within this many cells of a cell's centre or face counts as lying on it.
 constexpr double rounding = 1e-7;
 
 std::string span_of(const Grid& grid, const Box& cells, int axis) {
@@ -23,7 +23,7 @@ std::string span_of(const Grid& grid, const Box& cells, int axis) {
                      grid.origin[axis] + cells.high[axis] * grid.spacing);
 }
 
-/// The cells whose centres lie in it.
+/// Returns the cells whose centres lie in the region.
 Box read_region(const Value& table, const Grid& grid) {
   table.allow({"min", "max"});
   Box cells = grid.box();
@@ -68,7 +68,7 @@ Selection read_selection(const Value& table, const Grid& grid) {
   return selection;
 }
 
-/// All the fields that a stream can take.
+/// All the fields that an output stream can take.
 struct Catalogue {
   explicit Catalogue(const Model& model) {
     for (int number = 0; number < std::ssize(model.quantities); ++number) {
@@ -211,7 +211,7 @@ std::vector<Output> read_outputs(const Value& table, Case& input) {
                                         implied_frames);
   }
   std::vector<Output> outputs;
-  constexpr std::size_t max_streams = 256;  // Each has threads and buffers of its own.
+  constexpr std::size_t max_streams = 256;  // Each stream has its own threads and buffers.
   for (const std::string& name : table.names(max_streams)) {
     if (!table[name].is_table()) {
       table[name].fail("belongs to a stream; put it under [output.fields], or a name of your own");

@@ -13,24 +13,24 @@ struct Source {
   enum Kind { model, mean, rms, array };
 
   Kind kind = model;
-  int number = 0;  ///< Among the model's fields; for an array, among the checkpoint's.
+  int number = 0;  ///< An index into `Model::quantities`, or for `array` into the checkpoint's arrays.
 
   bool operator==(const Source&) const = default;
 };
 
 struct Output {
   io::Series series;
-  std::vector<Source> sources{};  ///< For each field of the series.
+  std::vector<Source> sources{};  ///< There is one for each field of the series.
   Schedule schedule{};
   Selection selection{};
-  int dropped_bits = 0;  ///< Of each mantissa.
+  int dropped_bits = 0;  ///< This many low bits of each mantissa are rounded away.
 
-  /// Its points in a box of cells, as a stream of their own. There may be none.
+  /// Returns the part of this stream that lies in a box of cells, as a stream of its own. It may be empty.
   Output within(const Box& cells) const;
-  /// Puts some points of a field at a device's address. `axes` are those of the layout that is read.
+  /// Describes how to store a field's points at device address `target`. `axes` are the storage axes.
   PackTarget store(std::size_t field, const Box& box, const Index& axes, std::byte* target) const;
   Box points() const { return {{}, series.points}; }
-  /// How many parts a frame has, if each has `layers` along the series' slowest axis.
+  /// Returns the number of parts in a frame, if each part has `layers` layers along the series' slowest axis.
   int parts(int layers) const { return gpu::ceil_div(series.layers(), layers); }
   Box part(int index, int layers) const {
     return points().intersection(
@@ -38,10 +38,10 @@ struct Output {
   }
 };
 
-/// With no fields yet.
+/// Returns an output stream over the selected cells, with no fields yet.
 Output output_of(const std::string& name, const Grid& grid, const Selection& selection);
 
-/// Throws InputError.
+/// Reads all output streams, or adds a default one if the case has none. Throws InputError.
 std::vector<Output> read_outputs(const config::Value& table, Case& input);
 
 }  // namespace slipstream::engine

@@ -10,7 +10,7 @@ namespace slipstream::engine {
 
 class HostTransport;
 
-/// What belongs to this run of a case, and has no effect on its results.
+/// The settings that belong to one run of a case and have no effect on its results.
 struct RunContext {
   io::Communicator* comm = &io::Communicator::alone();
   /// If set, it makes the transport for halos that leave this rank, in place of MPI.
@@ -22,7 +22,7 @@ struct RunContext {
 };
 
 struct RestartPoint {
-  std::filesystem::path file{};       ///< It is a checkpoint, or empty for the initial state.
+  std::filesystem::path file{};       ///< The checkpoint, or an empty path to start from the initial state.
   std::vector<std::string> arrays{};  ///< The file's arrays that this run uses.
   RestartMetadata metadata{};
 
@@ -35,14 +35,14 @@ class RunSetup {
 
   const Case& input() const { return input_; }
   const Model& model() const { return *input_.model; }
-  /// The same run of a changed case, for benchmarks and tests.
+  /// Returns a copy of this setup with a changed case, for benchmarks and tests.
   RunSetup with_input(const std::function<void(Case&)>& change) const {
     RunSetup copy = *this;
     change(copy.input_);
     return copy;
   }
 
-  /// Call it once before a run, best when the grid is known to fit. Throws InputError.
+  /// Prepares the model. Call it once before a run, ideally once the grid is known to fit. Throws InputError.
   void prepare(Detail detail = Detail::full) {
     context.report = input_.model->prepare(detail, context.warnings);
   }

@@ -9,10 +9,10 @@
 
 namespace slipstream::engine {
 
-/// `estimate` is for a grid that is too large for this machine. It is not enough for a run.
+/// `estimate` is for a grid that is too large for the available memory. A run needs `full`.
 enum class Detail { full, estimate };
 
-/// It must not outlive the model.
+/// A report refers to the model's data, so it must not outlive the model.
 struct SetupReport {
   struct Metric {
     std::string key;
@@ -23,7 +23,7 @@ struct SetupReport {
   struct Body {
     std::string name;
     std::int64_t solid_cells = 0;
-    double cells_across = 0;  ///< The shortest side of its bounding box.
+    double cells_across = 0;  ///< The shortest side of the bounding box, in cells.
     std::int64_t triangles = 0;
     std::int64_t open_edges = 0;
     std::int64_t shared_edges = 0;
@@ -33,7 +33,8 @@ struct SetupReport {
 
   std::vector<Metric> metrics{};
   std::vector<Body> bodies{};
-  std::span<const std::uint8_t> solid{};  ///< 1 or 0 for each cell in a frame's order. Empty with no bodies.
+  /// A flag for each cell in a frame's order: 1 if it is solid. The span is empty if there are no bodies.
+  std::span<const std::uint8_t> solid{};
 
   void add(const SetupReport& other) {
     metrics.insert(metrics.end(), other.metrics.begin(), other.metrics.end());

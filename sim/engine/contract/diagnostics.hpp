@@ -55,8 +55,8 @@ struct PlaneReducer {
 
 /// A reduction or a set of probes, with its type erased.
 struct Diagnostic {
-  std::size_t stored_offset = 0;  ///< Where its bytes lie among those that the devices store,
-  std::size_t total_offset = 0;   ///< and among the totals.
+  std::size_t stored_offset = 0;  ///< The offset of its bytes among those that the devices store.
+  std::size_t total_offset = 0;   ///< The offset of its total in `Totals::bytes`.
   /// Stores a block's share. Bytes that no block stores stay zero.
   std::function<void(const State&, gpu::Span target)> queue;
   std::function<void(std::span<const std::byte> stored, std::byte* total)> combine;

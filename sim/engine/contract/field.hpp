@@ -30,8 +30,8 @@ void with_type(Element element, const Use& use) {
 
 enum class Buffering {
   swapped,   ///< An operation reads one copy and writes all of the other.
-  leapfrog,  ///< The same, but it may also read the older copy, so checkpoints keep both.
-  in_place,  ///< There is one copy. An operation that writes it reads no other cell's value of it.
+  leapfrog,  ///< Like `swapped`, but an operation may also read the older copy, so checkpoints keep both.
+  in_place,  ///< There is one copy. An operation that writes a cell must not read any other cell of it.
   constant   ///< There is one copy, which keeps its initial values.
 };
 

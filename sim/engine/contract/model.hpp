@@ -51,9 +51,9 @@ class Model {
   /// Lets each module of `type` read its keys and make its declarations. Throws InputError.
   Model(const ModelType& type, const ModuleInput& input, Warnings& warnings);
 
-  // Modules fill these.
+  // Modules fill in the following members.
   Clock clock;
-  std::array<bool, 3> periodic{};  ///< Along the grid's axes.
+  std::array<bool, 3> periodic{};  ///< Whether each of the grid's axes is periodic.
   /// The box of each level from 1 on, in that level's indices and on the storage axes.
   std::vector<Box> refined_boxes;
   std::vector<Field> fields;
@@ -62,16 +62,16 @@ class Model {
   std::vector<Quantity> quantities;
   std::vector<Column> columns;
   std::optional<WatchedQuantity> watched;  ///< Without it, a case has neither guards nor a residual.
-  config::Names
-      amend_rules;  ///< They come first among the guards. The engine only counts the cells they change.
+  /// These rules come first among the guards. The engine only counts the cells that they change.
+  config::Names amend_rules;
   /// Each returns why the result is less accurate than it should be, or an empty text.
   std::vector<std::function<std::string(const Totals&)>> accuracy_checks;
   std::function<bool(const io::Row&)> stop_rule;  ///< If set, it says whether a row shows a steady state.
   std::string divergence_advice = "a value is no longer finite";
   bool runs_on_cpu = true;
   bool runs_on_gpu = true;
-  /// CUDA graphs may replay the operations. Then kernels must heed a view's period, and from step 2 on the
-  /// work that they queue must not depend on the step's number, except that it may change at
+  /// Whether CUDA graphs may replay the operations. If so, kernels must respect a view's period, and from
+  /// step 2 on the queued work must be the same in every step, except that it may change at
   /// `graph_break_steps`.
   bool replayable = true;
   std::set<std::int64_t> graph_break_steps;
@@ -115,8 +115,7 @@ class Model {
     return {add_diagnostic(all.extent(2) * sizeof(Partial), sizeof(Partial), store, combine)};
   }
 
-  /// `stencils` returns `count` of them once the modules are prepared. `make_reader(state)` returns the
-  /// Reader.
+  /// `stencils()` returns `count` stencils once modules are prepared. `make_reader(state)` returns a Reader.
   template <class Reader, class MakeReader>
   Probes<typename Reader::Values> add_probes(std::size_t count,
                                              std::function<std::vector<ProbeStencil>()> stencils,
@@ -143,7 +142,7 @@ class Model {
   /// A module whose step kernel calls `State::bounds` itself needs none.
   void add_guard_operation();
 
-  // The engine derives the rest.
+  // The engine calls the remaining functions.
 
   /// Does the modules' set-up whose cost grows with the grid. Call it once, before a run. Throws InputError.
   SetupReport prepare(Detail detail, Warnings& warnings);

@@ -12,7 +12,7 @@ namespace slipstream::engine {
 
 class Model;
 
-/// It holds whatever the module's declared functions refer to.
+/// A module object owns whatever its declared functions refer to.
 class Module {
  public:
   virtual ~Module() = default;
@@ -30,7 +30,7 @@ struct ModuleInput {
 
 struct ModuleType {
   config::Names tables;  ///< The top-level keys that it reads.
-  /// It may return null if its declarations refer to nothing.
+  /// Reads the keys and makes the declarations. It may return null if they refer to no module object.
   std::function<std::unique_ptr<Module>(const ModuleInput&, Model&, Warnings&)> read;
 };
 

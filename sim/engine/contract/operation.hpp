@@ -8,8 +8,7 @@
 
 namespace slipstream::engine {
 
-/// One call of an operation. Calls for different cells of a block may run at the same time on several
-/// streams.
+/// One call of an operation. Calls for different cells of a block may run at once on several CUDA streams.
 struct Task {
   State in;   ///< The newest values of the fields that the operation reads.
   State out;  ///< The fields that it writes.
@@ -25,13 +24,13 @@ struct Task {
 
 struct Operation {
   enum Kind {
-    /// It starts a stage: it sees all that earlier stages of the step have written, ghost cells included.
+    /// A bulk operation starts a stage. It sees all that earlier stages have written, ghost cells included.
     bulk,
-    /// It joins the stage before it, and corrects some cells of that stage's result before halos are sent.
+    /// A sparse operation joins the stage before it, and corrects some of its cells before halos are sent.
     sparse,
-    /// It fills a fine block's ghost cells from the coarser block, before each step of the fine one.
+    /// An interpolation fills a fine block's ghost cells from the coarser block, before each fine step.
     interpolation,
-    /// It copies a fine block's result to the coarser block, after both steps of the fine one.
+    /// A restriction copies a fine block's result to the coarser block, after both fine steps.
     restriction
   };
 
@@ -49,7 +48,7 @@ struct Stage {
 
 /// Sets some planes of the fields at step 0. Throws InputError for an initial state that cannot be run.
 struct Initialiser {
-  std::size_t scratch_bytes = 0;  ///< The pinned memory that it needs for each cell.
+  std::size_t scratch_bytes = 0;  ///< The pinned memory that `queue` needs for each cell.
   std::function<void(const State&, const Box& planes, gpu::Span scratch)> queue;
 };
 

@@ -15,7 +15,7 @@ namespace {
 using gpu::cuda::GpuInfo;
 using gpu::cuda::GpuProbe;
 
-/// Keeps the GPUs of the model whose `bytes` add up to the most.
+/// Keeps only the GPUs of one model: the model with the largest sum of `bytes`.
 template <class Bytes>
 void keep_largest_model(std::vector<GpuInfo>& gpus, const Bytes& bytes) {
   if (gpus.empty()) return;
@@ -26,7 +26,7 @@ void keep_largest_model(std::vector<GpuInfo>& gpus, const Bytes& bytes) {
   std::erase_if(gpus, [&](const GpuInfo& gpu) { return gpu.name != largest; });
 }
 
-/// Why this build cannot use the GPUs that the machine has. It is empty if the machine has none.
+/// Returns why this build cannot use the machine's GPUs, or an empty text if the machine has none.
 std::string explain_unsupported(const gpu::cuda::Inventory& inventory) {
   if (inventory.gpus.empty()) return inventory.driver_is_unusable ? inventory.why_none : "";
   return lead_of(inventory.gpus.front()) + inventory.gpus.front().missing_code;

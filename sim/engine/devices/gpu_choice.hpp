@@ -9,12 +9,12 @@
 
 namespace slipstream::engine {
 
-/// This rank's GPUs that have kernels in this build and can be opened. They are all of one model, because the
-/// slowest would set the pace: the model with the most free memory in all.
+/// This rank's GPUs that have kernels in this build and can be opened. Only the GPU model with the most free
+/// memory in total is kept, because in a mix of models the slowest would set the pace.
 class UsableGpus {
  public:
-  /// All ranks of the team construct it together. It throws if the machine has GPUs, and all of them are
-  /// busy, or if a run on several ranks would fall back to the CPU.
+  /// All ranks must construct it together. It throws if the machine has GPUs but all of them are busy, or if
+  /// a run on several ranks would fall back to the CPU.
   explicit UsableGpus(io::Communicator& comm);
 
   bool empty() const { return gpus_.empty(); }
@@ -39,11 +39,11 @@ class UsableGpus {
 /// The GPUs of one of `count` ranks. If there are fewer GPUs than ranks, neighbouring ranks get the same one.
 std::vector<int> share_out(const std::vector<int>& ordinals, int index, int count);
 
-/// The ranks of a node that name the same GPUs share them out. All ranks of the team call it.
+/// Shares the GPUs out among the ranks of a node that name the same ones. All ranks must call it.
 std::vector<int> own_share(const std::vector<int>& ordinals, const gpu::cuda::Inventory& inventory,
                            io::Communicator& comm);
 
-/// "GPU 1 (NVIDIA A100): ", to go before a problem of that GPU.
+/// Returns a prefix for a message about a GPU, such as "GPU 1 (NVIDIA A100): ".
 std::string lead_of(const gpu::cuda::GpuInfo& gpu);
 
 }  // namespace slipstream::engine

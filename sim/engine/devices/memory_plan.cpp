@@ -28,7 +28,7 @@ std::size_t state_bytes(const RunSetup& setup, const Box& slab) {
   return bytes;
 }
 
-/// With no part larger than `cap`, unless a single layer is.
+/// Plans a ring for each output stream. No part of a frame exceeds `cap` bytes, unless a single layer does.
 std::vector<RingPlan> plan_rings(const RunSetup& setup, std::size_t cap) {
   std::vector<RingPlan> rings;
   for (const Output& output : setup.input().outputs)
@@ -44,8 +44,8 @@ std::vector<RingPlan> plan_rings(const RunSetup& setup, std::size_t cap) {
     ring.layers = gpu::ceil_div(all, gpu::ceil_div(all, max));
     largest = std::max(largest, ring.pinned_slot_bytes());
   }
-  // While a large frame goes out, the system can hold up any other file for a moment. A deeper ring rides
-  // that out.
+  // While a large frame is written, the operating system can stall writes to other files for a moment.
+  // Streams with small frames get more slots, so that the devices need not wait then.
   for (RingPlan& ring : rings) {
     const std::size_t affordable = largest / 8 / std::max<std::size_t>(ring.pinned_slot_bytes(), 1);
     ring.slots = std::max(ring.slots, static_cast<int>(std::min<std::size_t>(affordable, 64)));
@@ -62,8 +62,8 @@ std::size_t staging_bytes(const RunSetup& setup, const std::vector<RingPlan>& ri
 
 std::map<int, Pool> find_pools(const RunSetup& setup, const gpu::Devices& devices) {
   std::map<int, Pool> pools;
-  const int sharers = setup.context.comm->node_local_rank(devices.front()->uuid())
-                          .second;  // A rank that shares has one device.
+  // A rank that shares a GPU with other ranks has only that one device.
+  const int sharers = setup.context.comm->node_local_rank(devices.front()->uuid()).second;
   const auto count = static_cast<int>(devices.size());
   for (int index = 0; index < count; ++index) {
     const gpu::Device& device = *devices[index];

@@ -64,7 +64,7 @@ void pass_on(const UsableGpus& gpus, Warnings* warnings) {
   if (warnings != nullptr) warnings->insert(warnings->end(), gpus.warnings().begin(), gpus.warnings().end());
 }
 
-/// As many GPUs as the case can keep busy and finds room on, but no more than `max`.
+/// Chooses as many GPUs as the case can keep busy and fits on, but no more than `max`.
 std::vector<int> automatic_devices(const RunSetup& setup, int max, Warnings* warnings) {
   constexpr std::int64_t cells_to_keep_busy = 2'000'000;
   if (!setup.model().runs_on_gpu) return {gpu::Device::host};
@@ -81,7 +81,8 @@ std::vector<int> automatic_devices(const RunSetup& setup, int max, Warnings* war
       warnings->push_back(
           fmt::format("GPU {} has too little free memory for its share, so it is left out", ordinal));
   }
-  for (const int ordinal : ordinals) open_ordinal(ordinal)->free_bytes();  // This keeps the probe's context.
+  // Opening each device now keeps the CUDA context that its probe has created.
+  for (const int ordinal : ordinals) open_ordinal(ordinal)->free_bytes();
   return ordinals;
 }
 

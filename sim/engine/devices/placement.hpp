@@ -1,4 +1,4 @@
-// Which device each partition runs on.
+// Decides which device each partition runs on.
 #pragma once
 
 #include <optional>
@@ -10,29 +10,28 @@ namespace slipstream::engine {
 struct Placement {
   std::string devices = "auto";  ///< "auto", "cpu", or GPU numbers with commas between them.
   std::optional<int> partitions;
-  bool is_for_node =
-      true;  ///< If it is, the node's ranks share the listed GPUs out. If not, they are this rank's.
+  /// If true, the node's ranks share the listed GPUs out. If false, all of them are this rank's.
+  bool is_for_node = true;
 };
 
 /// One handle for each of this rank's partitions, in the order of the slabs. Throws InputError if the request
 /// cannot be met. Whatever the user should know about the choice is added to `warnings`.
 gpu::Devices open_devices(const RunSetup& setup, const Placement& placement, Warnings* warnings = nullptr);
 
-/// A placement on each of this rank's devices. All ranks of the team call it.
+/// Returns a placement for each of this rank's devices. All ranks must call it.
 std::vector<Placement> each_device(const Placement& placement, Warnings* warnings = nullptr,
                                    io::Communicator& comm = io::Communicator::alone());
 
 /// Opens the one device of a placement that `each_device` has returned.
 std::unique_ptr<gpu::Device> open_device(const Placement& one);
 
-/// A placement on the first `count` of those devices, with `partitions` in all.
+/// Returns a placement of `partitions` partitions on the first `count` devices of `each`.
 Placement joined(const std::vector<Placement>& each, int count, int partitions);
 
-/// Says so if the launcher has bound this rank to one core, though its node has more to give. Otherwise it is
-/// empty.
+/// Returns a warning if the launcher has bound this rank to one core though the node has more, or else "".
 std::string binding_problem(const io::Communicator& comm);
 
-/// Each physical device once, such as "GPU 0 (NVIDIA H100)". All ranks of the team call it.
+/// Names each physical device once, as in "GPU 0 (NVIDIA H100)". All ranks must call it.
 std::vector<std::string> describe(const gpu::Devices& devices,
                                   io::Communicator& comm = io::Communicator::alone());
 

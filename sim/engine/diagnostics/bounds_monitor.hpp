@@ -1,4 +1,4 @@
-// What a step's kernels call for a cell that may have left its limits. It runs on the device.
+// Device code that a step's kernels call for a cell that may have diverged or left a guard's limits.
 #pragma once
 
 #include <algorithm>
@@ -10,15 +10,15 @@
 
 namespace slipstream::engine {
 
-/// A guard, on the model's watched field and in SI units.
+/// A guard's limits on the model's watched quantity, in SI units.
 struct Limit {
   double min = -std::numeric_limits<double>::infinity();
   double max = std::numeric_limits<double>::infinity();
   bool clamps = false;
 };
 
-/// A latch keeps the earliest step of a batch at which it was tripped, and the first cell at that step.
-/// Untripped, it is 0.
+/// Packs a step and a cell into one word, so that an atomic maximum keeps the earliest step of the batch and
+/// the first cell at that step. The word 0 means that there has been no violation.
 struct FirstViolation {
   static constexpr int cell_bits = 56;
 
@@ -33,10 +33,11 @@ struct FirstViolation {
   }
 };
 
-/// Cells are on the storage axes.
+/// Applies the guards and records their violations. Cells are on the storage axes.
 struct BoundsMonitor {
-  gpu::Word* violations = nullptr;  ///< For divergence, and then for each guard. Null if nothing is watched.
-  gpu::Word* amended = nullptr;     ///< For each guard.
+  /// The first word is for divergence, and one follows for each guard. It is null if the monitor is off.
+  gpu::Word* violations = nullptr;
+  gpu::Word* amended = nullptr;  ///< Each guard's count of the cells that it has changed.
   const Limit* limits = nullptr;
   int guards = 0;
   int step_in_batch = 0;
@@ -47,7 +48,7 @@ struct BoundsMonitor {
 
   SLIPSTREAM_PORTABLE void report_divergence(const gpu::Index& cell) const { trip(0, cell); }
 
-  /// Returns the value that the cell has to take. Guards that stop see it as it was before any clamp.
+  /// Returns the value that the cell must take. Guards that stop the run test it before any clamp.
   SLIPSTREAM_PORTABLE double guard(const gpu::Index& cell, double value, bool can_amend = true) const {
     double result = value;
     for (int number = 0; number < guards; ++number) {

@@ -1,5 +1,5 @@
-// The small values that one partition reports. Kernels write them to fixed places on the device, so that a
-// graph can hold those kernels. After each batch one more kernel stores them into a ring in pinned memory.
+// Carries one partition's diagnostics to the host. Kernels write a record at a fixed device address, so that
+// a CUDA graph can replay them. After each batch, one more kernel copies it into a ring in pinned memory.
 #pragma once
 
 #include "gpu/tables.hpp"
@@ -7,9 +7,9 @@
 
 namespace slipstream::engine {
 
-/// Places in a page, in words: the latches, the counts, the changes, and then each tally behind a copy of the
-/// counts. A partition leaves zeros where the others write, so all but the latches add up to the whole
-/// grid's.
+/// The offsets in a record, in words. A record holds the first violations, the guards' counts, each plane's
+/// change for the residual, and then each measurement, preceded by a copy of the counts. A partition leaves
+/// zeros where others write, so the sum of the records is the whole grid's, apart from the violations.
 struct DiagnosticsLayout {
   explicit DiagnosticsLayout(const Case& input);
 
@@ -32,21 +32,21 @@ class DiagnosticsBuffer {
   /// Queues the clearing of its memory on `stream`.
   DiagnosticsBuffer(const Case& input, gpu::Stream& stream);
 
-  // For the partition's thread.
+  // Only the partition's host thread calls these, up to `posted_progress`.
   BoundsMonitor bounds(int step_in_batch) const;
-  /// Where a comparison stores a double for each plane of the slab.
+  /// Returns where the residual's kernel stores a double for each plane of the slab.
   gpu::Span changes(const Box& slab) const;
-  /// Notes the guards' counts, and returns the place for the model's tallies.
+  /// Queues a copy of the guards' counts, and returns where the model's diagnostics are to be stored.
   gpu::Span begin_measurement(gpu::Stream& stream, int measurement_in_batch) const;
   void send(gpu::Stream& stream, const Batch& batch) const;
-  /// For State::progress.
+  /// Returns the pinned word for `Task::progress`.
   gpu::Word* posted_progress() const { return progress() + 1; }
 
-  /// The last step that the device says it has done, or -1. Any thread may ask at any time.
+  /// Returns the last step that the device has reported as done, or -1. Any thread may call it at any time.
   std::int64_t completed_step() const;
-  /// That, or what a kernel has posted since.
+  /// Returns `completed_step`, or the later, fractional step that a long kernel has posted since.
   double steps_done() const;
-  /// For the coordinator, once the batch is done.
+  /// Returns a batch's record to the coordinator. The device must have finished that batch.
   std::span<const gpu::Word> record(const Batch& batch) const;
 
  private:
@@ -56,7 +56,7 @@ class DiagnosticsBuffer {
   DiagnosticsLayout layout_;
   std::size_t record_words_;
   gpu::Buffer record_;
-  gpu::Buffer ring_;  ///< A page for each batch in flight, the states done, and what kernels post.
+  gpu::Buffer ring_;  ///< A record for each batch in flight, followed by the two progress words.
   gpu::Tables tables_;
   BoundsMonitor bounds_;
 };

@@ -9,7 +9,7 @@
 namespace slipstream::engine {
 namespace {
 
-/// "(0.1, 0.25) m"
+/// Formats the centre of the cell with this storage index, as in "(0.1, 0.25) m".
 std::string where(const RunSetup& setup, std::int64_t stored) {
   const Index& size = setup.input().layout.size;
   const Index cell = setup.input().layout.to_grid(Index{static_cast<int>(stored % size[0]),
@@ -92,7 +92,7 @@ std::vector<io::Row> Monitor::read(const Batch& batch) {
 }
 
 void Monitor::read_violations(const Batch& batch) {
-  // A latch stays tripped, so later batches show it too. `pass` keeps the earliest.
+  // A violation is never cleared, so later batches show it too. `add_stop_reason` keeps the earliest.
   for (std::size_t number = 0; number <= setup_->input().guards.size(); ++number) {
     const gpu::Word violation = record_[number];
     if (violation == 0) continue;
@@ -151,7 +151,7 @@ void Monitor::follow_residual(const Batch& batch, std::int64_t step, const Field
   if (batch.compares && is_last && residual_.is_below(*setup_->input().steady)) {
     residual_.start_from(step, summary.levels);
   } else if (batch.compares && is_last) {
-    // Doubles that are not negative have the order of their bits.
+    // Non-negative doubles sort in the same order as their bit patterns.
     const auto change = std::bit_cast<double>(
         std::ranges::max(std::span(record_).subspan(layout_.changes_at(), layout_.planes)));
     residual_.compare(step, change, summary.levels);

@@ -1,4 +1,4 @@
-// Reads the partitions' logbooks: the monitor's rows, and whether the run has to end early.
+// Turns the partitions' diagnostics into monitor rows, and decides whether the run has to end early.
 #pragma once
 
 #include <optional>
@@ -16,22 +16,22 @@ struct StopReason {
   std::string message;
 };
 
-/// It is the coordinator's. Those of all ranks read each batch together, and come to the same results.
+/// Only the coordinator uses it. The monitors of all ranks read each batch together and get the same results.
 class Monitor {
  public:
   Monitor(const RunSetup& setup, const Partitions& partitions);
 
-  /// Batches come in order, once all partitions have done them. Returns their rows.
+  /// Returns a batch's rows. Batches must be read in order, after all partitions have finished them.
   std::vector<io::Row> read(const Batch& batch);
 
-  /// The earliest of each status, in the order of their steps.
+  /// Returns the earliest reason for each status, sorted by step.
   const std::vector<StopReason>& stop_reasons() const { return stop_reasons_; }
-  /// The model's first, or empty.
+  /// Returns the model's first accuracy warning, or an empty text.
   const std::string& warning() const { return metadata_.warning; }
   const Residual& residual() const { return residual_; }
-  /// Whether it has diverged or tripped a guard.
+  /// Returns whether the run has diverged or a guard has stopped it.
   bool is_invalid() const;
-  /// At the end of the last batch that was read.
+  /// Returns the restart metadata at the end of the last batch that was read.
   const RestartMetadata& metadata() const { return metadata_; }
 
  private:
@@ -39,7 +39,7 @@ class Monitor {
   void read_violations(const Batch& batch);
   std::optional<io::Row> read_measurement(const Batch& batch, int measurement, std::int64_t step);
   void follow_residual(const Batch& batch, std::int64_t step, const FieldSummary& summary);
-  /// Since the start of the first run, from the counts at a place in the page.
+  /// Returns how many cells a guard has changed since step 0, using the record's counts at `counts_at`.
   gpu::Word amended(std::size_t counts_at, std::size_t guard) const;
   void add_stop_reason(StopReason reason);
   std::string when(std::int64_t step) const;
@@ -47,7 +47,7 @@ class Monitor {
   const RunSetup* setup_;
   const Partitions* partitions_;
   DiagnosticsLayout layout_;
-  std::vector<gpu::Word> record_;  ///< Of the whole grid, for the batch that is being read.
+  std::vector<gpu::Word> record_;  ///< The whole grid's record of the batch that is being read.
   Residual residual_;
   std::vector<StopReason> stop_reasons_;
   config::Names columns_;

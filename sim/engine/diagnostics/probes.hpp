@@ -18,7 +18,7 @@ struct ProbeStencil {
   Index home{};  ///< The block that holds this cell reads the probe.
   int count = 0;
   std::array<ProbeTerm, 8> terms{};
-  int number = 0;  ///< The engine sets it.
+  int number = 0;  ///< The probe's index, which the engine sets.
 
   void add(const ProbeTerm& term) { terms.at(count++) = term; }
 };

@@ -1,4 +1,4 @@
-// How much change is still to come, for time.steady.
+// The residual estimates how much the watched quantity has still to change. `time.steady` is its tolerance.
 #pragma once
 
 #include <algorithm>
@@ -11,19 +11,19 @@
 namespace slipstream::engine {
 
 struct Residual {
-  /// Of one of the model's levels.
+  /// The history of one of the values in `FieldSummary::levels`.
   struct Trend {
-    double level = 0;  ///< At the last comparison.
-    double drift = 0;  ///< In a step, over the last `span` steps.
+    double level = 0;  ///< The value at the last comparison.
+    double drift = 0;  ///< The change per step, averaged over the last `span` steps.
   };
 
   double min = std::numeric_limits<double>::max();  ///< The range of the watched field so far.
   double max = std::numeric_limits<double>::lowest();
   std::vector<Trend> trends{{}};
   double span = 0;
-  double to_come = 0;          ///< The most that any trend foretells, as a share of the range.
+  double to_come = 0;          ///< The largest change that any trend predicts, as a share of the range.
   std::int64_t compared = -1;  ///< The step of the last comparison, if there has been one.
-  double value = 1;            ///< Until there has been one with a scale.
+  double value = 1;            ///< It stays 1 until a comparison is made with a range above zero.
 
   /// Widens the scale to hold the watched field's range at a row.
   void see(double low, double high) {
@@ -31,7 +31,7 @@ struct Residual {
     max = std::max(max, high);
   }
 
-  /// `change` is the largest of any cell since the last comparison. The first one only starts that.
+  /// `change` is the largest change of any cell since the last comparison. The first call is a baseline.
   void compare(std::int64_t step, double change, std::span<const double> levels) {
     if (compared >= 0 && step > compared && has_scale()) {
       const auto new_span = static_cast<double>(step - compared);
@@ -49,7 +49,7 @@ struct Residual {
     start_from(step, levels);
   }
 
-  /// For a comparison that is not to change the value.
+  /// Starts the next interval at `step`, and leaves `value` as it is.
   void start_from(std::int64_t step, std::span<const double> levels) {
     compared = step;
     trends.resize(std::max(trends.size(), levels.size()));
@@ -58,13 +58,13 @@ struct Residual {
 
   bool has_scale() const { return max > min; }
 
-  /// The value misses a mode that is far slower than the elapsed time, such as the cooling of a block that
-  /// has just evened out inside. A level shows that mode, by a drift that hardly decays.
+  /// `value` misses a mode that is far slower than the elapsed time, such as the cooling of a solid whose
+  /// inside has just evened out. Such a mode shows as a trend that hardly decays, so `to_come` is tested too.
   bool is_below(double tolerance) const { return value < tolerance && to_come < 2 * tolerance; }
 
  private:
   double decay_steps(double drift, double new_drift, double new_span, std::int64_t step) const {
-    // Enough for any real case, and yet a drift of rounding errors does not count for long.
+    // This limit exceeds any real decay time, yet a drift caused by rounding errors soon stops counting.
     const double longest = std::max(1e7, 1e4 * static_cast<double>(step));
     if (new_drift == 0 || new_drift * drift < 0) return 0;
     if (std::abs(new_drift) >= std::abs(drift)) return longest;

@@ -11,7 +11,7 @@ std::string read_face_type(const config::Value& face, const std::vector<FaceType
     names.push_back(type.name);
     any_keys.insert(any_keys.end(), type.keys.begin(), type.keys.end());
   }
-  if (!face["type"].exists()) face.allow(any_keys);  // It may be there, misspelt.
+  if (!face["type"].exists()) face.allow(any_keys);  // Report a misspelt `type` key as such.
   FaceType type = types[face["type"].choice(names)];
   type.keys.emplace_back("type");
   face.allow(type.keys);

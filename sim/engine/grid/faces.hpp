@@ -8,7 +8,7 @@ namespace slipstream::engine {
 struct Face {
   std::string name;     ///< Such as "x_min".
   std::string type;     ///< "periodic", or one of the model's types.
-  config::Value table;  ///< Its own, or `boundary.default`.
+  config::Value table;  ///< The face's own table, or else `boundary.default`.
 
   bool is_periodic() const { return type == "periodic"; }
 };
@@ -22,7 +22,7 @@ struct FaceType {
 /// Returns the table's type, and refuses keys that it does not take.
 std::string read_face_type(const config::Value& face, const std::vector<FaceType>& types);
 
-/// Face 2 * axis is the low one, and 2 * axis + 1 the high one. A 2D grid has four.
+/// Returns the faces in order: 2 * axis is the low face and 2 * axis + 1 the high one. A 2D grid has four.
 std::vector<Face> read_faces(const config::Value& table, const Grid& grid, std::vector<FaceType> types);
 
 }  // namespace slipstream::engine

@@ -8,7 +8,7 @@
 namespace slipstream::engine {
 namespace {
 
-// These keep every offset within a plane inside an int.
+// These limits keep every offset within a plane inside an int.
 constexpr int max_cells_an_axis = 100'000'000;
 constexpr double max_cells = 1e12;
 

@@ -35,7 +35,7 @@ struct Grid {
     return point;
   }
 
-  /// The cell's place in a frame.
+  /// Returns the cell's linear index in a frame of the whole grid.
   std::uint64_t number(const Index& cell) const { return box().linear_index(cell); }
 };
 
@@ -44,13 +44,13 @@ using Warnings = std::vector<std::string>;
 
 Grid read_grid(const config::Value& table, Warnings& warnings);
 
-/// A vector with an entry for each of the grid's dimensions; any other is 0.
+/// Reads a vector with an entry for each of the grid's dimensions. In 2D, z is 0.
 Point read_point(const config::Value& value, const Grid& grid);
 
 /// The key to blame when the grid is too large or too small.
 config::Value resolution_key(const config::Value& table);
 
-/// "440 x 82"
+/// Formats the numbers of cells, as in "440 x 82".
 std::string describe(const Grid& grid);
 
 }  // namespace slipstream::engine

@@ -5,7 +5,7 @@ namespace {
 
 constexpr int warp = 32;
 
-/// How much longer a row gets when it is padded to a multiple of `alignment`.
+/// Returns the factor by which a row grows when it is padded to a multiple of `alignment`.
 double growth(int cells, int alignment) {
   return static_cast<double>(gpu::ceil_div(cells, alignment) * alignment) / cells;
 }

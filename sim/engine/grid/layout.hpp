@@ -6,17 +6,17 @@
 
 namespace slipstream::engine {
 
-/// `plain` is a frame's order, with no padding.
+/// `fastest` orders the axes and pads the rows for speed. `plain` keeps a frame's order, with no padding.
 enum class Order { fastest, plain };
 
-/// It depends on the grid alone, so that the split cannot change a result.
+/// The layout depends on the grid alone, so that the split cannot change a result.
 struct Layout {
   Layout() = default;
   Layout(const Grid& grid, Order order);
 
   Index axes{};   ///< The grid's axis for each storage axis. In 2D the middle one is z.
-  Index size{};   ///< In storage order.
-  int pitch = 0;  ///< Values in a row, padding included.
+  Index size{};   ///< The number of cells along each storage axis.
+  int pitch = 0;  ///< The number of values in a row, padding included.
 
   Box slab(int index, int count) const { return Box{{}, size}.split(2, index, count); }
 

@@ -8,7 +8,7 @@
 
 namespace slipstream::engine {
 
-/// The most device memory that a partition's relay buffers take.
+/// Returns an upper bound on the device memory that a partition's relay buffers take.
 std::size_t relay_bytes(const Case& input);
 
 class HaloExchange {
@@ -26,10 +26,10 @@ class HaloExchange {
   bool empty() const { return interior_ == storage_->block().cells; }
   /// The planes that no neighbour needs.
   const Box& interior() const { return interior_; }
-  /// After the model's stages comes one for its constant fields, which runs only at the start.
+  /// Counts the model's stages, and one more for any constant fields, which runs only at the start.
   int stages() const { return static_cast<int>(stages_.size()); }
 
-  /// All partitions must have sent a stage's halos before any receives them.
+  /// All partitions must have sent a stage's halos before any receives them. The step's barrier ensures that.
   void send(gpu::Stream& stream, std::int64_t step, int stage, gpu::Copier to_host);
   void receive(gpu::Stream& stream, std::int64_t step, int stage);
 

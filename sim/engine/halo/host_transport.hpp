@@ -12,7 +12,7 @@ namespace slipstream::engine {
 
 /// The two halos of one field at one end of the slab, in pinned memory.
 struct HaloMessage {
-  int side = 0;  ///< It is 0 at the low end.
+  int side = 0;  ///< 0 is the low end, and 1 the high end.
   gpu::Span outgoing;
   gpu::Span incoming;
 };

@@ -11,14 +11,14 @@ namespace slipstream::engine {
 /// The same planes of a field at even and at odd steps.
 using HaloPlanes = std::array<gpu::Span, 2>;
 
-/// Carries one partition's halos for one stage of the step. Only that partition's thread calls it.
+/// Carries one partition's halos for one stage of the step. Only that partition's host thread calls it.
 class HaloTransport {
  public:
   virtual ~HaloTransport() = default;
 
-  /// Starts sending the edges, before the step's barrier. `to_host` moves what leaves through pinned memory.
+  /// Starts sending the edges, before the step's barrier. `to_host` makes any copies into pinned memory.
   virtual void send(gpu::Stream& stream, std::int64_t step, gpu::Copier to_host) = 0;
-  /// Follows the barrier. Work that is queued next on `stream` sees the new ghost planes.
+  /// Call it after the barrier. Work that is queued next on `stream` sees the new ghost planes.
   virtual void receive(gpu::Stream& stream, std::int64_t step) = 0;
 };
 

@@ -10,7 +10,7 @@ class FrameSource {
  public:
   virtual ~FrameSource() = default;
 
-  /// On the grid's axes.
+  /// Returns the slab on the grid's axes.
   virtual Box cells() const = 0;
   virtual gpu::Stream& stream() = 0;
   virtual gpu::Timeline& timeline() = 0;

@@ -5,7 +5,7 @@
 namespace slipstream::engine {
 namespace {
 
-/// Runs a wait, and times the part of it during which the device has nothing left to do.
+/// Calls `wait`, and returns the seconds of that wait during which the device had no work left.
 template <class Wait>
 double idle_seconds(FrameSource& partition, const Wait& wait) {
   partition.stream().synchronize();
@@ -14,7 +14,7 @@ double idle_seconds(FrameSource& partition, const Wait& wait) {
   return idle.seconds();
 }
 
-/// The cells of a box in one step along `axis`, in a frame's order.
+/// Returns the distance in cells between neighbours along `axis`, in a box stored in a frame's order.
 std::size_t stride_along(const Box& box, int axis) {
   std::size_t cells = 1;
   for (int faster = 0; faster < axis; ++faster) cells *= box.extent(faster);
@@ -49,8 +49,8 @@ FrameStream::FrameStream(const RingPlan& plan, const std::vector<FrameSource*>& 
     lanes_.emplace_back(*partition, plan.slots, plan.staging_slot_bytes(partition->cells()), copies,
                         settings.traced);
   }
-  // The host gives out memory when it is first touched. That should not happen while stepping, and the next
-  // run of a sweep should find it taken.
+  // The operating system allocates memory when it is first touched. Touch it now, so that stepping is not
+  // slowed, and so that the next run of a parameter sweep sees it as taken.
   if (first.is_gpu()) return;
   for (const gpu::Buffer& slot : pinned_) lanes_.front().copies.zero(slot.span());
   for (Lane& lane : lanes_) {
@@ -72,7 +72,7 @@ double FrameStream::send(int partition, const io::Stamp& stamp) {
     const Box part = output_->part(index, layers_);
     if (!ring_.has_room(load)) stalled += idle_seconds(*lane.partition, [&] { ring_.wait_for_room(load); });
     pack_and_copy(lane, load, part, stamp.step);
-    // Under the lock, loads reach the courier in order, whichever threads complete them.
+    // The lock makes the parts reach the executor in order, whichever host thread completes each.
     const std::lock_guard lock(mutex_);
     if (!ring_.fill(load)) continue;
     if (index == 0) unwritten_steps_.push_back(stamp.step);
@@ -106,7 +106,7 @@ void FrameStream::pack_and_copy(Lane& lane, std::int64_t load, const Box& part, 
   partition.stream().record(lane.packed, load);
   lane.copies.wait(lane.packed, load);
 
-  // The share is the part cut across the slabs' axis, so the copy interleaves it with the other partitions'.
+  // The partitions divide the part along the split axis, so a strided copy interleaves their shares.
   const int axis = settings_.split_axis;
   lane.timeline.entry("copy", step, [&] {
     for (std::size_t field = 0; field < fields; ++field) {

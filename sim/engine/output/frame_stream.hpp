@@ -1,4 +1,4 @@
-// One output stream's way from the devices to the disk: pack, copy to pinned memory, write, reuse.
+// Moves one output stream's frames from the devices to the writer thread, through a ring of double buffers.
 #pragma once
 
 #include <deque>
@@ -11,54 +11,54 @@
 
 namespace slipstream::engine {
 
-/// The device streams that copy frames to the host, by partition and priority. All small frames share the one
+/// The CUDA streams that copy frames to the host, by partition and priority. All small frames share the one
 /// with high priority. Large ones share the other, since the copy engine takes them in turn anyway.
 using CopyStreams = std::map<std::pair<const FrameSource*, gpu::Priority>, gpu::Stream>;
 
-/// A slot of the ring is one pinned buffer in the frame's own order, and a staging buffer on each partition.
-/// The stream's courier passes full slots to the sink, so no stream waits in line behind another.
+/// Each slot of the ring of double buffers has a staging buffer on each device, and one pinned buffer in the
+/// frame's order. The host threads pack and copy a frame into a slot. The stream's own serial executor passes
+/// it to the sink, whose HDF5 calls run on the writer thread, and then frees it. So no stream blocks another.
 class FrameStream {
  public:
   struct Settings {
-    int split_axis = 2;  ///< Of the grid. The partitions lie along it.
+    int split_axis = 2;  ///< The partitions lie along this axis of the grid.
     bool synchronous = false;
     bool traced = false;
   };
 
-  /// The plan, the partitions and their copy streams must outlive it.
+  /// The plan, the partitions and their copy streams must outlive this object.
   FrameStream(const RingPlan& plan, const std::vector<FrameSource*>& partitions, CopyStreams& copy_streams,
               const Settings& settings);
 
   const std::string& name() const { return output_->series.name; }
   const Schedule& schedule() const { return output_->schedule; }
   bool is_for_checkpoints() const { return output_->series.format == io::Format::checkpoint; }
-  /// Whether the next frame could start without waiting. Only while all partitions' threads are at the
-  /// barrier.
+  /// Returns whether the next frame has a free slot. All host threads must be waiting at the barrier.
   bool has_room() const { return ring_.has_room(lanes_.front().next_load); }
-  /// Whether the copy engine may have one of its frames to move. Likewise only at the barrier.
+  /// Returns whether the copy engine may still have a frame to move. Call it only at the barrier too.
   bool may_hold_copy_engine() const { return !is_small_ && lanes_.front().next_load > loads_copied_; }
 
-  /// Starts the courier.
+  /// Starts the serial executor that passes frames to `sink`.
   void open(io::Sink& sink, io::SerialExecutor::OnFailure on_failure);
-  /// Each partition's thread calls this for each frame. Returns the seconds that its device stood idle.
+  /// Each partition's host thread calls this for each frame. Returns the seconds that its device stood idle.
   double send(int partition, const io::Stamp& stamp);
   /// Runs a job after the frames that have been sent, unless one of them fails.
   std::future<void> then(io::ThreadPool::Job job) { return executor_->submit(std::move(job)); }
-  /// After a failure, for threads that cannot be interrupted: `send` no longer waits for the writer.
+  /// Stops `send` from waiting for a free slot. It serves threads that cannot be interrupted after a failure.
   void abandon() { ring_.abandon(); }
   /// Waits until the devices have copied, and the sink has been given, every frame that was sent.
   void close() noexcept;
 
-  /// Any thread may ask these two at any time.
+  /// Any thread may call these two functions at any time.
   std::int64_t frames_written() const { return frames_written_; }
-  /// Of those up to a step.
+  /// Counts the frames up to `step` that have been sent but not yet written.
   std::int64_t frames_waiting(std::int64_t step) const;
-  /// Only once it is closed, as are these.
+  /// Call these two functions only after `close`.
   gpu::Timeline& copy_timeline(int partition) { return lanes_[partition].timeline; }
   const std::vector<gpu::Timeline::Entry>& writes() const { return writes_; }
 
  private:
-  /// What belongs to one partition's thread.
+  /// The buffers and events that belong to one partition's host thread.
   struct Lane {
     Lane(FrameSource& owner, int slots, std::size_t slot_bytes, gpu::Stream& copy_stream, bool traced);
     ~Lane() { copies.drain(); }
@@ -67,26 +67,26 @@ class FrameStream {
     std::int64_t next_load = 0;
     std::vector<gpu::Buffer> staging;
     gpu::Event packed;
-    std::deque<gpu::Event> copied;  ///< For each slot. The courier waits on these.
+    std::deque<gpu::Event> copied;  ///< Each slot has an event, on which the executor waits.
     gpu::Stream& copies;
     gpu::Timeline timeline;
   };
 
   void pack_and_copy(Lane& lane, std::int64_t load, const Box& part, std::int64_t step);
-  /// On the courier's thread.
+  /// Waits for a slot's copies, passes the slot to the sink, and frees it. It runs on the executor.
   void write(std::int64_t load, const Box& part, const io::Stamp& stamp);
-  /// Where a field of so many points lies in a slot.
+  /// Returns the memory of one field in a slot that holds `points` points.
   gpu::Span field_in(const gpu::Buffer& slot, std::size_t field, std::int64_t points) const;
 
   Settings settings_;
   const Output* output_;
   int layers_;
-  bool is_small_;  ///< Then a kernel copies it, since the copy engine may be busy with a large frame.
-  io::BufferRing ring_;
+  bool is_small_;        ///< A kernel copies small frames, since a large one may occupy the copy engine.
+  io::BufferRing ring_;  ///< It tracks which slots of the ring of double buffers are free.
   std::vector<gpu::Buffer> pinned_;
   std::deque<Lane> lanes_;
   mutable std::mutex mutex_;
-  std::deque<std::int64_t> unwritten_steps_;  ///< Under the mutex.
+  std::deque<std::int64_t> unwritten_steps_;  ///< `mutex_` guards it.
   std::atomic<std::int64_t> loads_copied_ = 0;
   std::atomic<std::int64_t> frames_written_ = 0;
   std::vector<gpu::Timeline::Entry> writes_;

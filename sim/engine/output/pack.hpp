@@ -16,13 +16,13 @@ struct Sample {
   std::array<double, 3> value;  ///< A scalar is the first entry.
   bool is_blank;                ///< The field does not exist in this cell.
 
-  // nvcc 13.0 leaves the entries undefined that braces do not name.
+  // With nvcc 13.0, entries that the braces omit stay undefined, so all three are written out.
   SLIPSTREAM_PORTABLE static Sample of(double scalar) { return {{scalar, 0, 0}, false}; }
   SLIPSTREAM_PORTABLE static Sample blank() { return {{0, 0, 0}, true}; }
 };
 
-/// To the nearest value whose last `dropped` bits are 0, and to the even one in a tie. A value that would not
-/// keep its relative precision stays as it is: one that is subnormal, not finite, or nearly so.
+/// Rounds to the nearest value whose last `dropped` bits are 0, with ties to even. A value that is subnormal,
+/// not finite or near overflow stays as it is, because it would not keep its relative precision.
 template <class Real>
 SLIPSTREAM_PORTABLE Real round_mantissa(Real value, int dropped) {
   using Bits = std::conditional_t<sizeof(Real) == sizeof(float), std::uint32_t, std::uint64_t>;
@@ -35,7 +35,7 @@ SLIPSTREAM_PORTABLE Real round_mantissa(Real value, int dropped) {
   return std::bit_cast<Real>((bits + unit / 2 - 1 + (bits >> dropped & 1)) & ~(unit - 1));
 }
 
-/// Stores some of a cut's points in a frame's order.
+/// Stores a box of a selection's points in a frame's order.
 template <class Stored>
 struct Store {
   gpu::Box box;
@@ -46,7 +46,7 @@ struct Store {
   Stored blank = 0;
   Stored* target = nullptr;
 
-  /// On the storage axes: a box around its cells, and its points among some cells.
+  /// `cells` bounds the cells of `box`, and `points_in` finds its points in `stored`. Both use storage axes.
   gpu::Box cells() const { return {cell(box.low), cell(box.high)}; }
   gpu::Box points_in(const gpu::Box& stored) const {
     gpu::Box on_grid;
@@ -73,14 +73,13 @@ struct Store {
 /// No sum of values gives this mean, so it can stand for a blank cell.
 inline constexpr double blank_mean = -0.0;
 
-/// Adds a sample of a slab to its averages, by Welford's method, which keeps a small fluctuation about a
-/// large mean.
+/// Adds a sample to a slab's averages. Welford's method preserves a small fluctuation about a large mean.
 struct Accumulate {
   gpu::Box box;
   int components = 1;
   double share = 1;  ///< One over the number of samples, this one included.
   gpu::View<double> means;
-  gpu::View<double> squares;  ///< The sums of the squared fluctuations; or null.
+  gpu::View<double> squares;  ///< The sums of the squared fluctuations, or null if no rms is wanted.
 
   gpu::Box cells() const { return box; }
   gpu::Box points_in(const gpu::Box& stored) const { return box.intersection(stored); }
@@ -123,7 +122,7 @@ void pack_field(gpu::Stream& stream, const Reader& reader, const PackTarget& des
 
 }  // namespace slipstream::engine
 
-/// Use it in namespace slipstream::gpu::cuda.
+/// Instantiates a reader's kernels for CUDA. Use it in namespace slipstream::gpu::cuda.
 #define SLIPSTREAM_COMPILE_READER(Reader)                                                             \
   template void launch(Stream&, const Box&, const engine::PackField<Reader, engine::Store<float>>&);  \
   template void launch(Stream&, const Box&, const engine::PackField<Reader, engine::Store<double>>&); \

@@ -26,7 +26,7 @@ struct Selection {
     return result.empty() ? gpu::Box{} : result;
   }
 
-  /// From the first cell of some points up to where the next points would be.
+  /// Returns the cells from the first point of `points` up to where the next points would be.
   constexpr gpu::Box cells_of(const gpu::Box& points) const { return {cell(points.low), cell(points.high)}; }
 };
 

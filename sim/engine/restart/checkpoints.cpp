@@ -9,7 +9,7 @@
 namespace slipstream::engine {
 namespace {
 
-/// Pinned memory for a part of each array, which the partitions' kernels reach themselves.
+/// Pinned memory for one part of each checkpoint array. The partitions' kernels read and write it directly.
 class CheckpointStaging {
  public:
   CheckpointStaging(const RunSetup& setup, Partitions& partitions)
@@ -26,7 +26,7 @@ class CheckpointStaging {
     for (Partition& partition : partitions_) partition.drain();
   }
 
-  /// Parts are counted in this rank's share.
+  /// The parts and their coordinates refer to this rank's share of the checkpoint.
   const Output& output() const { return output_; }
   int parts() const { return output_.parts(layers_); }
   Box part(int index) const { return output_.part(index, layers_); }
@@ -34,7 +34,7 @@ class CheckpointStaging {
     return {buffers_[array].span().on_host<std::byte>(), bytes(array, block)};
   }
 
-  /// Returns when it is done.
+  /// Copies a part of one array between the partitions and the pinned memory, and waits for the copy.
   void transfer(SlabArrays::Direction direction, std::size_t array, std::int64_t step, const Box& block) {
     for (Partition& partition : partitions_) {
       partition.arrays().transfer(direction, output_.series.fields[array], step,
@@ -55,7 +55,7 @@ class CheckpointStaging {
   std::vector<gpu::Buffer> buffers_;
 };
 
-/// Goes on with the checkpoint's averages, or starts them anew if no sample has been missed.
+/// Continues the checkpoint's averages if they match the case, or restarts them if no sample was missed.
 void continue_averages(RunSetup& setup) {
   RestartMetadata& metadata = setup.restart.metadata;
   std::vector<std::string>& arrays = setup.restart.arrays;
@@ -93,7 +93,7 @@ void require_same_settings(const config::Settings& earlier, const config::Settin
     const bool is_in_both = earlier.contains(key) && now.contains(key);
     if (is_in_both && now.at(key) != reading)
       changes.push_back(fmt::format("{} was {}, and is now {}", key, reading, now.at(key)));
-    if (is_in_both || key.starts_with("probes.")) continue;  // A probe changes nothing.
+    if (is_in_both || key.starts_with("probes.")) continue;  // A probe does not affect the state.
     if (now.contains(key)) {
       changes.push_back(fmt::format("{} = {} is new", key, reading));
     } else if (complete) {

@@ -1,4 +1,4 @@
-// Taking a run over from a checkpoint, and leaving one at its end. Those in between go through a FrameStream.
+// Resumes a run from a checkpoint, and writes its final one. Checkpoints in between go through a FrameStream.
 #pragma once
 
 #include "io/hdf5/checkpoint_file.hpp"
@@ -6,13 +6,12 @@
 
 namespace slipstream::engine {
 
-/// Throws InputError that names the difference, unless a run with the `earlier` settings can go on with
-/// these. Keys that `now` lacks count only if it is `complete`.
+/// Throws an InputError that names the differences, unless a run with the `earlier` settings can continue
+/// with those of `now`. A key that `now` lacks counts as a difference only if `now` is `complete`.
 void require_same_settings(const config::Settings& earlier, const config::Settings& now, bool complete,
                            const std::string& place);
 
-/// Makes the case start from a checkpoint of the same settings. Throws InputError if its averages cannot go
-/// on.
+/// Makes the run start from a checkpoint of the same settings. Throws InputError if averages cannot continue.
 void start_from(RunSetup& setup, const io::Path& file, const io::CheckpointContents& contents);
 
 /// Fills the partitions from the case's checkpoint.

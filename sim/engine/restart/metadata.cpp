@@ -4,7 +4,7 @@
 
 namespace slipstream::engine {
 
-// These names are the checkpoint's format.
+// These member names and keys are part of the checkpoint format, so they must not change.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Residual::Trend, level, drift)
 
 void to_json(nlohmann::json& json, const Residual& residual) {

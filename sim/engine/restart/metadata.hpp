@@ -9,14 +9,14 @@
 
 namespace slipstream::engine {
 
-/// Of a monitor column, by Welford's method.
+/// The mean and the standard deviation of a monitor column, updated by Welford's method.
 struct RunningMean {
   std::int64_t rows = 0;
   double mean = 0;
   double squares = 0;
 
   void add(double value) {
-    if (!std::isfinite(value)) return;  // A checkpoint's ledger could not hold it.
+    if (!std::isfinite(value)) return;  // A checkpoint's JSON could not hold it.
     const double change = value - mean;
     mean += change / static_cast<double>(++rows);
     squares += change * (value - mean);
@@ -27,11 +27,11 @@ struct RunningMean {
 struct RestartMetadata {
   struct Sampling {
     std::int64_t first = 0;
-    double period = 0;  ///< 0 if nothing is averaged.
+    double period = 0;  ///< It is 0 if nothing is averaged.
     std::int64_t samples = 0;
   };
 
-  /// The scheduled rows of the monitor, by which a resumed run notices that monitor.csv has lost some.
+  /// Counts the scheduled monitor rows, so that a resumed run notices if monitor.csv has lost some.
   struct Rows {
     std::int64_t count = 0;
     std::int64_t last_step = -1;  ///< It is -1 in checkpoints of the first release.
@@ -39,21 +39,21 @@ struct RestartMetadata {
 
   std::int64_t step = 0;
   config::Settings settings;
-  gpu::Index axes{};  ///< Of the layout, on which a state's vectors lie.
+  gpu::Index axes{};  ///< The layout's storage axes, along which the state's vectors are stored.
   Residual residual;
-  std::int64_t steady_step = -1;                 ///< Where the run became steady, if it has.
-  std::map<std::string, std::uint64_t> amended;  ///< By guard.
+  std::int64_t steady_step = -1;                 ///< The step at which the run became steady, or -1.
+  std::map<std::string, std::uint64_t> amended;  ///< How many cells each guard has changed.
   Sampling sampling;
-  std::map<std::string, RunningMean> means;  ///< By column.
+  std::map<std::string, RunningMean> means;  ///< The keys are the monitor's column names.
   Rows rows;
-  std::string warning;  ///< The model's first.
+  std::string warning;  ///< The model's first accuracy warning.
 };
 
-/// Each is one line.
+/// Both functions return one line of JSON.
 std::string to_text(const RestartMetadata& metadata);
 std::string to_text(const config::Settings& settings);
 RestartMetadata read_metadata(const std::string& text);
-/// Empty if the text is not such a line.
+/// Reads what `to_text` has written. Any other text gives empty settings.
 config::Settings read_settings(const std::string& text);
 
 }  // namespace slipstream::engine

@@ -1,4 +1,4 @@
-// What a per-cell functor is given.
+// The argument of a per-cell functor: one cell, with access to its own values and its neighbours'.
 #pragma once
 
 #include "slipstream/detail/slab.hpp"
@@ -11,14 +11,14 @@ class Cell {
   SLIPSTREAM_HOST_DEVICE Cell(const detail::Slab& slab, Index index, std::int64_t place, detail::Near near)
       : slab_(slab), index_(index), place_(place), near_(near) {}
 
-  /// In the whole grid.
+  /// Returns the cell's index in the whole grid.
   SLIPSTREAM_HOST_DEVICE Index index() const { return index_; }
   SLIPSTREAM_HOST_DEVICE Point centre() const {
     return {slab_.x.first_centre + index_.x * slab_.spacing, slab_.y.first_centre + index_.y * slab_.spacing,
             slab_.z.first_centre + index_.z * slab_.spacing};
   }
 
-  /// These three are of the state that the step starts from, or that is being measured.
+  /// `step`, `time` and `value` refer to the state that the step starts from, or that is being measured.
   SLIPSTREAM_HOST_DEVICE std::int64_t step() const {
     return static_cast<std::int64_t>(slab_.cue[detail::step]);
   }
@@ -30,8 +30,8 @@ class Cell {
     return slab_.cue[detail::first_signal + signal.number];
   }
 
-  /// The latest value of this cell, or of one up to the halo's width away. Beyond a face that is not periodic
-  /// it is 0.
+  /// Returns the latest value of this cell, or of a neighbour up to the halo's width away. Beyond a face that
+  /// is not periodic, the value is 0.
   template <class Value>
   SLIPSTREAM_HOST_DEVICE Value in(Array<Value> array, int dx = 0, int dy = 0, int dz = 0) const {
 #ifndef __CUDA_ARCH__
@@ -48,8 +48,8 @@ class Cell {
     return has_x && has_y && has_z ? own[offset] : 0;
   }
 
-  /// Where this cell's new value goes. Until then it holds the value of the step before `in`; of an in-place
-  /// array, `in` itself.
+  /// Returns a reference for this cell's new value. Until it is set, it holds the value from one step before
+  /// `in`. For an in-place array, it holds the same value as `in`.
   template <class Value>
   SLIPSTREAM_HOST_DEVICE Value& out(Array<Value> array) const {
 #ifndef __CUDA_ARCH__

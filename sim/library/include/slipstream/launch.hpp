@@ -11,8 +11,8 @@ class Progress {
   Progress() = default;
   Progress(double* target, double start, double span) : target_(target), start_(start), span_(span) {}
 
-  /// `share` of this launch is done, from 0 to 1. One thread should call it, now and then. It waits for
-  /// nothing.
+  /// Reports that `share` of this launch is done, from 0 to 1. One thread should call it now and then.
+  /// The call never blocks.
   SLIPSTREAM_HOST_DEVICE void report(double share) const {
     if (target_ == nullptr) return;
     double steps = start_ + share * span_;
@@ -29,18 +29,18 @@ class Progress {
   double span_ = 0;
 };
 
-/// Arrays are dense, with x running fastest. The box is some whole planes across the last axis, and the
-/// arrays go on for the halo's width before and after it.
+/// Arrays are dense, with x running fastest. The box consists of whole planes across the last axis, and the
+/// arrays extend beyond both its ends by the halo's width.
 class Launch {
  public:
   /// Only Slipstream makes one.
   Launch(const detail::Slab& slab, CUstream_st* stream) : slab_(slab), stream_(stream) {}
 
-  /// Queue all work on it, and do not wait for it. Its GPU is the current one. Null on the CPU.
+  /// Queue all work on this stream, and do not wait for it. Its GPU is current. It is null on the CPU.
   CUstream_st* stream() const { return stream_; }
-  /// The cells to update, in the whole grid.
+  /// Returns the cells to update, as indices in the whole grid.
   const Box& box() const { return slab_.box; }
-  /// From one plane across the last axis to the next, in values.
+  /// Returns the number of values from one plane across the last axis to the next.
   std::int64_t plane() const { return slab_.plane != 0 ? slab_.plane : slab_.x.cells; }
 
   /// The address of the box's first cell, among the values that Cell::in and Cell::out would give.
@@ -55,7 +55,7 @@ class Launch {
     return static_cast<Value*>(slab_.out[array.number]) + slab_.place(slab_.box.low);
   }
 
-  /// These three are of the state that the step starts from.
+  /// `step`, `time` and `value` refer to the state that the step starts from.
   std::int64_t step() const { return static_cast<std::int64_t>(cue_[detail::step]); }
   double time() const { return cue_[detail::time]; }
   double value(Signal signal) const {

@@ -28,7 +28,7 @@ struct Index {
   SLIPSTREAM_HOST_DEVICE bool operator!=(const Index& other) const { return !(*this == other); }
 };
 
-/// In metres.
+/// A position in metres.
 struct Point {
   double x = 0;
   double y = 0;

@@ -11,14 +11,14 @@ namespace slipstream::detail {
 inline constexpr int most_arrays = 32;
 inline constexpr int most_signals = 16;
 
-/// The numbers of a step, as doubles.
+/// The indices of a step's parameters, which are stored as doubles.
 enum Cue : int { step, time, first_signal };
 
 struct Axis {
   int cells = 1;
-  int reach = 0;           ///< How far away a kernel may read.
-  int period = 0;          ///< 0 unless a read beyond a face has to wrap round.
-  bool is_closed = false;  ///< Then there are zeros beyond its faces.
+  int reach = 0;           ///< A kernel may read this many cells away.
+  int period = 0;          ///< It is 0 unless a read beyond a face has to wrap round.
+  bool is_closed = false;  ///< If true, reads beyond the faces give zero.
   double first_centre = 0;
 
   SLIPSTREAM_HOST_DEVICE bool is_inner(int low, int high) const {
@@ -28,8 +28,8 @@ struct Axis {
   /// Whether an offset can wrap round more than once.
   bool is_thin() const { return period != 0 && period < reach; }
 
-  /// Alters `offset` so that it leads from cell `at` to a stored value, if there is one. Unless the axis may
-  /// be thin it has no branch, which would make each load wait for the one before.
+  /// Alters `offset` to lead from cell `at` to a stored value, and returns false if there is none. Unless the
+  /// axis may be thin, this needs no branch. A branch would make each load wait for the one before.
   SLIPSTREAM_HOST_DEVICE bool fold(int at, int& offset, bool may_be_thin) const {
     if (may_be_thin && period != 0) offset %= period;
     if (offset == 0) return true;
@@ -39,28 +39,28 @@ struct Axis {
   }
 };
 
-/// It holds no std::array, which device code can use only with a special flag.
+/// A kernel's arguments. They hold no std::array, which device code can use only with a special flag.
 struct Slab {
   Box box;  ///< The cells to visit.
   Axis x;
   Axis y;
   Axis z;
   double spacing = 1;
-  int plane = 0;           ///< Values from one z to the next; 0 in 2D.
-  std::int64_t first = 0;  ///< The place in the whole grid of each array's first stored value.
+  int plane = 0;           ///< The number of values from one z to the next, or 0 in 2D.
+  std::int64_t first = 0;  ///< The linear index in the whole grid of each array's first stored value.
   const void* in[most_arrays] = {};
   void* out[most_arrays] = {};
-  const char* const* names = nullptr;  ///< Of the arrays, on the host.
+  const char* const* names = nullptr;  ///< The arrays' names, in host memory.
   const double* cue = nullptr;
-  double* results = nullptr;      ///< Of a functor that returns a number,
-  std::int64_t first_result = 0;  ///< from this one of the stored values on.
+  double* results = nullptr;      ///< A functor that returns a number stores it here.
+  std::int64_t first_result = 0;  ///< `results[0]` belongs to the cell with this `place`.
   unsigned long long* amended = nullptr;
 
   SLIPSTREAM_HOST_DEVICE std::int64_t place(const Index& cell) const {
     return std::int64_t{cell.z} * plane + std::int64_t{cell.y} * x.cells + cell.x - first;
   }
 
-  // Only the host checks these.
+  // These checks run only on the host.
   void require_readable(AnyArray array, int dx, int dy, int dz) const {
     require_declared(array.number);
     const auto exceeds = [&](int reach) {
@@ -94,8 +94,8 @@ struct Slab {
   }
 };
 
-/// The faces that a cell may be within reach of. `thin` is `any` in a grid with a thin axis. It is a constant
-/// once a functor is inlined.
+/// Says which faces may be within a cell's reach: none, those of x, or any. `thin` replaces `any` in a grid
+/// with a thin axis. The value is a compile-time constant once a functor is inlined.
 enum class Near { none, x, any, thin };
 
 struct LaunchAccess;

@@ -1,8 +1,7 @@
-// Runs a functor over a slab's box, on the CPU and, where nvcc compiles this, on a GPU.
-//
-// A functor is inlined several times, since only cells near a face need checks. Which copy a cell gets
-// depends only on the step and its place in the whole grid, so the split changes no bit, however the compiler
-// rounds each.
+// Runs a functor over a slab's box, on the CPU and, if nvcc compiles this file, on a GPU. A functor is
+// inlined several times, since only cells near a face need checks. Which copy a cell gets depends only on the
+// step and the cell's index in the whole grid. So results are bitwise identical on any split, even if the
+// compiler rounds each copy differently.
 #pragma once
 
 #include <algorithm>
@@ -15,13 +14,13 @@
 
 namespace slipstream::detail {
 
-/// Either half may be empty. The CPU's is called on several shares of a box at once.
+/// Either function may be empty. `on_cpu` is called for several parts of a box at once.
 struct CellKernel {
   std::function<void(const Slab&)> on_cpu;
   std::function<void(const Slab&, CUstream_st*)> on_gpu;
 };
 
-/// These three say what becomes of a functor's result.
+/// `Discard`, `Keep` and `Count` say what happens to a functor's result.
 struct Discard {
   template <class Functor>
   SLIPSTREAM_HOST_DEVICE static void apply(const Functor& functor, const Cell& cell, const Slab& /*slab*/,
@@ -58,7 +57,7 @@ inline bool is_thin(const Slab& slab) {
 template <class Use, Near Faces, class Functor>
 [[gnu::flatten, gnu::noinline]] void visit_row(const Functor& shared_functor, const Slab& slab, Index cell,
                                                int end) {
-  const Functor functor = shared_functor;  // The compiler then knows that no store changes it.
+  const Functor functor = shared_functor;  // With a copy, the compiler knows that no store changes it.
   for (std::int64_t place = slab.place(cell); cell.x < end; ++cell.x, ++place)
     Use::apply(functor, Cell(slab, cell, place, Faces), slab, place);
 }
@@ -68,7 +67,7 @@ void visit_on_cpu(const Functor& functor, const Slab& slab) {
   const Box& box = slab.box;
   constexpr int checked_steps = 10;
   const bool checks_all = slab.cue[step] < checked_steps;
-  const int margin = std::max(slab.x.reach, 1);  // So that some cells are always checked.
+  const int margin = std::max(slab.x.reach, 1);  // A margin of 1 or more keeps some cells checked.
   const int first = std::clamp(margin, box.low.x, box.high.x);
   const int end = std::clamp(slab.x.cells - margin, first, box.high.x);
   const auto near_faces =
@@ -92,7 +91,7 @@ void visit_on_cpu(const Functor& functor, const Slab& slab) {
 #define SLIPSTREAM_GRID_CONSTANT __grid_constant__
 #endif
 
-/// A block's cells. A thread marches along z, and finds most of its neighbours in the cache.
+/// The cells of one CUDA thread block. A thread marches along z, and finds most neighbours in the cache.
 struct Tile {
   static constexpr int width = 32;
   static constexpr int height = 8;
@@ -103,7 +102,7 @@ template <class Use, Near Faces, class Functor>
 __device__ __forceinline__ void visit_column(const Functor& functor, const Slab& slab, Index cell, int end) {
 #pragma unroll 1
   for (std::int64_t place = slab.place(cell); cell.z < end; ++cell.z, place += slab.plane) {
-    // Or the compiler keeps each neighbour's offset in registers from one cell to the next.
+    // This stops the compiler from keeping each neighbour's offset in registers from one cell to the next.
     asm volatile("" : "+l"(place), "+r"(cell.x), "+r"(cell.y));
     Use::apply(functor, Cell(slab, cell, place, Faces), slab, place);
   }
@@ -111,7 +110,7 @@ __device__ __forceinline__ void visit_column(const Functor& functor, const Slab&
 
 template <class Use, class Functor, int Registers, Near Faces = Near::any>
 __global__ void
-#ifdef __maxnreg__  // From CUDA 12.4 on.
+#ifdef __maxnreg__  // CUDA has it from version 12.4 on.
 __maxnreg__(Registers)
 #endif
     visit_tiles(const SLIPSTREAM_GRID_CONSTANT Slab slab, unsigned tiles_x, unsigned tiles_y,
@@ -138,15 +137,15 @@ __maxnreg__(Registers)
                              side == 0 ? first : end);
 }
 
-/// The program has a CUDA runtime of its own, whose errors the library cannot see.
+/// The user's program has its own CUDA runtime, whose errors the library cannot see.
 inline void check_launch() {
   if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
     throw std::runtime_error(std::string("cannot launch a kernel of the model: ") +
                              cudaGetErrorString(status));
 }
 
-/// Left alone, the compiler takes so many registers that a stencil runs at half its speed. This gives the
-/// kernel with the fewest that the functor can do with.
+/// Without a limit, the compiler uses so many registers that a stencil runs at half speed. This function
+/// returns the kernel with the lowest limit at which the functor hardly spills to local memory.
 template <class Use, class Functor>
 auto leanest_kernel() {
   const auto local_bytes = [](auto kernel) {
@@ -187,7 +186,7 @@ CellKernel compile(const Functor& functor) {
   return kernel;
 }
 
-/// Adds the check that only the program's own CUDA runtime can make.
+/// Wraps a launcher in `check_launch`, which only the program's own CUDA runtime can do.
 template <class Launcher>
 std::function<void(const Launch&)> checked(const Launcher& launcher) {
 #ifdef __CUDACC__
