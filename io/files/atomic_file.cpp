@@ -22,8 +22,8 @@ int with_descriptor(const Path& path, const Use& use) {
 }
 
 int sync_descriptor(int descriptor) {
-  return fsync(descriptor) == 0 || errno == EINVAL ? 0
-                                                   : errno;  // EINVAL: this file system has nothing to sync.
+  // EINVAL means that this file system has nothing to sync.
+  return fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
 }
 
 }  // namespace
@@ -81,6 +81,7 @@ TextFile::TextFile(const Path& path, Mode mode)
       descriptor_(open(path.c_str(),
                        O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (mode == replace ? O_TRUNC : 0), 0666)) {
   if (descriptor_ < 0) fail_to_write(path, errno);
+  size_ = lseek(descriptor_, 0, SEEK_END);
 }
 
 TextFile::~TextFile() {
@@ -89,7 +90,15 @@ TextFile::~TextFile() {
 
 void TextFile::sync() const {
   if (const int code = sync_descriptor(descriptor_); code != 0) fail_to_write(path_, code);
-  if (access(path_.c_str(), F_OK) != 0) fail_to_write(path_, errno);
+  require_same_file();
+}
+
+void TextFile::require_same_file() const {
+  struct stat named {};
+  struct stat opened {};
+  if (stat(path_.c_str(), &named) != 0 || fstat(descriptor_, &opened) != 0) fail_to_write(path_, errno);
+  if (named.st_ino != opened.st_ino)
+    throw std::runtime_error("cannot write " + path_.string() + ": another program has replaced it");
 }
 
 void TextFile::close() {
@@ -99,12 +108,16 @@ void TextFile::close() {
 void TextFile::append(std::string_view text) {
   struct stat before {};
   if (fstat(descriptor_, &before) != 0) fail_to_write(path_, errno);
-  if (before.st_nlink == 0 && access(path_.c_str(), F_OK) != 0) fail_to_write(path_, errno);
+  if (before.st_nlink == 0) require_same_file();
+  if (S_ISREG(before.st_mode) && before.st_size < size_)
+    throw std::runtime_error("cannot write " + path_.string() + ": another program has shortened it");
   while (!text.empty()) {
     const ssize_t written = write(descriptor_, text.data(), text.size());
     if (written >= 0) {
       text.remove_prefix(written);
+      size_ += written;
     } else if (const int code = errno; code != EINTR) {
+      size_ = before.st_size;
       fail_to_write(path_, ftruncate(descriptor_, before.st_size) == 0 ? code : errno);
     }
   }
@@ -171,10 +184,10 @@ void make_subfolder(const Path& path) {
 bool is_visible(const Path& file) {
   std::error_code unknown;
   if (std::filesystem::exists(file, unknown)) return true;
-  Path way;
+  Path prefix;
   for (const Path& name : file) {  // Each mkdir that fails has refreshed one name.
-    if (mkdir((way /= name).c_str(), 0777) != 0) continue;
-    rmdir(way.c_str());
+    if (mkdir((prefix /= name).c_str(), 0777) != 0) continue;
+    rmdir(prefix.c_str());
     return false;
   }
   return std::filesystem::exists(file, unknown);

@@ -28,7 +28,8 @@ class AtomicFile {
   void start_sending() const;
   /// Puts the closed file on the disk, and then its final name.
   void publish();
-  /// The first two steps of `publish`, for several files that share the sync of their folder.
+  /// `sync` and `rename` are the first two steps of `publish`. Several files can then share their folder's
+  /// sync.
   void sync() const;
   /// Returns the file's size.
   std::uintmax_t rename();
@@ -49,7 +50,7 @@ class TextFile {
   TextFile& operator=(const TextFile&) = delete;
   ~TextFile();
 
-  /// Throws if the file has been deleted.
+  /// Throws if the file has been deleted, replaced or shortened.
   void append(std::string_view text);
   /// Puts what has been appended on the disk.
   void sync() const;
@@ -57,8 +58,11 @@ class TextFile {
   void close();
 
  private:
+  void require_same_file() const;
+
   Path path_;
   int descriptor_;
+  std::int64_t size_ = 0;
 };
 
 /// A new folder inside `parent`, which is removed again with all that is in it.
@@ -77,7 +81,7 @@ class TemporaryFolder {
   Path path_;
 };
 
-/// Notes which folders on the way to `path` are missing. When it goes, it removes those that are empty.
+/// Notes which folders on the way to `path` are missing. Its destructor removes those that are empty.
 class NewFolders {
  public:
   explicit NewFolders(const Path& path);
@@ -91,7 +95,7 @@ class NewFolders {
 
 [[noreturn]] void fail_to_write(const Path& path, int code);
 
-/// Of a file, or of the names in a folder.
+/// Puts a file, or the names in a folder, on the disk.
 void sync_to_disk(const Path& path);
 
 std::unique_ptr<AtomicFile> draft_of(const Path& path, std::string_view contents);

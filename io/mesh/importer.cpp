@@ -183,7 +183,11 @@ Polygons import_unchecked(std::string_view bytes, const char* format, const Path
   const std::lock_guard lock(assimp_in_use);
   const std::optional<std::string> answer =
       run_in_child([&] { return import_in_child(bytes, format, folder); }, limits);
-  if (!answer) refuse_as_damaged("it refers to parts that are missing, or repeats its parts too often");
+  if (!answer) {
+    throw BadMesh(
+        "made its reader crash, or run out of time or memory: it is damaged, or repeats its parts too often; "
+        "export it again, or as binary STL");
+  }
   std::string_view rest = std::string_view(*answer).substr(1);
   if (answer->front() == was_refused) throw BadMesh(std::string(rest));
   Polygons polygons;

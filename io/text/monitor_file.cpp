@@ -26,7 +26,7 @@ std::vector<std::string> cells_of(const std::string& line) {
   return cells;
 }
 
-/// Those after the step and the time.
+/// Returns the names of the columns after the step and the time.
 std::vector<std::string> read_columns(std::istream& file, const Path& path) {
   std::string line;
   if (!read_line(file, line)) return {};

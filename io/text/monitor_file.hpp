@@ -1,4 +1,4 @@
-// monitor.csv
+// Writes and reads monitor.csv.
 #pragma once
 
 #include "io/files/atomic_file.hpp"
@@ -21,20 +21,20 @@ class MonitorFile {
  private:
   Path take_over(const Path& path, const std::vector<std::string>& columns, std::int64_t last_step);
 
-  std::vector<std::size_t> sources_;  ///< For each column of the file, its place in a row, or one beyond.
+  std::vector<std::size_t> sources_;  ///< Each file column's index in a row; past the end if a row lacks it.
   std::int64_t last_step_ = -1;
-  std::string rows_;  ///< Since the last flush.
+  std::string rows_;  ///< The text that has not been flushed yet.
   TextFile file_;
 };
 
 struct LastRow {
-  std::vector<std::string> columns;  ///< After the step and the time.
-  Row row;                           ///< Without values if there is none.
+  std::vector<std::string> columns;  ///< They do not include the step and the time.
+  Row row;                           ///< It has no values if the file has no row.
 };
 
 LastRow read_last_row(const Path& path);
 
-/// The steps of the rows that a resumed run keeps, which are those up to `last_step`.
+/// Returns the steps of the rows that a resumed run keeps, which are those up to `last_step`.
 std::vector<std::int64_t> read_row_steps(const Path& path, std::int64_t last_step);
 
 }  // namespace slipstream::io

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 
 #include "config/error.hpp"
@@ -128,11 +129,20 @@ CLI::App* add_doctor(CLI::App& app, DoctorOptions& options) {
 void add_mpi(CLI::App& command, io::MpiMode& mode) {
   static const std::map<std::string, io::MpiMode> modes{
       {"auto", io::MpiMode::automatic}, {"on", io::MpiMode::on}, {"off", io::MpiMode::off}};
+  const auto choose = [&mode](const std::string& word) {
+    const auto found = modes.find(boost::to_lower_copy(word));
+    if (found == modes.end()) {
+      throw config::InputError(
+          fmt::format("--mpi takes auto, on or off, not \"{}\"; a flag such as --mpi=pmix belongs to srun, "
+                      "before the program's name",
+                      word));
+    }
+    mode = found->second;
+  };
   command
-      .add_option_function<std::string>(
-          "--mpi", [&mode](const std::string& word) { mode = modes.at(word); },
-          "Whether to join the launcher's other tasks; default auto")
-      ->transform(CLI::IsMember(modes, CLI::ignore_case));
+      .add_option_function<std::string>("--mpi", choose,
+                                        "Whether to join the launcher's other tasks; default auto")
+      ->type_name("auto|on|off");
 }
 
 /// Turns `help run` into `run --help`, and refuses a first word that is no command.
@@ -160,13 +170,16 @@ void refuse_unknown_words(const CLI::App& command) {
   for (const CLI::Option* option : command.get_options()) {
     for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
   }
+  if (flag.starts_with('-'))
+    throw config::InputError(
+        fmt::format("{} has no flag {}; {}", command.get_name(), flag, config::suggest(flag, flags)));
+  if (flag.ends_with(".toml") && command.get_option_no_throw("case") == nullptr)
+    throw config::InputError(
+        fmt::format("{} takes no case file; leave \"{}\" out", command.get_name(), words[0]));
   throw config::InputError(
-      flag.starts_with('-')
-          ? fmt::format("{} has no flag {}; {}", command.get_name(), flag, config::suggest(flag, flags))
-          : fmt::format("\"{}\" is one word too many for {}; put a value with spaces in quotes, and repeat "
-                        "the flag for "
-                        "each value",
-                        words[0], command.get_name()));
+      fmt::format("\"{}\" is one word too many for {}; put a value with spaces in quotes, and repeat the "
+                  "flag for each value",
+                  words[0], command.get_name()));
 }
 
 }  // namespace
@@ -194,6 +207,11 @@ CommandLine parse_command_line(std::vector<std::string> arguments, const Program
   try {
     std::ranges::reverse(arguments);  // CLI11 takes them from the back.
     app.parse(arguments);
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string text = error.what();
+    throw config::InputError(
+        text.substr(0, text.find(':')) +
+        (text.ends_with("missing") ? " needs a value after it" : " may be given only once, with one value"));
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) {
       for (const CLI::App* command : app.get_subcommands()) refuse_unknown_words(*command);

@@ -8,6 +8,7 @@
 #include "io/text/utf8.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/doctor/checks.hpp"
+#include "sim/runner/stop_signals.hpp"
 
 namespace slipstream::cli {
 namespace {
@@ -128,7 +129,11 @@ int doctor(const DoctorOptions& options, const Console& console) {
   });
   run_check([&](Findings& findings) { check_links(devices, findings); });
   run_check([&](Findings& findings) { check_network(comm, findings); });
-  run_check([&](Findings& findings) { check_folder(options.folder, comm, findings); });
+  {  // A signal waits until the test files have been removed.
+    const runner::StopSignals signals;
+    run_check([&](Findings& findings) { check_folder(options.folder, comm, findings); });
+    if (comm.any(runner::StopSignals::requested())) return runner::StopSignals::exit_status();
+  }
   try {  // This comes last, because the ranks cannot talk to each other once a run has failed.
     run_check([&](Findings& findings) { check_split(placements, comm, findings); });
   } catch (const std::runtime_error& error) {

@@ -88,6 +88,7 @@ int run(const RunOptions& options, const Console& console) {
       runner::open_run(options, config::Document::read(options.case_file));
   if (const runner::Finished* run = std::get_if<runner::Finished>(&opened)) {
     display.follow({});
+    if (!run->warning.empty()) display.print(runner::format_warnings({run->warning}, 0));
     console.out << fmt::format("{} at step {}, t = {:g} s: there is nothing to resume in {}\n", run->status,
                                run->reached.step, run->reached.time, runner::output_root(options).string());
     return done;

@@ -111,7 +111,7 @@ class Sweep {
     std::rethrow_exception(first);
   }
 
-  /// Sets up all that have room before any of them starts: allocating would hold up those that step.
+  /// Sets up all the runs that have room before any of them starts: allocating would hold up those that step.
   void admit() {
     while (next_ < runs_.size() && !runner::StopSignals::requested() && !is_out_of_time_) {
       if (runs_[next_].status != SweepRun{}.status) {
@@ -192,7 +192,7 @@ class Sweep {
     return chosen;
   }
 
-  /// Returns false if it has to wait for another run to end.
+  /// Returns false if the next run has to wait for another run to end.
   bool set_up_next() {
     const RunOptions options = options_of(next_);
     while (!open_places().empty()) {
@@ -236,7 +236,8 @@ class Sweep {
     io::LastRow last = io::read_last_row(io::Folder(options_of(number).folder, {}).monitor_file());
     run.status = finished.status;
     run.columns = std::move(last.columns);
-    run.outcome.last_row = std::move(last.row);
+    run.message = finished.warning;
+    if (run.message.empty()) run.outcome.last_row = std::move(last.row);
     close(run, done);
   }
 
@@ -245,7 +246,10 @@ class Sweep {
     std::ostringstream stored;
     stored << std::ifstream(folder.sweep_file()).rdbuf();
     const std::string table = sweep_csv(variations_, runs_);
-    if (exit_status() != done || stored.str() == table) return;
+    // The stored table may still have a row that a run's monitor has lost.
+    const bool has_lost_rows =
+        std::ranges::any_of(runs_, [](const SweepRun& run) { return !run.message.empty(); });
+    if (exit_status() != done || has_lost_rows || stored.str() == table) return;
     folder.resume();
     io::publish_text(folder.sweep_file(), table);
   }
@@ -293,7 +297,7 @@ class Sweep {
              fmt::format("{} running", active_.size())}};
   }
 
-  /// During which at least one run was stepping.
+  /// Returns the time during which at least one run was stepping.
   double stepping_seconds() const {
     std::vector<std::pair<double, double>> spans;
     for (const SweepRun& run : runs_)
@@ -324,8 +328,8 @@ class Sweep {
   boost::sync_queue<std::size_t> ended_;
   mutable std::mutex mutex_;  ///< Held to change `active_`, which the display reads.
   std::list<Active> active_;
-  std::list<Active>
-      done_;  ///< They are freed only when their memory is needed, since that holds up a whole GPU.
+  /// Ended runs are freed only when their memory is needed, since freeing holds up a whole GPU.
+  std::list<Active> done_;
   runner::ProgressDisplay display_;
 };
 

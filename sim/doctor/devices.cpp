@@ -162,7 +162,12 @@ std::vector<engine::Placement> check_devices(const std::string& wanted, io::Comm
                         is_odd_one
                             ? "this rank finds no usable GPU, though others do; ask for GPUs on every node"
                             : "runs use the CPU"});
-    return ranks == 0 && wanted != "auto" ? engine::each_device({wanted, {}}) : cpu;
+    std::vector<engine::Placement> chosen = cpu;
+    if (ranks == 0 && wanted != "auto")
+      attempt("devices", "the other checks use the CPU", findings, [&] {
+        chosen = engine::each_device({wanted, {}});
+      });
+    return chosen;
   }
   std::vector<engine::Placement> usable;
   try {

@@ -96,10 +96,12 @@ void check_speed(const io::Path& folder, io::Communicator& comm, Findings& findi
 
 void check_folder(const io::Path& folder, io::Communicator& comm, Findings& findings) {
   std::optional<io::NewFolders> new_folders;
-  std::optional<io::TemporaryFolder> temporary;
+  std::optional<io::TemporaryFolder>
+      temporary;  // Its name is fixed, so that the next call clears up after a kill.
   if (comm.is_root()) {
     new_folders.emplace(folder);
-    attempt("folder_visibility", choose_another, findings, [&] { temporary.emplace(folder); });
+    attempt("folder_visibility", choose_another, findings,
+            [&] { temporary.emplace(folder, "slipstream-doctor-" + comm.place().node); });
   }
   const std::string name = comm.broadcast(temporary ? temporary->path().filename() : "");
   if (!name.empty() && check_visibility(folder / name, comm, findings)) {

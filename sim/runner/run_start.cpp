@@ -174,9 +174,15 @@ RunStart open_to_resume(const RunOptions& options, std::string_view text, const 
 }  // namespace
 
 std::optional<Finished> find_finished(const RunOptions& options, std::string_view text) {
-  const EarlierRun earlier(io::Folder(output_root(options), {}), *options.comm);
-  const std::optional<Finished> run = find_end(earlier.summary);
+  const io::Folder folder(output_root(options), {});
+  const EarlierRun earlier(folder, *options.comm);
+  std::optional<Finished> run = find_end(earlier.summary);
   if (!run || earlier.settings.empty()) return std::nullopt;
+  if (options.comm->is_root()) {
+    const std::vector<std::int64_t> steps = io::read_row_steps(folder.monitor_file(), run->reached.step);
+    if (steps.empty() || steps.back() != run->reached.step)
+      run->warning = folder.monitor_file().string() + " has lost its last rows; only --overwrite fills it";
+  }
   const engine::RunSetup setup = load_same_case(options, text, earlier.settings);
   const bool is_steady = run->status == "steady" &&
                          (setup.input().steady ? *setup.input().steady >= earlier.summary.value("steady", 1.0)

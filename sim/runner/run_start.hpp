@@ -18,6 +18,7 @@ struct RunStart {
 struct Finished {
   std::string status;
   io::Stamp reached;
+  std::string warning{};  ///< It says so if monitor.csv has lost its last row.
 };
 
 /// Returns the run in the output folder if it has reached the end that the case asks for. Throws InputError.

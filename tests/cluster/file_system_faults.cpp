@@ -3,6 +3,7 @@
 //   FAULT_LOCKS=N      flock and fcntl's locks fail with this errno
 //   FAULT_LOCAL_FLOCK  flock always succeeds, as it does on GPFS for a process on another node
 //   FAULT_CLOSE=TEXT   closing a written file with TEXT in its path loses its data, and reports EDQUOT
+//   FAULT_SEND         MPI changes a few bits of each large message
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -62,6 +63,15 @@ extern "C" int close(int descriptor) {
   const int result = next<int(int)>("close")(descriptor);
   if (fails) errno = EDQUOT;
   return fails ? -1 : result;
+}
+
+/// The handles are pointers in Open MPI and integers in MPICH. Both are passed in the same registers.
+// NOLINTNEXTLINE(readability-identifier-naming): MPI sets this name.
+extern "C" int MPI_Issend(char* bytes, int count, void* type, int to, int tag, void* comm, void* request) {
+  if (std::getenv("FAULT_SEND") != nullptr && count > 1 << 16) {
+    for (int at = 2; at < count; at += 4096) bytes[at] ^= 1;
+  }
+  return next<decltype(MPI_Issend)>("MPI_Issend")(bytes, count, type, to, tag, comm, request);
 }
 
 #pragma GCC visibility pop

@@ -103,6 +103,21 @@ TEST_F(Launchers, DoctorPassesAloneAndOnTwoRanksAndLeavesNothing) {
   }
 }
 
+TEST_F(Launchers, DoctorNamesANetworkThatChangesData) {
+  const Reply reply =
+      shell(command(Child::launch_line(2) + with_fault("FAULT_SEND=1"), "doctor --json --devices cpu"));
+  const DoctorReport report{reply.status, reply.out};
+  EXPECT_EQ(report.status, 1);
+  EXPECT_THAT(report.check("network"), StartsWith("failed: messages from the rank before"));
+  EXPECT_THAT(report.check("split"), StartsWith("failed: a flow in 2 partitions differs"));
+}
+
+TEST_F(Launchers, DoctorNamesAGpuThatIsNotThere) {
+  const Reply reply = shell(command("CUDA_VISIBLE_DEVICES=", "doctor --json --devices 0"));
+  EXPECT_EQ(reply.status, 1);
+  EXPECT_THAT((DoctorReport{1, reply.out}.check("devices")), StartsWith("failed"));
+}
+
 TEST_F(Launchers, DoctorNamesARankThatIsBoundToOneCore) {
   if (sysconf(_SC_NPROCESSORS_ONLN) < 2) GTEST_SKIP() << "this machine has only one core";
   const std::string bound = Child::launch_line(2) + fmt::format("taskset -c {}", sched_getcpu());

@@ -2,6 +2,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "io/comm/communicator.hpp"
 #include "tests/cluster/fixture.hpp"
 
 namespace slipstream::tests {
@@ -30,8 +31,8 @@ class OutputFolder : public OnCluster {
 };
 
 TEST_F(OutputFolder, DeletingItOrAPartOfItFailsTheRun) {
-  for (const char* change :
-       {"rm -r out", "rm -r out && mkdir out", "rm -r out/fields", "rm out/monitor.csv"}) {
+  for (const char* change : {"rm -r out", "rm -r out && mkdir out", "rm -r out/fields", "rm out/monitor.csv",
+                             "sed -i 2d out/monitor.csv", ": >out/monitor.csv"}) {
     std::filesystem::remove_all("out");
     EXPECT_EQ(run_with_change(change), 1) << change;
     EXPECT_THAT(read_file("log"), HasSubstr("cannot write out/")) << change;
@@ -92,6 +93,22 @@ TEST_F(OutputFolder, AMonitorThatHasLostRowsIsNamedOnResume) {
     EXPECT_EQ(reply.out.find("monitor.csv has lost " + loss) != std::string::npos, !loss.empty())
         << reply.out;
   }
+}
+
+TEST_F(OutputFolder, AFinishedRunWhoseMonitorHasLostRowsIsNamedOnResume) {
+  ASSERT_EQ(run("").status, 0);
+  EXPECT_THAT(run("", "--resume").out, Not(HasSubstr("lost")));
+  ASSERT_EQ(shell("sed -i '$d' out/monitor.csv").status, 0);
+  EXPECT_THAT(run("", "--resume").out, HasSubstr("monitor.csv has lost its last rows"));
+}
+
+TEST_F(OutputFolder, DoctorLeavesNoFramesAfterASignalOrAKill) {
+  const io::Path frames = "out/slipstream-doctor-" + io::Communicator::alone().place().node + "/frames_0";
+  EXPECT_EQ(Child({"doctor", "--devices=cpu"}).wait_for(frames).send(SIGTERM).wait(), 128 + SIGTERM);
+  EXPECT_FALSE(std::filesystem::exists("out"));
+  EXPECT_EQ(Child({"doctor", "--devices=cpu"}).wait_for(frames).send(SIGKILL).wait(), -SIGKILL);
+  Child({"doctor", "--devices=cpu"}).wait();
+  EXPECT_TRUE(std::filesystem::is_empty("out"));
 }
 
 TEST_F(OutputFolder, TheIndexOfManySmallFramesCostsLessThanTheFrames) {

@@ -37,6 +37,10 @@ TEST_F(Commands, HelpAndSlipsGetPlainAnswers) {
   const std::vector<std::pair<Overrides, std::string>> slips{
       {{"rnu", "box.toml"}, "there is no command \"rnu\"; use one of: run, "},
       {{"help", "swep"}, "there is no command \"swep\"; did you mean \"sweep\"?"},
+      {{"run", "box.toml", "--mpi"}, "--mpi needs a value"},
+      {{"run", "box.toml", "--out=a", "--out=b"}, "--out may be given only once"},
+      {{"run", "box.toml", "--mpi=pmix"}, "belongs to srun"},
+      {{"doctor", "box.toml"}, "doctor takes no case file"},
       {{"box.toml"}, "did you mean \"slipstream run box.toml\"?"},
       {{"run", "box.toml", "--overwirte"}, "run has no flag --overwirte; did you mean \"--overwrite\"?"},
       {{"run", "box.toml", "--set", "run.seed=1", "time.steps=2"}, "\"time.steps=2\" is one word too many"}};

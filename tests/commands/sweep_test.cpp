@@ -111,6 +111,21 @@ TEST_F(Sweep, AResumeShowsEveryRunThatHasFinished) {
               testing::Not(testing::Contains("not_run")));
 }
 
+TEST_F(Sweep, AResumeNeverShowsAnEarlierRowAsTheLast) {
+  const Overrides flags{"--vary", "run.seed=1,2", "--resume"};
+  ASSERT_EQ(sweep(flags).status, 0);
+  const std::string table = read_file("out/stir/sweep.csv");
+  const std::string rows = read_file("out/stir/run_000/monitor.csv");
+  write_file("out/stir/run_000/monitor.csv", rows.substr(0, rows.rfind('\n', rows.size() - 2) + 1));
+  EXPECT_THAT(sweep(flags).log, testing::HasSubstr("run_000/monitor.csv has lost its last rows"));
+  EXPECT_EQ(read_file("out/stir/sweep.csv"), table);
+
+  std::filesystem::remove_all("out/stir/run_001");
+  ASSERT_EQ(sweep(flags).status, 0);
+  EXPECT_THAT(csv_column(read_file("out/stir/sweep.csv"), "step"),
+              testing::ElementsAre("", csv_column(table, "step")[1]));
+}
+
 SLIPSTREAM_SUITE_ON_EACH_BACK_END(SweepOnAllDevices);
 
 TEST_P(SweepOnAllDevices, GivesEachRunTheBitsOfItsOwn) {

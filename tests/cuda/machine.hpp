@@ -11,11 +11,12 @@ namespace slipstream::tests::cuda {
 /// Replaces the machine. The first one is read from $SLIPSTREAM_TEST_MACHINE, and has eight GPUs by default.
 ///
 /// `description` is a JSON object. All its keys are optional:
-///   gpus            a count, or a list of objects with name, capability, total and free (GiB), busy and
-///   pci_bus peers           false if the GPUs have no peer access corrupt_bytes   [min, max]: peer copies of
-///   these sizes deliver wrong data corrupt_beside_frames   true if they do so while a large copy to the host
-///   is under way init_error      what cudaGetDeviceCount returns driver_version  as cudaDriverGetVersion
-///   gives it
+/// - gpus: a count, or a list of objects with name, capability, total and free (GiB), busy and pci_bus.
+/// - peers: false if the GPUs have no peer access.
+/// - corrupt_bytes: [min, max]. Peer copies of these sizes deliver wrong data.
+/// - corrupt_beside_frames: true if they do so while a large copy to the host is under way.
+/// - init_error: what cudaGetDeviceCount returns.
+/// - driver_version: what cudaDriverGetVersion gives.
 void install_machine(const std::string& description);
 
 /// The rules that have been broken, each once. A program that ends with any prints them, and exits with 70.

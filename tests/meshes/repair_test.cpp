@@ -112,6 +112,34 @@ TEST_F(Repair, ReadsATwoSidedSurfaceAsASolidWhateverItsTriangles) {
   EXPECT_EQ(check(binary_stl(joined(open, back_of(open)))), check(binary_stl(open)));
 }
 
+TEST_F(Repair, WeldsTheSeamsOfATwoSidedSurface) {
+  io::Mesh soup = cube();
+  for (std::size_t triangle = 0; triangle < 12; ++triangle) {
+    for (int corner = 0; corner < 3; ++corner) {
+      std::ranges::rotate(soup.triangles[triangle], soup.triangles[triangle].begin() + 1);
+      soup = with_seam(soup, triangle, 1e-7 * static_cast<double>(triangle));
+    }
+  }
+  expect_volume(1, binary_stl(joined(soup, inside_out(soup))));
+}
+
+TEST_F(Repair, KeepsAPartThatFillsACavityExactly) {
+  const io::Mesh insert = box_mesh({-0.25, -0.25, -0.25}, {0.25, 0.25, 0.25});
+  for (const io::Mesh& both : {joined(insert, inside_out(insert)), joined(inside_out(insert), insert)}) {
+    expect_volume(1, binary_stl(joined(cube(), both)));
+    expect_volume(1, binary_stl(joined(both, inside_out(cube()))));
+  }
+}
+
+TEST_F(Repair, KeepsAPoreInTheJointOfTwoPartsButNotABarBetweenThem) {
+  const auto halves = [](double gap) {
+    return box_mesh({-0.5, -0.5, -0.5}, {-gap, 0.5, 0.5}, box_mesh({gap, -0.5, -0.5}, {0.5, 0.5, 0.5}));
+  };
+  const io::Mesh inner = inside_out(box_mesh({-0.25, -0.25, -0.25}, {0.25, 0.25, 0.25}));
+  expect_volume(0.875, binary_stl(joined(halves(0), inner)));
+  expect_volume(0.8 + 0.05, binary_stl(joined(halves(0.1), inner)));
+}
+
 TEST_F(Repair, KeepsBothCopiesOfAFaceBetweenBodies) {
   io::Mesh stack;
   for (const double x : {-0.5, 0.0, 0.5}) stack = box_mesh({x, -0.5, -0.5}, {x + 0.5, 0.5, 0.5}, stack);

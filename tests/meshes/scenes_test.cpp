@@ -104,6 +104,22 @@ TEST_F(Scenes, A3mfPlacesItsItemsAndComponents) {
   expect_volume(1.5, package_of_3mf(spaced), "spaced.3mf");
 }
 
+TEST_F(Scenes, A3mfMayHaveAThumbnailAndSupports) {
+  expect_volume(1.5,
+                package_of_3mf(model_of_3mf(), {{"Metadata/thumbnail.png", std::string(5000, 'p')},
+                                                {"3D/Textures/a.png", "p"}}),
+                "part.3mf");
+  expect_volume(1,
+                package_of_3mf(with_replaced(model_of_3mf(), "\"2\" type=\"model", "\"2\" type=\"support")),
+                "supported.3mf");
+  const auto project = [](const std::string& type) {
+    return package_of_3mf(model_of_3mf(), {{"Metadata/Slic3r_PE_model.config",
+                                            R"(<metadata key="volume_type" value=")" + type + "\"/>"}});
+  };
+  expect_volume(1.5, project("ModelPart"), "project.3mf");
+  EXPECT_THAT(refusal(project("SupportBlocker"), {}, "project.3mf"), HasSubstr("not part of the body"));
+}
+
 TEST_F(Scenes, AGltfPlacesTheNodesOfItsScene) {
   expect_volume(1.375, glb_of(scene_of_gltf()), "part.glb");
 

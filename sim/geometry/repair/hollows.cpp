@@ -70,6 +70,29 @@ class Nesting {
     return std::ranges::max(candidates, {}, [](const MeshPart* outer) { return std::abs(outer->volume); });
   }
 
+  /// Whether parts that face outwards hold all of `inner` between them, as two halves hold a pore in their
+  /// joint.
+  bool is_embedded(const MeshPart& inner) const {
+    const auto is_in_solid = [&](const Point& point) {
+      return std::ranges::any_of(parts_around(point), [](const MeshPart* part) { return part->sign() > 0; });
+    };
+    for (const std::uint32_t triangle : inner.triangles) {
+      const std::array<Point, 3> corners = inset_corners(inner, triangle);
+      for (int side = 0; side < 3; ++side) {
+        const Point along = corners[(side + 1) % 3] - corners[side];
+        Crossings ends = shape_->crossings({corners[side], along, 0, 1});
+        ends.push_back({1});
+        double start = 0;
+        for (const Crossing& end : ends) {
+          const bool is_long = (end.at - start) * length(along) > 10 * margin_;
+          if (is_long && !is_in_solid(corners[side] + (start + end.at) / 2 * along)) return false;
+          start = end.at;
+        }
+      }
+    }
+    return true;
+  }
+
  private:
   const MeshPart* part_of(const Crossing& crossing) const {
     return &parts_[grouping_.group_of[crossing.triangle]];
@@ -131,7 +154,9 @@ void orient_closed_parts(const io::Mesh& mesh, const Edges& edges, std::vector<i
   for (const MeshPart& part : parts) {
     if (!part.is_closed) continue;
     const MeshPart* outer = nesting ? nesting->outermost_around(part) : nullptr;
-    if (faces_inwards(outer != nullptr ? *outer : part)) turned.push_back(&part);
+    if (outer != nullptr ? faces_inwards(*outer)
+                         : faces_inwards(part) && !(nesting && nesting->is_embedded(part)))
+      turned.push_back(&part);
   }
   for (const MeshPart* part : turned) {
     for (const std::uint32_t triangle : part->triangles) facing[triangle] *= -1;

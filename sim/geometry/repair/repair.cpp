@@ -44,19 +44,14 @@ void orient_shell(const io::Mesh& mesh, const std::vector<std::uint32_t>& twins,
   for (const std::uint32_t triangle : shell) facing[triangle] *= -1;
 }
 
-}  // namespace
-
-Defects repair(io::Mesh& mesh) {
+Edges weld(io::Mesh& mesh) {
   weld_equal_vertices(mesh);
   Edges edges(mesh);
   if (weld_seams(mesh, edges)) edges = Edges(mesh);
-  if (drop_second_sides(mesh, edges)) {
-    edges = Edges(mesh);
-    // A seam that both sides had shows only now as open edges.
-    if (weld_seams(mesh, edges)) edges = Edges(mesh);
-  }
+  return edges;
+}
 
-  Defects defects;
+void orient(io::Mesh& mesh, const Edges& edges, Defects& defects) {
   const std::vector<std::uint32_t> twins = find_twins(mesh, edges, defects);
   std::vector<int> facing(mesh.triangles.size());
   for (std::uint32_t triangle = 0; triangle < facing.size(); ++triangle) {
@@ -68,6 +63,25 @@ Defects repair(io::Mesh& mesh) {
     std::swap(mesh.triangles[triangle][0], mesh.triangles[triangle][1]);
     ++defects.flipped_triangles;
   }
+}
+
+}  // namespace
+
+Defects repair(io::Mesh& mesh) {
+  Defects defects;
+  const Edges edges = weld(mesh);
+  io::Mesh two_sided = take_two_sided_parts(mesh, edges);
+  if (two_sided.triangles.empty()) {
+    orient(mesh, edges, defects);
+    return defects;
+  }
+  // The two kinds are oriented apart, since a two-sided surface inside a one-sided solid is not a hollow: it
+  // is a cavity and a part that fills it exactly. A seam that both sides had shows only now as open edges.
+  for (io::Mesh* half : {&mesh, &two_sided}) orient(*half, weld(*half), defects);
+  const auto offset = static_cast<std::uint32_t>(mesh.points.size());
+  mesh.points.insert(mesh.points.end(), two_sided.points.begin(), two_sided.points.end());
+  for (const auto& [a, b, c] : two_sided.triangles)
+    mesh.triangles.push_back({a + offset, b + offset, c + offset});
   return defects;
 }
 

@@ -73,11 +73,12 @@ bool are_repeats(std::span<const Patch> patches) {
 
 }  // namespace
 
-bool drop_second_sides(io::Mesh& mesh, const Edges& edges) {
-  bool has_shared_edges = false;
-  edges.for_each(
-      [&](std::span<const HalfEdge> edge) { has_shared_edges = has_shared_edges || edge.size() > 2; });
-  if (!has_shared_edges) return false;
+io::Mesh take_two_sided_parts(io::Mesh& mesh, const Edges& edges) {
+  bool may_repeat = false;
+  edges.for_each([&](std::span<const HalfEdge> edge) {
+    may_repeat = may_repeat || edge.size() > 2 || (edge.size() == 2 && is_fold(mesh, edge[0], edge[1]));
+  });
+  if (!may_repeat) return {};
 
   const Grouping parts = find_parts(mesh, edges);
   const Grouping grouping = group_triangles(mesh, edges, [&](std::span<const HalfEdge> edge) {
@@ -97,13 +98,16 @@ bool drop_second_sides(io::Mesh& mesh, const Edges& edges) {
   }
 
   std::vector<io::Mesh::Triangle> kept;
+  io::Mesh taken{mesh.points, {}};
   for (std::size_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
-    if (is_first_side[grouping.group_of[triangle]] || !is_two_sided[parts.group_of[triangle]])
+    if (!is_two_sided[parts.group_of[triangle]]) {
       kept.push_back(mesh.triangles[triangle]);
+    } else if (is_first_side[grouping.group_of[triangle]]) {
+      taken.triangles.push_back(mesh.triangles[triangle]);
+    }
   }
-  const bool has_dropped = kept.size() < mesh.triangles.size();
   mesh.triangles = std::move(kept);
-  return has_dropped;
+  return taken;
 }
 
 }  // namespace slipstream::geometry

@@ -6,8 +6,8 @@
 
 namespace slipstream::geometry {
 
-/// Where every face of a connected part is repeated, keeps only the side that comes first in the file. The
-/// sides may be cut into triangles differently. Returns whether it dropped any triangle.
-bool drop_second_sides(io::Mesh& mesh, const Edges& edges);
+/// Removes each connected part in which every face is repeated, and returns the side of it that comes first
+/// in the file. The sides may be cut into triangles differently.
+io::Mesh take_two_sided_parts(io::Mesh& mesh, const Edges& edges);
 
 }  // namespace slipstream::geometry
