@@ -18,7 +18,7 @@ elseif(NOT PROJECT_IS_TOP_LEVEL)
     add_compile_options(-O3)
   endif()
   set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 endif()
 
 if(DEFINED ENV{CUDACXX})
@@ -87,21 +87,27 @@ if(SLIPSTREAM_SANITIZE)
 endif()
 
 # Makes the static library slipstream_NAME of all sources in FOLDER and below it, except those named in WITHOUT.
-# The libraries in USES are part of its interface. Code that is COLD runs outside the time steps and the set-up of
-# the grid, so it is compiled with less optimisation, which halves its build time.
+# The libraries in USES are part of its interface. Sources whose paths match HOT loop over cells or triangles, and are
+# fully optimised. The others get -O1, which halves their build time.
 function(slipstream_add_folder name folder)
-  cmake_parse_arguments(PARSE_ARGV 2 arg COLD "" "USES;PRIVATE;WITHOUT")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" HOT "USES;PRIVATE;WITHOUT")
   set(patterns ${folder}/*.cpp)
   if(SLIPSTREAM_CUDA)
     list(APPEND patterns ${folder}/*.cu)
   endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
   list(REMOVE_ITEM sources ${arg_WITHOUT})
+  if(arg_HOT)
+    set(hot ${sources})
+    list(FILTER hot INCLUDE REGEX "${arg_HOT}|[.]cu$")
+    list(REMOVE_ITEM sources ${hot})
+    add_library(slipstream_${name}_hot OBJECT ${hot})
+    target_link_libraries(slipstream_${name}_hot PRIVATE slipstream_options fmt::fmt ${arg_USES} ${arg_PRIVATE})
+    list(PREPEND sources $<TARGET_OBJECTS:slipstream_${name}_hot>)
+  endif()
   add_library(slipstream_${name} STATIC ${sources})
   target_link_libraries(slipstream_${name} PUBLIC slipstream_options ${arg_USES} PRIVATE fmt::fmt ${arg_PRIVATE})
-  if(arg_COLD)
-    target_compile_options(slipstream_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-  endif()
+  target_compile_options(slipstream_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endfunction()
 
 add_subdirectory(config)

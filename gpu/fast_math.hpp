@@ -12,7 +12,7 @@ SLIPSTREAM_PORTABLE double fast_sqrt(double value) {
   return std::sqrt(value);
 }
 
-SLIPSTREAM_PORTABLE double quick_reciprocal(double value) {
+SLIPSTREAM_PORTABLE double fast_reciprocal(double value) {
   return 1 / value;
 }
 
@@ -25,7 +25,7 @@ SLIPSTREAM_PORTABLE float fast_sqrt(float value) {
 #endif
 }
 
-SLIPSTREAM_PORTABLE float quick_reciprocal(float value) {
+SLIPSTREAM_PORTABLE float fast_reciprocal(float value) {
 #ifdef __CUDA_ARCH__
   asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;

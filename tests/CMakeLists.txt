@@ -2,6 +2,16 @@ find_package(GTest REQUIRED CONFIG)
 find_package(VTK 9.1 REQUIRED COMPONENTS CommonCore CommonDataModel IOHDF IOImage IOXML)
 include(GoogleTest)
 
+# Adds the tests of a program to ctest, with their labels. Further arguments go to gtest_discover_tests.
+function(add_labelled_tests target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" TEST_PREFIX "")
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 ${ARGN} PROPERTIES TIMEOUT 600)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}_labels.cmake)
+  file(GENERATE OUTPUT ${script} CONTENT
+    "include(${PROJECT_SOURCE_DIR}/tests/labels.cmake)\nlabel_tests($<TARGET_FILE:${target}> \"${arg_TEST_PREFIX}\")\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
+endfunction()
+
 # The tests' own code takes longer to optimise than to run.
 if(SLIPSTREAM_SANITIZE)
   add_compile_options(-O0)
@@ -57,7 +67,7 @@ target_link_libraries(reader_tests PRIVATE HDF5::HDF5 ${VTK_LIBRARIES})
 foreach(target IN ITEMS slipstream_tests cluster_tests reader_tests)
   target_link_libraries(${target} PRIVATE test_support)
   add_dependencies(${target} slipstream)
-  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+  add_labelled_tests(${target})
 endforeach()
 
 # These use the product as it is installed. A program that links a sanitized library would need the sanitizer too.
@@ -67,7 +77,7 @@ if(NOT SLIPSTREAM_SANITIZE)
     -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${package} -DGENERATOR=${CMAKE_GENERATOR} -DCXX=${CMAKE_CXX_COMPILER}
     -DNVCC=$<$<BOOL:${SLIPSTREAM_CUDA}>:${CMAKE_CUDA_COMPILER}> -DWERROR=${SLIPSTREAM_WERROR}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/package/set_up.cmake)
-  set_tests_properties(Package.InstallsAndBuildsTheTutorials PROPERTIES FIXTURES_SETUP package TIMEOUT 600)
+  set_tests_properties(Package.InstallsAndBuildsTheTutorials PROPERTIES FIXTURES_SETUP package LABELS package TIMEOUT 600)
 
   add_executable(global_writer library/global_writer.cpp)
   target_link_libraries(global_writer PRIVATE slipstream_library HDF5::HDF5)
@@ -76,5 +86,5 @@ if(NOT SLIPSTREAM_SANITIZE)
     GLOBAL_WRITER="$<TARGET_FILE:global_writer>")
   target_link_libraries(package_tests PRIVATE test_support HDF5::HDF5)
   add_dependencies(package_tests slipstream global_writer)
-  gtest_discover_tests(package_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 FIXTURES_REQUIRED package)
+  add_labelled_tests(package_tests PROPERTIES FIXTURES_REQUIRED package)
 endif()

@@ -69,7 +69,7 @@ class Lanes {
     return Lanes(a.values_ * b.values_);
   }
 
-  SLIPSTREAM_PORTABLE friend Lanes quick_reciprocal(const Lanes& a) { return Lanes(Real{1} / a.values_); }
+  SLIPSTREAM_PORTABLE friend Lanes fast_reciprocal(const Lanes& a) { return Lanes(Real{1} / a.values_); }
   SLIPSTREAM_PORTABLE friend Lanes fast_sqrt(Lanes a) {
     for (int lane = 0; lane < count; ++lane) a.values_[lane] = std::sqrt(a.values_[lane]);
     return a;

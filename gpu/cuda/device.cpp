@@ -73,10 +73,10 @@ class CudaStream final : public backend::StreamImpl {
   CudaStream(int ordinal, Priority priority, std::size_t max_pitch)
       : ordinal_(ordinal), max_pitch_(max_pitch) {
     select(ordinal);
-    int min = 0;
+    int least = 0;
     int greatest = 0;
-    check(cudaDeviceGetStreamPriorityRange(&min, &greatest), ordinal, "reading stream priorities");
-    const int level = priority == Priority::high ? greatest : min;
+    check(cudaDeviceGetStreamPriorityRange(&least, &greatest), ordinal, "reading stream priorities");
+    const int level = priority == Priority::high ? greatest : least;
     check(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, level), ordinal, "creating a stream");
   }
   ~CudaStream() override {

@@ -13,11 +13,11 @@ Communicator& Communicator::alone() {
 }
 
 std::future<void> Communicator::send(int /*to*/, int /*channel*/, std::span<const std::byte> /*bytes*/) {
-  throw std::logic_error("a team of one has nobody to send to");
+  throw std::logic_error("a single rank has nobody to send to");
 }
 
 std::future<void> Communicator::receive(int /*from*/, int /*channel*/, std::span<std::byte> /*bytes*/) {
-  throw std::logic_error("a team of one has nobody to hear from");
+  throw std::logic_error("a single rank has nobody to hear from");
 }
 
 Communicator::Word Communicator::sum(Word value) {

@@ -29,7 +29,7 @@ int sync_descriptor(int descriptor) {
 }  // namespace
 
 void fail_to_write(const Path& path, int code) {
-  const Path named = path.extension() == draft_suffix ? Path(path).replace_extension() : path;
+  const Path named = path.extension() == temporary_suffix ? Path(path).replace_extension() : path;
   throw std::system_error(code, std::generic_category(), "cannot write " + named.string());
 }
 
@@ -37,7 +37,7 @@ void sync_to_disk(const Path& path) {
   if (const int code = with_descriptor(path, sync_descriptor); code != 0) fail_to_write(path, code);
 }
 
-AtomicFile::AtomicFile(const Path& target) : target_(target), path_(Path(target).concat(draft_suffix)) {
+AtomicFile::AtomicFile(const Path& target) : target_(target), path_(Path(target).concat(temporary_suffix)) {
   struct stat found {};
   if (lstat(path_.c_str(), &found) == 0 && (S_ISLNK(found.st_mode) || S_ISREG(found.st_mode)))
     unlink(path_.c_str());
@@ -152,16 +152,16 @@ NewFolders::~NewFolders() {
   for (const Path& folder : folders_) rmdir(folder.c_str());
 }
 
-std::unique_ptr<AtomicFile> draft_of(const Path& path, std::string_view contents) {
-  auto draft = std::make_unique<AtomicFile>(path);
-  TextFile file(draft->path());
+std::unique_ptr<AtomicFile> unpublished_file(const Path& path, std::string_view contents) {
+  auto pending = std::make_unique<AtomicFile>(path);
+  TextFile file(pending->path());
   file.append(contents);
   file.close();
-  return draft;
+  return pending;
 }
 
 void publish_text(const Path& path, std::string_view text) {
-  draft_of(path, text)->publish();
+  unpublished_file(path, text)->publish();
 }
 
 void make_folder(const Path& path) {

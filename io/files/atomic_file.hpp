@@ -10,7 +10,7 @@ namespace slipstream::io {
 
 using Path = std::filesystem::path;
 
-inline constexpr std::string_view draft_suffix = ".part";
+inline constexpr std::string_view temporary_suffix = ".part";
 
 /// A file that is written under a temporary name. It is removed unless it is published.
 class AtomicFile {
@@ -98,7 +98,7 @@ class NewFolders {
 /// Puts a file, or the names in a folder, on the disk.
 void sync_to_disk(const Path& path);
 
-std::unique_ptr<AtomicFile> draft_of(const Path& path, std::string_view contents);
+std::unique_ptr<AtomicFile> unpublished_file(const Path& path, std::string_view contents);
 void publish_text(const Path& path, std::string_view text);
 
 /// Makes a folder and its parents.

@@ -104,14 +104,14 @@ std::vector<Path> Folder::existing_files(const Contents& contents) const {
   if (contents.trace) files.push_back(trace_file());
   for (const std::string& body : contents.bodies) files.push_back(body_file(body));
   for (const Stream& stream : contents.streams) files.push_back(index_file(stream));
-  for (const Path& file : std::vector(files)) files.push_back(Path(file).concat(draft_suffix));
+  for (const Path& file : std::vector(files)) files.push_back(Path(file).concat(temporary_suffix));
   const auto add = [&](const std::map<std::int64_t, Path>& numbered) {
     for (const auto& [step, path] : numbered) files.push_back(path);
   };
   for (const Stream& stream : contents.streams) {
-    for (const std::string_view suffix : {{}, draft_suffix, parts_suffix}) add(frames(stream, suffix));
+    for (const std::string_view suffix : {{}, temporary_suffix, parts_suffix}) add(frames(stream, suffix));
   }
-  for (const std::string_view suffix : {{}, draft_suffix, damaged_suffix, parts_suffix})
+  for (const std::string_view suffix : {{}, temporary_suffix, damaged_suffix, parts_suffix})
     add(checkpoints(suffix));
   std::erase_if(files, [](const Path& path) { return !is_there(path); });
   std::ranges::sort(files);
@@ -179,10 +179,10 @@ void Folder::resume() const {
   for (const auto& [stream, layout] : contents_.layouts) all.layouts[stream] = layout;
   note(all);
   for (const Path& file : earlier_results()) {
-    if (file == summary_file() || file.extension() == draft_suffix) fs::remove(file);
+    if (file == summary_file() || file.extension() == temporary_suffix) fs::remove(file);
     if (file.extension() != parts_suffix) continue;
     const Path whole = Path(file).replace_extension();
-    is_there(whole) || is_there(Path(whole).concat(damaged_suffix)) ? remove_draft_parts(file)
+    is_there(whole) || is_there(Path(whole).concat(damaged_suffix)) ? remove_unfinished_parts(file)
                                                                     : remove_parts(file);
   }
 }

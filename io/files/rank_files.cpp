@@ -27,12 +27,12 @@ Path place_for_part(const Path& whole, const Communicator& comm) {
   return part;
 }
 
-void remove_draft_parts(const Path& folder) {
+void remove_unfinished_parts(const Path& folder) {
   remove_parts_ending_in(folder, ".h5.part");
 }
 
 void remove_parts(const Path& folder) {
-  remove_draft_parts(folder);
+  remove_unfinished_parts(folder);
   remove_parts_ending_in(folder, ".h5");
   rmdir(folder.c_str());
 }

@@ -14,7 +14,7 @@ Path part_file(const Path& whole, int rank, int ranks);
 Path place_for_part(const Path& whole, const Communicator& comm);
 
 /// Removes the unfinished files from a parts folder.
-void remove_draft_parts(const Path& folder);
+void remove_unfinished_parts(const Path& folder);
 
 /// Removes all parts from a parts folder, and then the folder if it is empty.
 void remove_parts(const Path& folder);

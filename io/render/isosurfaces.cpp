@@ -110,7 +110,8 @@ class SurfaceEncoder final : public WholeFrameEncoder {
     writer->SetCompressionLevel(1);
     writer->WriteToOutputStringOn();
     writer->Write();
-    publisher_.add(frame.stamp, draft_of(publisher_.place_for(frame.stamp.step), writer->GetOutputString()));
+    publisher_.add(frame.stamp,
+                   unpublished_file(publisher_.place_for(frame.stamp.step), writer->GetOutputString()));
   }
 
   const Series& series_;

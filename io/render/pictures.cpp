@@ -37,8 +37,7 @@ class PictureEncoder final : public WholeFrameEncoder {
     if (seen_->low >= range_->low - slack && seen_->high <= range_->high + slack) return {};
     return fmt::format(
         "the pictures of output.{} keep the colour range of their start, {:.3g} to {:.3g}, which {} has "
-        "left; "
-        "range = [{:.3g}, {:.3g}] shows it all",
+        "left; range = [{:.3g}, {:.3g}] shows it all",
         series_.name, range_->low, range_->high, field_.name, choose_range().low, choose_range().high);
   }
 
@@ -90,7 +89,7 @@ class PictureEncoder final : public WholeFrameEncoder {
                                   axis(normal == 2 ? 1 : 2), range, values});
     nlohmann::json notes{{"field", field_.name}, {"range", {noted.low, noted.high}}};
     if (noted.low == noted.high) notes["even_until"] = even_frames_.empty() ? -1 : even_frames_.back().step;
-    publisher_.add(stamp, draft_of(publisher_.place_for(stamp.step), png), notes.dump());
+    publisher_.add(stamp, unpublished_file(publisher_.place_for(stamp.step), png), notes.dump());
   }
 
   const Series& series_;

@@ -71,8 +71,8 @@ Path MonitorFile::take_over(const Path& path, const std::vector<std::string>& co
   for (const std::string& column : all)
     sources_.push_back(positions.contains(column) ? positions.at(column) : columns.size());
 
-  AtomicFile draft(path);
-  TextFile file(draft.path());
+  AtomicFile pending(path);
+  TextFile file(pending.path());
   std::string text = fmt::format("step,time,{}\n", fmt::join(all, ","));
   for_each_row(earlier, last_step, [&](std::int64_t step, const std::string& line) {
     last_step_ = step;
@@ -81,7 +81,7 @@ Path MonitorFile::take_over(const Path& path, const std::vector<std::string>& co
   });
   file.append(text);
   file.close();
-  draft.publish();
+  pending.publish();
   return path;
 }
 

@@ -68,8 +68,7 @@ class Suite {
     const double limit = run.copy_bytes_a_second / run.moved_bytes_a_cell / 1e6;
     text_ << fmt::format(
                  "{}: {} cells on {}\n  {:.0f} Mcell/s: {:.0f}% of the {:.0f} that copying at {:.0f} GB/s "
-                 "allows; "
-                 "{:.1f} bytes a cell in memory",
+                 "allows; {:.1f} bytes a cell in memory",
                  name, run.grid, fmt::join(run.devices, ", "), speed, 100 * speed / limit, limit,
                  run.copy_bytes_a_second / 1e9, run.state_bytes_a_cell)
           << std::endl;
@@ -128,6 +127,7 @@ class Suite {
     show("frames_cost", "frames alone", run.bare_draining);
     show("defaults_draining_cost", "frames, progress, monitor and residual", run.defaults_draining);
     show("draining_cost", "frames, those and a guard", run.guarded_draining);
+    json["stepping_seconds"] = bare;
     json["stall_seconds"] = run.stall_seconds;
     return json;
   }

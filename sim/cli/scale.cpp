@@ -122,7 +122,7 @@ class Scale {
     const engine::RunSetup given = runner::load_case(options, text_);
     if (options_.weak)
       std::ranges::copy(bench::lengthening(given, count), std::back_inserter(options.overrides));
-    if (!with_output || given.outputs.empty())
+    if (!with_output || given.input().outputs.empty())
       options.overrides.emplace_back(with_output ? "io.mode=async" : "io.mode=off");
     return runner::load_case(options, text_);
   }
@@ -135,8 +135,10 @@ class Scale {
     options.overrides.push_back(fmt::format("time.steps={}", steps));
     engine::RunSetup setup = runner::load_case(options, text_);
     // The shortened run keeps the whole run's frame intervals, even where the case gives a number of frames.
-    for (std::size_t stream = 0; stream < setup.input().outputs.size(); ++stream)
-      setup.input().outputs[stream].schedule.period = whole.input().outputs[stream].schedule.period;
+    setup = setup.with_input([&](engine::Case& input) {
+      for (std::size_t stream = 0; stream < input.outputs.size(); ++stream)
+        input.outputs[stream].schedule.period = whole.input().outputs[stream].schedule.period;
+    });
     setup.context.comm = communicator_of(count);
     return setup;
   }

@@ -69,8 +69,7 @@ std::string study_table(const Study& study) {
   for (const std::string& fact : study_facts(study)) text += fact + '\n';
   text +=
       "\ncount  ranks  nodes  output    Mcell/s  spread  efficiency  device hours   interior      edges  "
-      "halo wait     "
-      "writer  checksum\n";
+      "halo wait     writer  checksum\n";
   for (const ScalingPoint& point : study.points) {
     text += fmt::format(
         "{:>5}  {:>5}  {:>5}  {:<6} {:>10.1f} {:>7} {:>11} {:>13.3g} {:>8.4f} s {:>8.4f} s {:>8.4f} s "

@@ -184,8 +184,7 @@ std::vector<Body> read_bodies(const Value& table, const Grid& grid, const config
     if (body.defects.open_edges > 0) {
       warnings.push_back(body.table["file"].message(
           fmt::format("is not closed: it has {} open edges. What it mostly surrounds counts as inside; see "
-                      "that with `slipstream check "
-                      "--out DIR`, or close the mesh",
+                      "that with `slipstream check --out DIR`, or close the mesh",
                       body.defects.open_edges)));
     }
     if (body.rounding > 0.1 * grid.spacing) {

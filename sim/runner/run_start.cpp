@@ -94,11 +94,11 @@ void warn_of_changed_streams(engine::RunSetup& setup, const io::Folder& folder) 
   for (const engine::Output& output : setup.input().outputs) {
     const auto earlier = layouts.find(output.series.name);
     if (earlier == layouts.end() || earlier->second == layout_of(output.series)) continue;
-    setup.context.warnings.push_back(fmt::format(
-        "output.{} has another cut or other fields than its frames up to step {}. ParaView shows a whole "
-        "series "
-        "as its first frame lies, so open the later frames by themselves, or give the stream a new name",
-        output.series.name, setup.restart.metadata.step));
+    setup.context.warnings.push_back(
+        fmt::format("output.{} covers other cells or has other fields than its frames up to step {}. "
+                    "ParaView takes the extent of a whole series from its first frame, so open the later "
+                    "frames by themselves, or give the stream a new name",
+                    output.series.name, setup.restart.metadata.step));
   }
 }
 

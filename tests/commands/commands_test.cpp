@@ -7,8 +7,12 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include <numeric>
+#include <set>
+
 #include "config/examples.hpp"
 #include "sim/bench/measure.hpp"
+#include "sim/engine/stopwatch.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/runs.hpp"
 
@@ -179,7 +183,9 @@ TEST_F(Commands, DevicesAlwaysListsTheCpu) {
 }
 
 TEST_F(Commands, BenchReportsEachModeAndLeavesNoFrames) {
+  const engine::Stopwatch stopwatch;
   const Reply reply = slipstream({"bench", "--json", "--shrink", "8", "--devices", "cpu"});
+  const double elapsed = stopwatch.seconds();
   ASSERT_EQ(reply.status, 0) << reply.log;
   const json results = json::parse(reply.out);
   for (const char* name : {"box256", "box512", "cavity", "plane", "tunnel"})
@@ -188,8 +194,13 @@ TEST_F(Commands, BenchReportsEachModeAndLeavesNoFrames) {
     EXPECT_GT(results.at("output").at(mode).at("stepping_seconds"), 0);
   EXPECT_GT(results.at("heat").at("double").at("share_of_limit"), 0);
   EXPECT_GT(results.at("disk").at("compression_ratio"), 1);
+  // Each cost stands for a run of its own, and all of those runs fit into the command's time.
+  std::set<double> seconds;
   for (const char* cost : {"guard_cost", "frames_cost", "defaults_draining_cost", "draining_cost"})
-    EXPECT_GT(results.at("watch").at(cost), -1);
+    seconds.insert((1 + results.at("watch").at(cost).get<double>()) *
+                   results["watch"].at("stepping_seconds").get<double>());
+  EXPECT_THAT(seconds, testing::AllOf(testing::SizeIs(4), testing::Each(testing::Gt(0))));
+  EXPECT_LT(std::accumulate(seconds.begin(), seconds.end(), 0.0), elapsed);
   EXPECT_GT(results.at("small").at("microseconds_per_step").at("side_by_side"), 0);
   EXPECT_GT(results.at("seams").at("worst_step_over_median"), 0);
   EXPECT_GT(results.at("overlap").at("delay_seconds"), 0);

@@ -42,7 +42,7 @@ TEST(Progress, ATerminalsBarIsErasedBeforeOtherText) {
   EXPECT_THAT(log.str(), testing::HasSubstr("\r 50%  12 min left\x1b[K\r\x1b[Kwarning\n"));
 }
 
-TEST(Progress, QuietNeverAsks) {
+TEST(Progress, QuietPrintsNothing) {
   std::ostringstream log;
   const runner::Console console{log, log, [] { return 80; }};
   {

@@ -1,4 +1,4 @@
-# Tests for several GPUs, on a machine that has one or none. docs/building.md explains them.
+# Tests for several GPUs, on a machine that has one or none. docs/development/building.md explains them.
 set(layer_sources device_calls.cpp memory_calls.cpp work_calls.cpp)
 add_library(cuda_rules OBJECT machine.cpp ${layer_sources})
 target_include_directories(cuda_rules SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
@@ -33,6 +33,5 @@ add_executable(virtual_gpu_tests)
 target_link_libraries(virtual_gpu_tests PRIVATE engine_tests)
 link_against(virtual_gpu cuda_rules)
 
-gtest_discover_tests(stand_in_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
-gtest_discover_tests(virtual_gpu_tests TEST_PREFIX Virtual. TEST_FILTER */gpu NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-  PROPERTIES TIMEOUT 600)
+add_labelled_tests(stand_in_tests)
+add_labelled_tests(virtual_gpu_tests TEST_PREFIX Virtual. TEST_FILTER */gpu)

@@ -34,7 +34,8 @@ void expect_averaged(const Recording& run, double tolerance) {
     for (int step = 9; step <= 24; step += 3) samples.push_back(run.frames[step].fields[0][place]);
     const auto [mean, rms] = two_pass(samples);
     ASSERT_NEAR(last.fields[1][place], mean, tolerance);
-    ASSERT_NEAR(last.fields.size() > 2 ? last.fields[2][place] : rms, rms, tolerance);
+    if (last.fields.size() <= 2) continue;
+    ASSERT_NEAR(last.fields[2][place], rms, tolerance);
   }
 }
 

@@ -8,7 +8,7 @@
 namespace slipstream::tests {
 namespace {
 
-using engine::FieldId, engine::Model, engine::ModuleInput, engine::Operation, engine::Task;
+using engine::FieldId, engine::ModuleInput, engine::Operation, engine::Task;
 using ModulePointer = std::unique_ptr<engine::Module>;
 
 constexpr int plane_count = 24;
@@ -27,7 +27,7 @@ Index shifted(const Index& cell, int along_z) {
 }
 
 /// Declares the field "wave". On each level, it moves along +z by one cell in every step of that level.
-FieldId declare_wave(Model& model, const std::function<float(const Index&, int)>& initial) {
+FieldId declare_wave(engine::Model& model, const std::function<float(const Index&, int)>& initial) {
   model.clock = {1, last_step};
   model.periodic = {true, true, true};
   const FieldId wave = add_scalar(model, {"wave"}, initial);
@@ -40,14 +40,14 @@ FieldId declare_wave(Model& model, const std::function<float(const Index&, int)>
   return wave;
 }
 
-ModulePointer read_wave(const ModuleInput& /*input*/, Model& model, engine::Warnings& /*warnings*/) {
+ModulePointer read_wave(const ModuleInput& /*input*/, engine::Model& model, engine::Warnings& /*warnings*/) {
   declare_wave(model, [](const Index& cell, int /*level*/) { return cell[2] * cell[2]; });
   return nullptr;
 }
 
 /// This module accumulates the wave's value in the next cell along z. It reads the value that the first
 /// module wrote earlier in the same step.
-ModulePointer read_sum(const ModuleInput& input, Model& model, engine::Warnings& /*warnings*/) {
+ModulePointer read_sum(const ModuleInput& input, engine::Model& model, engine::Warnings& /*warnings*/) {
   const FieldId wave = model.field_named("wave");
   const FieldId sum =
       add_scalar(model, {.name = "sum", .buffering = engine::Buffering::in_place, .ghost_width = 0},
@@ -88,7 +88,8 @@ TEST(Contract, AnOperationCannotUseAFieldThatItHasNotDeclared) {
 
 /// The wave starts as z, so its exact value is z - t on both levels. The field "count" counts the steps that
 /// each level has taken.
-ModulePointer read_refined_wave(const ModuleInput& /*input*/, Model& model, engine::Warnings& /*warnings*/) {
+ModulePointer read_refined_wave(const ModuleInput& /*input*/, engine::Model& model,
+                                engine::Warnings& /*warnings*/) {
   model.refined_boxes = {{{2, 2, 28}, {6, 6, 40}}};
   const FieldId wave =
       declare_wave(model, [](const Index& cell, int level) { return (cell[2] + 0.5) / (1 << level); });

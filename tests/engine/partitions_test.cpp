@@ -80,13 +80,13 @@ TEST(DelayedQueues, ChangeNoBit) {
 TEST(DelayedQueues, ChangeNoBitOfFramesAtEveryStep) {
   const std::string text = stirred_case({7, 6, 5}, "y");
   const Overrides busy{"output.fields.every_steps=1", "monitor.every_steps=1", "time.steps=40"};
-  const Recording safe_range = run_case(text, busy, open_devices(BackEnd::cpu));
+  const Recording undelayed = run_case(text, busy, open_devices(BackEnd::cpu));
   for (unsigned seed = 0; seed < 8; ++seed) {
     Overrides overrides = busy;
     overrides.emplace_back(seed % 2 == 0 ? "run.halo_path=auto" : "run.halo_path=host");
     const gpu::cpu::Faults faults{.max_delay = std::chrono::microseconds(500), .seed = 100 * seed};
     const int count = 1 + static_cast<int>(seed / 2);
-    EXPECT_TRUE(same_bits(safe_range, run_case(text, overrides, open_devices(BackEnd::cpu, count, faults))))
+    EXPECT_TRUE(same_bits(undelayed, run_case(text, overrides, open_devices(BackEnd::cpu, count, faults))))
         << "seed " << seed;
   }
 }

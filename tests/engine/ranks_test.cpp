@@ -57,7 +57,8 @@ class Ranks : public OnEachBackEnd {
   /// there is one. Returns the number of frames compared.
   static int expect_frames_of_one_process(const Overrides& overrides, const std::string& folder = "out") {
     int frames = 0;
-    for (const engine::Output& output : read_case(read_file("case.toml"), overrides).input().outputs) {
+    const engine::RunSetup setup = read_case(read_file("case.toml"), overrides);
+    for (const engine::Output& output : setup.input().outputs) {
       const io::Series& series = output.series;
       const io::Path index = io::Folder("", {}).index_file({series.name, series.format});
       const nlohmann::json files = read_json(folder / index).at("files");

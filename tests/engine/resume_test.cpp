@@ -198,9 +198,9 @@ TEST_F(Resume, StartsTheSameCaseAgainIfThereIsNoCheckpoint) {
 TEST_F(Resume, WarnsOfAStreamThatChangesUnderItsName) {
   ASSERT_EQ(resume().status, 0);
   EXPECT_THAT(resume({"time.steps=30", "output.fields.every_steps=3"}).log,
-              testing::Not(HasSubstr("another cut")));
+              testing::Not(HasSubstr("covers other cells")));
   EXPECT_THAT(resume({"time.steps=40", "output.fields.stride=2"}).log,
-              HasSubstr("output.fields has another cut"));
+              HasSubstr("output.fields covers other cells"));
 }
 
 TEST_F(Resume, RemovesFramesAfterTheCheckpointButNoneThatAFinishedRunWouldLose) {

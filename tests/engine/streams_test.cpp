@@ -46,7 +46,7 @@ void expect_cuts(const std::string& text, const std::vector<Expected>& cuts, gpu
   const std::string fields = "fields = ['velocity', 'q_criterion', 'rms_velocity']";
   overrides.push_back(fmt::format("output={{ whole = {{ {} }} }}", fields));
   for (std::size_t number = 0; number < cuts.size(); ++number)
-    overrides.push_back(fmt::format("output.selection{}={{ {}, {} }}", number, fields, cuts[number].keys));
+    overrides.push_back(fmt::format("output.cut{}={{ {}, {} }}", number, fields, cuts[number].keys));
   const Recording run = run_case(text, overrides, std::move(devices));
   for (std::size_t number = 0; number < cuts.size(); ++number)
     expect_cut(run.last_frame(fmt::format("cut{}", number)), run.last_frame("whole"), cuts[number]);

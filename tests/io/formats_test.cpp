@@ -48,7 +48,7 @@ TEST_F(Formats, CompressedFramesHaveThePlainOnesBitsInAnyParts) {
       const Overrides overrides{"time.steps=0", memory, "io.buffers=1",
                                 "output.tight={ compress = true, precision = 'double' }"};
       ASSERT_EQ(run(text, overrides).status, 0);
-      const io::Series series = read_case(text).outputs[0].series;
+      const io::Series series = read_case(text).input().outputs[0].series;
       for (const io::Field& field : series.fields) {
         const auto read = [&](const char* file) {
           std::vector<std::byte> bytes(series.frame_bytes());

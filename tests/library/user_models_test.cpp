@@ -27,16 +27,15 @@ probes.seam = [0.2, 4.3, 6.9]
 monitor.every_steps = 7
 average = { start = 3, every_steps = 9 }
 output.fields = { every_steps = 50, fields = ["pressure", "velocity", "rises", "slope", "rms_slope"], precision = "double" }
-output.selection = { stride = 3, region.min = [2, 1, 1], fields = ["slope"], precision = "double" }
+output.cut = { stride = 3, region.min = [2, 1, 1], fields = ["slope"], precision = "double" }
 )toml";
 
 TEST_P(UserModels, OfSeveralStagesGiveTheSameBitsOnAnySplit) {
-  for (const Overrides& overrides :
-       {Overrides{"boundary.default.type=periodic"},
-        {},
-        {"boundary.default.type=periodic", "run.halo_path=host"},
-        {"grid.size=[37, 14]", "own.source=[3, 7]", "probes.seam=[1, 7]",
-         "output.selection.region.min=[2, 1]", "boundary.default.type=periodic"}}) {
+  for (const Overrides& overrides : {Overrides{"boundary.default.type=periodic"},
+                                     {},
+                                     {"boundary.default.type=periodic", "run.halo_path=host"},
+                                     {"grid.size=[37, 14]", "own.source=[3, 7]", "probes.seam=[1, 7]",
+                                      "output.cut.region.min=[2, 1]", "boundary.default.type=periodic"}}) {
     const engine::RunSetup setup = read_own(describe_staggered, staggered_case, overrides);
     const Recording whole = record(setup, devices());
     ASSERT_EQ(whole.outcome.status, Status::finished) << whole.outcome.message;

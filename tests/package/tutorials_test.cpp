@@ -46,11 +46,11 @@ TEST_F(Tutorials, TheWaveConvergesToTheExactSolution) {
   constexpr double speed = 1500;
   constexpr double end = 0.4;  // No reflection has come back from the faces by this time.
   const auto error = [&](int side, int steps) {
-    expect_success(wave(fmt::format(
-        "--overwrite --out out --set parameters.N={} --set wave.speed={} --set 'wave.source=[600, 600, 600]' "
-        "--set time.end={} "
-        "--set 'wave.signal=exp(-((t - 0.18) / 0.045)^2)' --set time.step={} --set output.fields.every=1",
-        side, speed, end, end / steps)));
+    expect_success(
+        wave(fmt::format("--overwrite --out out --set parameters.N={} --set wave.speed={} --set "
+                         "'wave.source=[600, 600, 600]' --set time.end={} --set 'wave.signal=exp(-((t - "
+                         "0.18) / 0.045)^2)' --set time.step={} --set output.fields.every=1",
+                         side, speed, end, end / steps)));
     const gpu::Box box{{}, {side, side, side}};
     const std::vector<float> pressure =
         read_field(fmt::format("out/fields/fields_{:09}.hdf", steps), box.high, {"pressure", 1, ""});

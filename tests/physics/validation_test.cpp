@@ -98,7 +98,8 @@ TEST_P(Validation, AhmedBodyStaysStableWithASmoothForce) {
   for (std::size_t row = 1001; row <= 1500; ++row)
     means[row % 2] += run.value("car.coefficient_x", run.rows[row]) / 250;
   EXPECT_NEAR(means[0], means[1], 0.01);
-  EXPECT_GT(means[0], 0.3);
+  // With no-slip walls on so coarse a grid, the drag is about three times the measured 0.3.
+  EXPECT_NEAR(means[0], 0.95, 0.1);
 }
 
 }  // namespace

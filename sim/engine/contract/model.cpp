@@ -1,6 +1,7 @@
 #include "sim/engine/contract/model.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/engine/kernels.hpp"
 

@@ -87,8 +87,7 @@ engine::SetupReport survey(const std::vector<Body>& bodies, const Voxels& voxels
     if (count.thin > count.thick / 4 || voxels.solid_cells()[number] == 0) {
       warnings.push_back(
           body.table.message("is thinner than a cell in many places. It blocks the flow there, but the field "
-                             "\"solid\" does not show it; "
-                             "smaller cells would resolve it"));
+                             "\"solid\" does not show it; smaller cells would resolve it"));
     }
   }
   return result;

@@ -25,11 +25,10 @@ void warn_of_staircase(const RegionMap& parts, const geometry::Body& body, std::
       volume += image.body == &body ? geometry::volume_along(image, grid, axis) : 0;
     if (const double share = static_cast<double>(cells) / volume;
         volume > 0 && std::abs(share - 1) > tolerance) {
-      return warnings.push_back(
-          body.table.message(fmt::format("gets cells of {:.0f}% of its volume, and conducts and stores heat "
-                                         "accordingly; use smaller cells, or "
-                                         "put its sides on those of the cells",
-                                         100 * share)));
+      return warnings.push_back(body.table.message(
+          fmt::format("gets cells of {:.0f}% of its volume, and conducts and stores heat accordingly; use "
+                      "smaller cells, or put its sides on those of the cells",
+                      100 * share)));
     }
   }
 }

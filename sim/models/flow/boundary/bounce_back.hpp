@@ -64,7 +64,7 @@ struct BodyLinks {
         const Real leaving = population(typename C::Opposite{}, own);
         const Real twice = 2 * *fraction++;
         arriving = twice < 1 ? leaving + (1 - twice) * (streamed[C::Opposite::number] - leaving)
-                             : leaving + (1 - gpu::quick_reciprocal(twice)) * (population(c, own) - leaving);
+                             : leaving + (1 - gpu::fast_reciprocal(twice)) * (population(c, own) - leaving);
       }
       visit(c, arriving);
     });

@@ -75,8 +75,8 @@ engine::FieldSummary summarise_speed(const Flow& flow, const VelocitySums& sums)
 std::string explain_divergence(const Flow& flow) {
   return fmt::format(
       "the speed there passed {:.3g} m/s, more than the step can carry. If the flow is really faster than "
-      "{:.3g} m/s, "
-      "raise flow.speed or shorten time.step; if not, it needs a finer grid, {}or a higher viscosity",
+      "{:.3g} m/s, raise flow.speed or shorten time.step; if not, it needs a finer grid, {}or a higher "
+      "viscosity",
       lattice_speed::sound * flow.lattice.units.velocity,
       lattice_speed::accurate * flow.lattice.units.velocity,
       flow.problem.smagorinsky == 0 ? "flow.smagorinsky = 0.17, " : "a sponge at any outlet, ");

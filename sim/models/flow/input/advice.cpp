@@ -52,11 +52,10 @@ void warn_of_faces(const Problem& problem, const LatticeUnits& lattice, double c
     const bool rings = damping * static_cast<double>(lattice.clock.steps) < 5;
     if (boundary.kind == Boundary::inlet && rings && starting_jump(problem, face) > lattice.speed / 2) {
       const double period = 4 * cells / lattice_speed::sound * lattice.clock.time_step;
-      warnings.push_back(boundary.table.message(
-          fmt::format("starts at once, so pressure waves will ring through the box and shake the forces; "
-                      "give initial.velocity "
-                      "the inlet's velocity, or add signal = \"sin(pi/2 * min(t/{:.2g}, 1))^2\"",
-                      4 * period)));
+      warnings.push_back(boundary.table.message(fmt::format(
+          "starts at once, so pressure waves will ring through the box and shake the forces; give "
+          "initial.velocity the inlet's velocity, or add signal = \"sin(pi/2 * min(t/{:.2g}, 1))^2\"",
+          4 * period)));
     }
     if (lattice.first_outflow_step[face] && has_plain_outlet(problem)) {
       warnings.push_back(

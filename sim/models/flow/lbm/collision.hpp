@@ -50,13 +50,13 @@ SLIPSTREAM_PORTABLE Moments<Real> collide(const Moments<Real>& sums, const Colli
 
   Real one_minus_omega = collision.one_minus_omega;
   if (varies) {
-    using gpu::quick_reciprocal, gpu::fast_sqrt;
+    using gpu::fast_reciprocal, gpu::fast_sqrt;
     Real stress = xx * xx + zz * zz + 2 * xz * xz;
     if constexpr (Dimensions == 3) stress += yy * yy + 2 * (xy * xy + yz * yz);
     // With the eddy viscosity C^2 |S|, the relaxation time is (tau + sqrt(tau^2 + eddy sqrt(N:N))) / 2.
     const Real tau = relaxation();
     one_minus_omega =
-        1 - 2 * quick_reciprocal(tau + fast_sqrt(tau * tau + collision.eddy * fast_sqrt(stress)));
+        1 - 2 * fast_reciprocal(tau + fast_sqrt(tau * tau + collision.eddy * fast_sqrt(stress)));
   }
   m[pxx] += one_minus_omega * xx;
   m[pyy] += one_minus_omega * yy;
