@@ -1,5 +1,5 @@
-# ctest includes this file. It labels each test of a program with its folder, with "gpu" if it runs on one, and with
-# the words of a "// Labels:" comment on the line before it.
+# ctest includes this file. It labels each test of a program with its folder, with "needs_gpu" if it runs on
+# one, and with the words of a "// Labels:" comment on the line before it.
 function(label_tests program prefix)
   if(NOT EXISTS ${program})
     return()
@@ -22,7 +22,7 @@ function(label_tests program prefix)
         list(APPEND labels ${more})
       endif()
       if(test MATCHES "/gpu$" OR suite MATCHES "^OnGpu")
-        list(APPEND labels gpu)
+        list(APPEND labels needs_gpu)
       endif()
       set_tests_properties(${prefix}${suite}.${test} PROPERTIES LABELS "${labels}")
     endif()

@@ -38,6 +38,7 @@ TEST_F(CachedNames, AStreamOfWhichTheFirstRankHasNoShareIsWritten) {
   expect_run("", 5);
 }
 
+// Labels: slow
 TEST_F(CachedNames, ARunCanBeOverwritten) {
   ASSERT_EQ(
       shell(command("cd server && " + Child::launch_line(2), "run case.toml --devices cpu --out out")).status,
@@ -46,6 +47,7 @@ TEST_F(CachedNames, ARunCanBeOverwritten) {
   expect_run("--overwrite --set time.steps=20", 3);
 }
 
+// Labels: slow
 TEST_F(CachedNames, OneScriptStartsARunAndResumesIt) {
   const std::string flags = "--resume --set checkpoint.every_steps=20 --set time.steps=";
   expect_run(flags + "40", 5);
@@ -60,11 +62,13 @@ TEST_F(CachedNames, AFolderThatANodeHasLookedForIsFound) {
   expect_run("", 5);
 }
 
+// Labels: slow
 TEST_F(CachedNames, AScalingStudyRuns) {
   const Reply reply = shell(command(on_two_nodes(), "scale case.toml --devices cpu --repeats 1"));
   EXPECT_EQ(reply.status, 0) << reply.out;
 }
 
+// Labels: slow
 TEST_F(CachedNames, DoctorFindsThatTheLocksAreLocal) {
   const Reply reply = shell(command(on_two_nodes(), "doctor --json --devices cpu"));
   const DoctorReport report{reply.status, reply.out};
@@ -75,6 +79,7 @@ TEST_F(CachedNames, DoctorFindsThatTheLocksAreLocal) {
 using FileSystems = OnCluster;
 using FileSystemsWithMpi = OnClusterWithMpi;
 
+// Labels: slow
 TEST_F(FileSystemsWithMpi, AFolderThatIsNotSharedIsNamed) {
   const std::string lead =
       Child::launch_line(2) + R"(sh -c 'cd $(mktemp -d ./XXXXXX) && cp ../case.toml . && exec "$0" "$@"')";
@@ -96,6 +101,7 @@ TEST_F(FileSystems, ASecondRunIsKeptOutWhereFlockHoldsOnlyWithinANode) {
   EXPECT_THAT(second.out, HasSubstr("in use by another run"));
 }
 
+// Labels: slow
 TEST_F(FileSystemsWithMpi, ARunAndItsResumeWorkWithoutLocks) {
   ASSERT_EQ(run("", "--set time.steps=60").status, 0);
   const std::string rows = read_file("out/monitor.csv");
@@ -122,6 +128,7 @@ TEST_F(FileSystems, AnErrorAtCloseFailsTheRunAndPublishesNoEmptyFile) {
   }
 }
 
+// Labels: slow
 TEST_F(FileSystems, DoctorNamesMissingLocksAndAFullDisk) {
   for (const auto& [fault, check] :
        {std::pair{"FAULT_LOCKS=37", "folder_locking"}, {"FAULT_CLOSE=.hdf", "folder_speed"}}) {

@@ -44,6 +44,7 @@ TEST(Launch, IsNotSeenInABatchScriptASingleTaskOrAnInteractiveShell) {
 
 using Launchers = OnClusterWithMpi;
 
+// Labels: slow
 TEST_F(Launchers, PlainSrunIsRefusedUnlessMpiIsOff) {
   const std::string srun = "SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0";
   const Reply reply = run(srun);
@@ -80,6 +81,7 @@ TEST_F(Launchers, CheckDoesNotWaitForOtherTasks) {
   EXPECT_EQ(reply.status, 0) << reply.out;
 }
 
+// Labels: slow
 TEST_F(Launchers, ARankThatWaitsToJoinSaysSo) {
   // The second rank starts only once the first has spoken.
   const std::string late =
@@ -90,6 +92,7 @@ until grep -qs "add --mpi off" first; do sleep 0.1; done; exec "$0" "$@"')";
   EXPECT_THAT(read_file("first"), HasSubstr("Still waiting for the other MPI ranks"));
 }
 
+// Labels: slow
 TEST_F(Launchers, DoctorPassesAloneAndOnTwoRanksAndLeavesNothing) {
   for (const std::string& launcher : {std::string(), Child::launch_line(2)}) {
     const Reply reply = shell(command(launcher, "doctor --json"));
@@ -103,6 +106,7 @@ TEST_F(Launchers, DoctorPassesAloneAndOnTwoRanksAndLeavesNothing) {
   }
 }
 
+// Labels: slow
 TEST_F(Launchers, DoctorNamesANetworkThatChangesData) {
   const Reply reply =
       shell(command(Child::launch_line(2) + with_fault("FAULT_SEND=1"), "doctor --json --devices cpu"));
@@ -112,12 +116,14 @@ TEST_F(Launchers, DoctorNamesANetworkThatChangesData) {
   EXPECT_THAT(report.check("split"), StartsWith("failed: a flow in 2 partitions differs"));
 }
 
+// Labels: slow
 TEST_F(Launchers, DoctorNamesAGpuThatIsNotThere) {
   const Reply reply = shell(command("CUDA_VISIBLE_DEVICES=", "doctor --json --devices 0"));
   EXPECT_EQ(reply.status, 1);
   EXPECT_THAT((DoctorReport{1, reply.out}.check("devices")), StartsWith("failed"));
 }
 
+// Labels: slow
 TEST_F(Launchers, DoctorNamesARankThatIsBoundToOneCore) {
   if (sysconf(_SC_NPROCESSORS_ONLN) < 2) GTEST_SKIP() << "this machine has only one core";
   const std::string bound = Child::launch_line(2) + fmt::format("taskset -c {}", sched_getcpu());

@@ -79,6 +79,7 @@ TEST_F(OutputFolder, TheNextRunRemovesTheDraftsOfAKilledOne) {
   }
 }
 
+// Labels: slow
 TEST_F(OutputFolder, AMonitorThatHasLostRowsIsNamedOnResume) {
   const std::vector<std::pair<std::string, std::string>> losses{
       {"true", ""},
@@ -102,6 +103,7 @@ TEST_F(OutputFolder, AFinishedRunWhoseMonitorHasLostRowsIsNamedOnResume) {
   EXPECT_THAT(run("", "--resume").out, HasSubstr("monitor.csv has lost its last rows"));
 }
 
+// Labels: slow
 TEST_F(OutputFolder, DoctorLeavesNoFramesAfterASignalOrAKill) {
   const io::Path frames = "out/slipstream-doctor-" + io::Communicator::alone().place().node + "/frames_0";
   EXPECT_EQ(Child({"doctor", "--devices=cpu"}).wait_for(frames).send(SIGTERM).wait(), 128 + SIGTERM);
@@ -111,6 +113,7 @@ TEST_F(OutputFolder, DoctorLeavesNoFramesAfterASignalOrAKill) {
   EXPECT_TRUE(std::filesystem::is_empty("out"));
 }
 
+// Labels: slow
 TEST_F(OutputFolder, TheIndexOfManySmallFramesCostsLessThanTheFrames) {
   const std::int64_t before = bytes_written();
   ASSERT_EQ(

@@ -164,6 +164,7 @@ TEST_F(Commands, ASignalStopsCleanly) {
   EXPECT_EQ(json::parse(read_file("out/box/fields.hdf.series"))["files"].back()["time"], summary()["time"]);
 }
 
+// Labels: slow
 TEST_F(Commands, EveryExampleIsListedAndStartsWithoutAWarning) {
   for (const config::Example& example : config::examples()) {
     const std::string name(example.name);
@@ -182,6 +183,7 @@ TEST_F(Commands, DevicesAlwaysListsTheCpu) {
   EXPECT_THAT(reply.out, HasSubstr("CPU, "));
 }
 
+// Labels: slow
 TEST_F(Commands, BenchReportsEachModeAndLeavesNoFrames) {
   const engine::Stopwatch stopwatch;
   const Reply reply = slipstream({"bench", "--json", "--shrink", "8", "--devices", "cpu"});
@@ -207,6 +209,7 @@ TEST_F(Commands, BenchReportsEachModeAndLeavesNoFrames) {
   EXPECT_THAT(list_files("out"), testing::IsEmpty());
 }
 
+// Labels: slow
 TEST(Benchmarks, AreRightOnAGridThatTheCpuWritesPastItsCaches) {
   EXPECT_LT(bench::measure(bench::periodic_box(3, 128, 60), {"cpu", 2}).error, 1);
 }

@@ -70,6 +70,7 @@ TEST_F(SavedCases, GiveTheCleanResult) {
   }
 }
 
+// Labels: slow
 TEST_F(SavedCases, GiveItInALocaleWithADecimalComma) {
   if (shell("mkdir locales && localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8").status != 0)
     GTEST_SKIP() << "there is no source of the German locale; install the package locales";

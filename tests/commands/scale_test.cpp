@@ -28,6 +28,7 @@ class Scale : public InEmptyFolder {
   static Overrides column(const std::string& name) { return csv_column(read_file("out/scaling.csv"), name); }
 };
 
+// Labels: slow
 TEST_F(Scale, GivesOneChecksumAndDoesNotCallSharedDevicesScaling) {
   const Reply reply = scale({"--counts", "6,1,3"});
   ASSERT_EQ(reply.status, 0) << reply.log;
@@ -48,6 +49,7 @@ TEST_F(Scale, GivesOneChecksumAndDoesNotCallSharedDevicesScaling) {
   EXPECT_NE(column("checksum").at(0), checksum);
 }
 
+// Labels: slow
 TEST_F(Scale, SpansRanksWithTheChecksumOfOneProcess) {
   if (Child::launcher().empty()) GTEST_SKIP() << "this build has no MPI";
   ASSERT_EQ(scale({"--counts", "1"}).status, 0);

@@ -63,6 +63,7 @@ TEST(Expressions, HaveALimitOnTheirLength) {
               is_refused_with("20000 characters, and the limit is 19999"));
 }
 
+// Labels: slow
 TEST(Expressions, MayEndAChainOfAnyLength) {
   constexpr int links = 30'000;
   std::string text = "value = 'p0'\nfield = 'q0'\n[parameters]\n";

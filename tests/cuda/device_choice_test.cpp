@@ -55,6 +55,7 @@ TEST_F(DeviceChoice, ADriverThatIsOldOrNotReadyIsNamed) {
   EXPECT_THAT(on(old, {"scale", "case.toml", "--counts=1", "--repeats=1"}).log, HasSubstr("too old"));
 }
 
+// Labels: slow
 TEST_F(DeviceChoice, SeveralRanksDoNotFallBackToTheCpu) {
   if (Child::launcher().empty()) GTEST_SKIP() << "this build has no MPI";
   const Reply reply = on_ranks(2, R"({"init_error": 802})", "run case.toml");
@@ -109,6 +110,7 @@ TEST_F(DeviceChoice, BusyGpusStopARunButNotACheckOrAListing) {
   EXPECT_THAT(listing.out, AllOf(HasSubstr("not usable"), HasSubstr("GPU 1: Test GPU")));
 }
 
+// Labels: slow
 TEST_F(DeviceChoice, RanksOnMigSlicesEachHaveTheirOwnMemory) {
   if (Child::launcher().empty()) GTEST_SKIP() << "this build has no MPI";
   const std::string arguments =
@@ -148,6 +150,7 @@ TEST_F(DeviceChoice, PartitionsThatShareAGpuAreNeighbours) {
   EXPECT_EQ(read_json("out/summary.json")["halo_links_through_host"], 4);
 }
 
+// Labels: slow
 TEST_F(DeviceChoice, AScalingStudyCountsTheGpusOfAllRanks) {
   if (Child::launcher().empty()) GTEST_SKIP() << "this build has no MPI";
   const Reply reply = on_ranks(4, "{}", "scale case.toml --repeats 1 --out out");

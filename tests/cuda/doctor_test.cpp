@@ -15,6 +15,7 @@ class DoctorOnGpus : public OnStandIn {
   }
 };
 
+// Labels: slow
 TEST_F(DoctorOnGpus, PassesOnEightSoundGpus) {
   const DoctorReport report = examine("{}");
   EXPECT_EQ(report.status, 0) << report.text;
@@ -23,6 +24,7 @@ TEST_F(DoctorOnGpus, PassesOnEightSoundGpus) {
   EXPECT_THAT(cuda::gpus_with_launches(), testing::SizeIs(8));
 }
 
+// Labels: slow
 TEST_F(DoctorOnGpus, NamesEachFault) {
   const std::vector<std::array<const char*, 3>> faults{
       {R"({"init_error": 35, "driver_version": 11040})", "driver", "too old"},

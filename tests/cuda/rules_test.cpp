@@ -15,6 +15,7 @@ using CudaRules = OnStandIn;
 
 const std::string all_eight = "--devices=0,1,2,3,4,5,6,7";
 
+// Labels: slow
 TEST_F(CudaRules, HoldForEachModelOnEightGpusWithEveryOutputAndAResume) {
   const std::vector<std::pair<std::string, Overrides>> cases{
       {stirred_tunnel({37, 29, 23}, 'x'), everything("velocity", "speed", 1.2)},
@@ -34,6 +35,7 @@ TEST_F(CudaRules, HoldForEachModelOnEightGpusWithEveryOutputAndAResume) {
   }
 }
 
+// Labels: slow
 TEST_F(CudaRules, HoldForGraphsInASweepAndForAScalingStudy) {
   EXPECT_EQ(on("{}", {"sweep", "case.toml", "--vary=run.seed=1,2,3,4,5,6,7,8,9", "--set=time.steps=600",
                       "--set=output.fields.every_steps=600"})

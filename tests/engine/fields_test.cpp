@@ -67,6 +67,7 @@ TEST_P(Fields, VorticityIsRightAcrossPeriodicFaces) {
             1e-12);
 }
 
+// Labels: slow
 TEST_P(Smagorinsky, AddsItsEddyViscosityToAChannel) {
   // At a distance y from the centre line, the stress g y equals (viscosity + (C spacing)^2 s) s, where g is
   // the acceleration, C the Smagorinsky constant and s the shear rate. Integrating s gives the centre speed.

@@ -27,6 +27,7 @@ bool hold_until(const Simulation& simulation, std::int64_t step) {
   return simulation.completed_step() >= step;
 }
 
+// Labels: slow
 TEST_P(Frames, ThroughASlowWriterEqualThoseOfSyncModeInBoundedMemory) {
   const Overrides every_step{"time.steps=499", "output.fields.every_steps=1", "io.buffers=3"};
   const engine::RunSetup setup = read_case(small_case, every_step);

@@ -33,6 +33,7 @@ TEST_P(Graphs, RunTheirWorkAtEachReplayAndNotAtCapture) {
   EXPECT_THROW(gpu::Stream(*two[1]).replay(graph), gpu::Misuse);
 }
 
+// Labels: slow
 TEST_P(Graphs, ChangeNoBitWithSignalsGuardsAndRowsInside) {
   for (const auto& [text, max] : {std::pair{stirred_tunnel({16, 23, 17}, 'x'), "0.6"},
                                   {stirred_tunnel({23, 37}, 'x'), "0.6"},

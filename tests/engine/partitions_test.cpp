@@ -37,10 +37,12 @@ void expect_same_bits(BackEnd back_end, const Overrides& overrides, const gpu::c
   }
 }
 
+// Labels: slow
 TEST_P(Partitions, GiveTheSameBitsInSinglePrecision) {
   expect_same_bits(GetParam(), {});
 }
 
+// Labels: slow
 TEST_P(Partitions, GiveTheSameBitsInDoublePrecision) {
   expect_same_bits(GetParam(), {"run.precision=double"});
 }
@@ -73,6 +75,7 @@ TEST_P(Partitions, MayBeOnePlaneThick) {
   }
 }
 
+// Labels: slow
 TEST(DelayedQueues, ChangeNoBit) {
   expect_same_bits(BackEnd::cpu, {}, {.max_delay = std::chrono::microseconds(400)});
 }

@@ -43,6 +43,7 @@ std::string random_case(Dice& dice) {
   return dice(0, 1) == 0 ? stirred_case(cells, axes) : warmed_case(cells, axes);
 }
 
+// Labels: slow
 TEST_P(Properties, NoSplitOrRingChangesACutOfTheFrameAtEveryStep) {
   for_each_seed(40, [](Dice& dice) {
     const std::string text = random_case(dice);

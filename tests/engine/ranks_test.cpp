@@ -94,6 +94,7 @@ class Ranks : public OnEachBackEnd {
 INSTANTIATE_TEST_SUITE_P(, Ranks, testing::Values(BackEnd::cpu, BackEnd::gpu),
                          testing::PrintToStringParamName());
 
+// Labels: slow
 TEST_P(Ranks, GiveTheBitsOfOneProcessInATunnel) {
   write_file("case.toml", stirred_tunnel({37, 29, 23}, 'x'));
   // The root rank owns no cells of the streams "far" and "end", and the middle rank owns none of "sparse".
@@ -123,6 +124,7 @@ TEST(NodeDevices, AreSharedOutInOrder) {
   EXPECT_THAT(engine::share_out({4, 5}, 3, 4), ElementsAre(5));
 }
 
+// Labels: slow
 TEST_P(Ranks, BecomeSteadyAtTheSameStep) {
   write_file("case.toml", warmed_case({12, 9}, ""));
   expect_bits_of_one_process({"boundary.x_min.signal=1", "boundary.y_min.signal=1", "time.steady=1e-2",
@@ -130,6 +132,7 @@ TEST_P(Ranks, BecomeSteadyAtTheSameStep) {
   EXPECT_EQ(read_json("out/summary.json")["status"], "steady");
 }
 
+// Labels: slow
 TEST_P(Ranks, StopForAGuardThatTripsOnTheLastRank) {
   expect_bits_of_one_process(
       {"initial.velocity=['x > 0.17 ? 1 : 0', 0, 0]", "boundary.y_max.velocity=[0, 0, 0]", "time.steps=1000",
@@ -163,6 +166,7 @@ TEST_P(Ranks, ACheckpointOfThreeResumesOnOneAndOnTwo) {
               testing::ElementsAre(".slipstream", "case.toml", "monitor.csv", "summary.json"));
 }
 
+// Labels: slow
 TEST_P(Ranks, ASignalToOneStopsAllAtOneStep) {
   Child running(words("out", {"time.steps=1000000000", "io.when_full=skip", "checkpoint.every_minutes=1e-3"}),
                 3);
@@ -178,6 +182,7 @@ TEST_P(Ranks, ASignalToOneStopsAllAtOneStep) {
   EXPECT_GT(expect_frames_of_one_process(overrides), 1);
 }
 
+// Labels: slow
 TEST_P(Ranks, KillingOneLeavesNoProcessAndNoBrokenFrame) {
   const Overrides overrides{"output.fields.every_steps=1", "time.steps=1000000000"};
   for (const int victim : {0, 2}) {
@@ -196,6 +201,7 @@ TEST_P(Ranks, KillingOneLeavesNoProcessAndNoBrokenFrame) {
   }
 }
 
+// Labels: slow
 TEST_P(Ranks, AFailureOnOneEndsAllWithOneMessage) {
   Child running(words("out", {"time.steps=1000000000", "output.fields.every_steps=50"}), 3);
   running.wait_for("out/fields.hdf.series");
@@ -212,6 +218,7 @@ TEST_P(Ranks, AFailureOnOneEndsAllWithOneMessage) {
   EXPECT_THAT(read_file("out/fields.hdf.series"), testing::Not(HasSubstr(frame.string())));
 }
 
+// Labels: slow
 TEST_P(Ranks, BadInputIsReportedOnceAndNothingIsWritten) {
   EXPECT_EQ(launch(3, {"flow.viscocity=1"}), 2);
   EXPECT_EQ(times_in_log("unknown key"), 1) << read_file("log");

@@ -47,6 +47,7 @@ class Resumed : public OnEachBackEnd {
 INSTANTIATE_TEST_SUITE_P(, Resumed, testing::Values(BackEnd::cpu, BackEnd::gpu),
                          testing::PrintToStringParamName());
 
+// Labels: slow
 TEST_P(Resumed, ATunnelHasTheBitsOfAnUnbrokenRun) {
   expect_seamless(stirred_tunnel({37, 29, 23}, 'x'), everything("velocity", "speed", 1.2));
 }
@@ -56,10 +57,12 @@ TEST_P(Resumed, SoHasAPlaneInDoublePrecision) {
                   with(everything("velocity", "speed", 1), {"run.precision=double"}));
 }
 
+// Labels: slow
 TEST_P(Resumed, SoHasHeat) {
   expect_seamless(warmed_bodies({23, 29, 17}, "z", false), everything("temperature", "temperature", 315));
 }
 
+// Labels: slow
 TEST_P(Resumed, SoHasARunFromACheckpointThatWasTakenWhileStepping) {
   write_file("case.toml", stirred_tunnel({23, 29, 37}, 'z'));
   const Overrides overrides = with(everything("velocity", "speed", 1.2),
@@ -90,6 +93,7 @@ TEST_P(Resumed, ARunThatHasBecomeSteadyStillStopsAtTheSameStep) {
   EXPECT_TRUE(same_results("whole", "parts", {end / 2 + 1, end - 7}));
 }
 
+// Labels: slow
 TEST_P(Resumed, ACheckpointGoesOnOnTheCpu) {
   write_file("case.toml", stirred_tunnel({37, 29, 23}, 'x'));
   const Overrides overrides{"checkpoint={}", "run.precision=double", "average={}"};

@@ -27,6 +27,7 @@ double error_of_bar(const Recording& run) {
                  [&](const Index& cell) { return frame.temperature(cell) / 100 - frame.position(cell)[0]; });
 }
 
+// Labels: slow
 TEST_P(Steady, AFlowStopsAtOneStepOnAnySplitWithinItsTolerance) {
   const engine::RunSetup setup = read_case(R"toml(model = "flow"
 grid = { size = [0.5, 1], cells = [12, 24] }
@@ -56,6 +57,7 @@ TEST_P(Steady, NeitherDelaysNorFramesMoveTheStop) {
             whole.outcome.reached.step);
 }
 
+// Labels: slow
 TEST_P(Steady, ALongBarWithARowEveryStepDoesNotStopEarly) {
   const Recording run = record(
       read_case(warming_bar, {"parameters.N=512", "monitor.every_steps=1", "time.steady=1e-2"}), devices());

@@ -52,6 +52,7 @@ void expect_cuts(const std::string& text, const std::vector<Expected>& cuts, gpu
     expect_cut(run.last_frame(fmt::format("cut{}", number)), run.last_frame("whole"), cuts[number]);
 }
 
+// Labels: slow
 TEST_P(Cuts, EqualTheSameCutOfTheWholeFrameOnAnySplit) {
   for (const Index& size : {Index{37, 29, 23}, {23, 29, 37}, {23, 37, 29}}) {
     const auto [nx, ny, nz] = size;

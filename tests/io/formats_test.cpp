@@ -41,6 +41,7 @@ class Formats : public InEmptyFolder {
   }
 };
 
+// Labels: slow
 TEST_F(Formats, CompressedFramesHaveThePlainOnesBitsInAnyParts) {
   for (const std::vector<int>& cells : {std::vector{75, 67, 61}, {2, 700, 131}, {100003, 3}}) {
     const std::string text = stirred_case(cells, "");
@@ -127,6 +128,7 @@ TEST_F(Formats, APictureIsTheRightWayUpAndGreyInSolids) {
   EXPECT_THAT(quarter(1, 0), near({128, 128, 128}));
 }
 
+// Labels: slow
 TEST_F(Formats, PicturesKeepOneRangeAlsoFromAStartAtRest) {
   const Overrides overrides{
       "initial={}", "flow.acceleration=[0, 0]", "boundary.y_max.signal='t > 0.005 ? 20 * t : 0'",
@@ -194,6 +196,7 @@ Overrides every_kind_of_stream() {
   return overrides;
 }
 
+// Labels: slow
 TEST_F(Formats, ParaViewOpensEveryKindOfStreamWhileItGrowsAndAfterAMove) {
   if (!has_paraview()) GTEST_SKIP() << "ParaView's pvpython is not on the PATH";
   const Overrides overrides = with(every_kind_of_stream(), {"time.steps=1000000000"});
@@ -207,6 +210,7 @@ TEST_F(Formats, ParaViewOpensEveryKindOfStreamWhileItGrowsAndAfterAMove) {
   expect_streams_shown("moved");
 }
 
+// Labels: slow
 TEST_F(Formats, ParaViewOpensTheJoinedSeriesOfThreeRanks) {
   if (!has_paraview() || Child::launcher().empty())
     GTEST_SKIP() << "it needs MPI, and ParaView's pvpython on the PATH";

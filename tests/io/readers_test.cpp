@@ -133,6 +133,7 @@ TEST_F(Readers, VtkShowsTheRightTimesBoundsAndValues) {
   expect_series_shown(read_with_vtk);
 }
 
+// Labels: slow
 TEST_F(Readers, ParaViewShowsTheRightTimesBoundsAndValues) {
   if (std::system("command -v pvpython > /dev/null") != 0)
     GTEST_SKIP() << "ParaView's pvpython is not on the PATH";

@@ -73,6 +73,7 @@ every_steps = 13
   }
 };
 
+// Labels: slow
 TEST_F(Survival, AHundredKillsLoseNothing) {
   const Overrides overrides{"time.steps=60", "time.steady=1e-9", "checkpoint.every_steps=11"};
   Process whole("whole", overrides);
@@ -145,6 +146,7 @@ TEST_F(Survival, CheckpointsAlsoComeByTheClock) {
   EXPECT_EQ(read_json("out/summary.json")["resumed_from"], newest);
 }
 
+// Labels: slow
 TEST_F(Survival, AFullDiskKeepsWhatWasWritten) {
   ASSERT_EQ(run("whole", {"time.steps=104"}), 0);
   ASSERT_EQ(run("out", {"time.steps=104", "checkpoint={}"}), 0);

@@ -30,6 +30,7 @@ output.fields = { every_steps = 50, fields = ["pressure", "velocity", "rises", "
 output.cut = { stride = 3, region.min = [2, 1, 1], fields = ["slope"], precision = "double" }
 )toml";
 
+// Labels: slow
 TEST_P(UserModels, OfSeveralStagesGiveTheSameBitsOnAnySplit) {
   for (const Overrides& overrides : {Overrides{"boundary.default.type=periodic"},
                                      {},

@@ -48,6 +48,7 @@ TEST_F(Repair, LeavesRealGapsOpen) {
   EXPECT_EQ(body["open_edges"], 3);
 }
 
+// Labels: slow
 TEST_F(Repair, KeepsAPoreThatTouchesTheSkin) {
   // The skin has a dent in one corner, whose tip is a vertex of the pore too.
   io::Mesh dented = cube();
@@ -76,6 +77,7 @@ TEST_F(Repair, KeepsAPoreWhateverSurroundsIt) {
             check(binary_stl(ball))["solid_cells"].get<int>() + 10 * 10 * 10 - 6 * 6 * 6);
 }
 
+// Labels: slow
 TEST_F(Repair, SortsThousandsOfShellsIntoSolidsAndPores) {
   constexpr int side = 16;
   io::Mesh mesh;
@@ -91,6 +93,7 @@ TEST_F(Repair, SortsThousandsOfShellsIntoSolidsAndPores) {
   EXPECT_EQ(check(binary_stl(mesh))["solid_cells"], side * side * side * (27 - 1));
 }
 
+// Labels: slow
 TEST_F(Repair, ReadsATwoSidedSurfaceAsASolidWhateverItsTriangles) {
   const io::Mesh two_sided = joined(cube(), back_of(cube()));
   expect_volume(1, binary_stl(two_sided), "diagonals.stl");

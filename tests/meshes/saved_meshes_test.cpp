@@ -42,6 +42,7 @@ struct PlyPieces {
   }
 };
 
+// Labels: slow
 TEST_F(SavedMeshes, TextMayHaveAnyLineEndsEncodingAndDecimalSign) {
   for (const auto& [ending, text] :
        {std::pair{".stl", ascii_stl(cube())}, {".obj", obj(cube())}, {".ply", ascii_ply(cube())}}) {
@@ -97,6 +98,7 @@ TEST_F(SavedMeshes, ATextStlMayVaryInItsKeywordsAndSolids) {
   EXPECT_THAT(refusal(with_replaced(text, "  vertex 0.5 0.5 0.5\n", "")), HasSubstr("needs three vertices"));
 }
 
+// Labels: slow
 TEST_F(SavedMeshes, ABinaryStlMayHaveAnyTitleAndTail) {
   const std::string bytes = binary_stl(cube());
   expect_volume(1, "\xEF\xBB\xBF" + bytes.substr(3), "bom.stl");

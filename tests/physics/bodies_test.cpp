@@ -67,6 +67,7 @@ TEST_P(Bodies, DuctsUniteAndSolidsAreTakenOut) {
       whole, 1e-5 * whole);
 }
 
+// Labels: slow
 TEST_P(Bodies, TheDragBalancesWhatDrivesTheFluid) {
   const Recording run =
       run_case(creeping,

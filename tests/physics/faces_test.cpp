@@ -59,6 +59,7 @@ void expect_poiseuille_flow(const Frame& frame, int dimensions, int inlet, doubl
   EXPECT_LT(largest(frame.box(), pressure_error), 0.1 * gradient);
 }
 
+// Labels: slow
 TEST_P(Faces, AChannelGivesPoiseuilleFlowWhicheverWayItPoints) {
   for (const int dimensions : {2, 3}) {
     for (int inlet = 0; inlet < 2 * dimensions; ++inlet) {

@@ -167,6 +167,7 @@ void expect_repetition(const std::vector<int>& cells, BackEnd back_end) {
   EXPECT_EQ(check.cells_right(), setup.input().grid.box().cells()) << testing::PrintToString(cells);
 }
 
+// Labels: slow
 TEST_P(Invariance, TilesLeaveNoSeams) {
   for (const std::vector<int>& cells : {std::vector{65, 65, 70}, {320, 10, 320}, {515, 5, 515}, {515, 520}}) {
     expect_repetition(cells, GetParam());

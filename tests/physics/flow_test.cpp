@@ -31,6 +31,7 @@ double on_centre_line(const Frame& frame, int component, double along) {
   return std::lerp(at(below), at(below + 1), place - below);
 }
 
+// Labels: slow
 TEST_P(Flow, CavityMatchesTheSpectralSolution) {
   // The columns are y, u(0.5, y), x and v(x, 0.5). The values are from Botella and Peyret, Computers & Fluids
   // 27 (1998), tables 9 and 10, as transcribed in UG4's Navier-Stokes plugin. They are mirrored for a lid
@@ -93,6 +94,7 @@ time.end = 2)toml";
   });
 }
 
+// Labels: slow
 TEST_P(Flow, BeltramiFlowConvergesAtSecondOrderIn3D) {
   constexpr std::string_view text = R"toml(model = "flow"
 grid.size = ["2*pi", "2*pi", "2*pi"]

@@ -43,6 +43,7 @@ TEST_P(HeatBodies, AWallOfTwoMaterialsHasTheExactFlux) {
   EXPECT_NEAR(run.last("foam.max_temperature"), 80 - flux * (0.03 + 0.0025 / 0.25), 1e-8);
 }
 
+// Labels: slow
 TEST_P(HeatBodies, ACooledFinMatchesTheFinEquation) {
   const Frame frame = run_case(R"toml(model = "heat"
 grid = { size = [0.062, 0.004, 0.008], spacing = 0.001 }
@@ -71,6 +72,7 @@ surface = { type = "convection", coefficient = 100, ambient = 20 })toml",
   EXPECT_EQ(frame.temperature({61, 0, 0}), 0);
 }
 
+// Labels: slow
 TEST_P(HeatBodies, ACurvedSurfaceCoolsWithItsTrueArea) {
   const Recording run = run_case(R"toml(model = "heat"
 grid = { size = [0.02, 0.02, 0.02], spacing = 0.001 }
@@ -115,6 +117,7 @@ output.fields = { fields = ["temperature", "solid"], every_steps = 300, precisio
   }
 }
 
+// Labels: slow
 TEST_P(HeatBodies, TheHeatSinkShedsTheChipsPower) {
   const Recording run = record(read_case(config::find_example("heat_sink").text), devices());
   EXPECT_EQ(run.outcome.status, engine::Status::steady);

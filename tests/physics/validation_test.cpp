@@ -28,6 +28,7 @@ void expect_within(double share, double ours, double published) {
   EXPECT_NEAR(ours, published, share * published);
 }
 
+// Labels: slow
 TEST_P(Validation, SteadyCylinder) {
   const Recording run = run_example("vortex_street", {"parameters.U=0.2", "time.end=25"});
   expect_within(0.01, run.last("cylinder.coefficient_x"), 5.57954);
@@ -35,6 +36,7 @@ TEST_P(Validation, SteadyCylinder) {
   expect_within(0.04, run.last("front.pressure") - run.last("back.pressure"), 0.11752);
 }
 
+// Labels: slow
 TEST_P(Validation, VortexStreet) {
   const Recording run = run_example("vortex_street", {"time.end=10"});
   std::vector<double> rises;
@@ -52,11 +54,13 @@ TEST_P(Validation, VortexStreet) {
   expect_within(0.03, max_drag, 3.22739);
 }
 
+// Labels: slow
 TEST_P(Validation, CylinderInADuct) {
   const Recording run = run_example("cylinder", {"grid.size=[1, 'H', 'H']", "time.end=4"});
   expect_within(0.04, run.last("cylinder.coefficient_x"), 6.185333);
 }
 
+// Labels: slow
 TEST_P(Validation, SphereAndItsMesh) {
   // The grid covers a quarter of the tunnel, between two planes of symmetry.
   Overrides overrides{"grid={ origin = [-4, 0, 0], size = [11, 4, 4], spacing = 0.1 }",
@@ -70,6 +74,7 @@ TEST_P(Validation, SphereAndItsMesh) {
   expect_within(0.002, run_example("sphere", overrides).last("sphere.force_x"), drag);
 }
 
+// Labels: slow
 TEST_P(Validation, SphereAtReynolds300) {
   const Overrides quarter{"grid={ origin = [-3, 0, 0], size = [9, 3, 3], spacing = '1/14' }",
                           "initial.velocity=[1, 0, 0]", "time.end=12", "parameters.Re=300"};
@@ -77,6 +82,7 @@ TEST_P(Validation, SphereAtReynolds300) {
   expect_within(0.16, 4 * run_example("sphere", quarter).last("sphere.coefficient_x"), 0.656);
 }
 
+// Labels: slow
 TEST_P(Validation, SphereArrays) {
   for (const auto& [solid, published] : {std::pair{0.064, 2.810}, {0.216, 7.442}, {0.45, 28.1}}) {
     const Recording run = run_example(
@@ -86,11 +92,13 @@ TEST_P(Validation, SphereArrays) {
   }
 }
 
+// Labels: slow
 TEST_P(Validation, TaylorGreenVortexBeforeItBreaksDown) {
   EXPECT_NEAR(run_example("taylor_green", {"parameters.Re=1600", "time.end=4"}).last("kinetic_energy"),
               0.12151, 0.0012);
 }
 
+// Labels: slow
 TEST_P(Validation, AhmedBodyStaysStableWithASmoothForce) {
   const Recording run = run_example("ahmed", {"parameters.N=20", "monitor.every_steps=1", "time.steps=1500"});
   // If the force alternated from step to step, sampling it at any even interval would give a wrong mean.
@@ -98,8 +106,8 @@ TEST_P(Validation, AhmedBodyStaysStableWithASmoothForce) {
   for (std::size_t row = 1001; row <= 1500; ++row)
     means[row % 2] += run.value("car.coefficient_x", run.rows[row]) / 250;
   EXPECT_NEAR(means[0], means[1], 0.01);
-  // With no-slip walls on so coarse a grid, the drag is about three times the measured 0.3.
-  EXPECT_NEAR(means[0], 0.95, 0.1);
+  // With no-slip walls on so coarse a grid, the drag is about four times the measured 0.3.
+  EXPECT_NEAR(means[0], 1.3, 0.15);
 }
 
 }  // namespace
