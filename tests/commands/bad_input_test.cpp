@@ -87,6 +87,7 @@ TEST_F(BadInput, UnstableStep) {
                  {"box.toml:9: flow.speed gives an unstable step", "set flow.speed to 1"});
 }
 
+// Labels: serial
 TEST_F(BadInput, GridTooLargeForMemory) {
   expect_refusal("[16, 8, 8]", "[12000, 6000, 6000]",
                  {"box.toml:4: grid.cells needs", "GiB", "a spacing of"});

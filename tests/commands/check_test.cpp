@@ -71,6 +71,7 @@ TEST_F(Check, ForetellsTheRunAndWritesNothing) {
   EXPECT_GT(said["bytes_per_device"], summary["state_bytes"]);
 }
 
+// Labels: slow
 TEST_F(Check, WorksForACaseThatIsTooLargeForAnyMachine) {
   const json said = check({"grid.spacing=5e-4"});
   EXPECT_EQ(said["cells"], 128'000'000'000);

@@ -86,6 +86,7 @@ TEST(Study, WritesValidTextForANameInAnyEncoding) {
   EXPECT_THAT(cli::study_csv(study), HasSubstr("Fl\uFFFDgel"));
 }
 
+// Labels: serial
 TEST_F(Scale, LengthensTheBoxWhenItIsWeak) {
   ASSERT_EQ(scale({"--counts", "1,3", "--weak"}).status, 0);
   EXPECT_THAT(column("cells"), ElementsAre("882", "882", "2646", "2646"));
@@ -105,6 +106,7 @@ TEST(Study, IsMarkedWhenChecksumsDiffer) {
   EXPECT_THAT(cli::study_svg(study), HasSubstr("Not valid"));
 }
 
+// Labels: serial
 TEST_F(Scale, HasACaseOfItsOwn) {
   ASSERT_EQ(slipstream({"scale", "--devices", "cpu", "--steps", "3", "--repeats", "1", "--set",
                         "grid.cells=[8, 8, 8]"})

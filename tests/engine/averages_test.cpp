@@ -44,6 +44,7 @@ Overrides averaging(const std::string& fields) {
           "output.fields.every_steps=1", "output.fields.fields=" + fields};
 }
 
+// Labels: serial
 TEST_P(Averages, OfAFlowAreThoseOfItsSamples) {
   const std::string text = stirred_tunnel({37, 29, 23}, 'x');
   expect_averaged(run_case(text, averaging("['velocity', 'mean_velocity', 'rms_velocity']"), devices(3)),

@@ -124,6 +124,7 @@ TEST_P(Endings, DivergenceStopsAtOneStepOnAnySplit) {
   EXPECT_LT(steps[0], 1000);
 }
 
+// Labels: serial
 TEST(MemoryPlan, TakesAtMost84BytesACellOfALargeGrid) {
   const gpu::Devices roomy = open_devices(BackEnd::cpu, 1, {.free_bytes = std::size_t{1} << 40});
   for (const std::vector<int>& cells :

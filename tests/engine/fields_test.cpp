@@ -87,6 +87,7 @@ boundary = { default.type = "periodic", y_min.type = "wall", y_max.type = "wall"
   }
 }
 
+// Labels: slow
 TEST_P(Smagorinsky, KeepsAUniformStreamFreeOfRipples) {
   constexpr std::string_view stream = R"toml(model = "flow"
 grid.spacing = 1

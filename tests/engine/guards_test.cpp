@@ -69,6 +69,7 @@ TEST_P(Guards, ClampSpeedsAsTheHostWouldAfterEachStep) {
   }
 }
 
+// Labels: serial
 TEST_P(Guards, HoldInEveryFluidCellBesideBodiesAndCountEachOnce) {
   for (const std::string& text : {stirred_tunnel({23, 29, 17}, 'x'), stirred_tunnel({23, 37}, 'x')}) {
     const Overrides guarded{"guard.limit={ max = 0.4, action = 'clamp' }", "monitor.every_steps=1",

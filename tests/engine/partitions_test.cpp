@@ -60,6 +60,7 @@ TEST_P(Partitions, GiveTheSameBitsThroughTheHost) {
   }
 }
 
+// Labels: slow
 TEST_P(Partitions, GiveTheSameBitsWithRowsOfWholeTiles) {
   // On a large GPU, the longer rows use wide tiles in the whole grid, but not in thin slabs.
   for (const int row : {64, 128}) {

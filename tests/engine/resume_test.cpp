@@ -52,6 +52,7 @@ TEST_P(Resumed, ATunnelHasTheBitsOfAnUnbrokenRun) {
   expect_seamless(stirred_tunnel({37, 29, 23}, 'x'), everything("velocity", "speed", 1.2));
 }
 
+// Labels: serial
 TEST_P(Resumed, SoHasAPlaneInDoublePrecision) {
   expect_seamless(stirred_case({31, 17}, "y"),
                   with(everything("velocity", "speed", 1), {"run.precision=double"}));

@@ -84,6 +84,7 @@ TEST_P(Steady, TheResidualIsTheChangeScaledByTimeAndRange) {
   EXPECT_NEAR(residual(22), change(20, 22) * 11 / range(22), 1e-12);
 }
 
+// Labels: serial
 TEST_P(Steady, ABlockThatHasEvenedOutInsideGoesOnCooling) {
   const std::string block = R"toml(model = "heat"
 grid = { size = [0.02, 0.005], spacing = 0.005 }
@@ -120,6 +121,7 @@ heat_capacity = 1400)toml";
   }
 }
 
+// Labels: slow
 TEST_P(Steady, AFlowThatDecaysSlowlyIsNotSteadyAtItsFirstRows) {
   const Recording run = record(read_case(R"toml(model = "flow"
 grid = { size = [0.125, 1], cells = [4, 32] }

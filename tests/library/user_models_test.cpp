@@ -48,6 +48,7 @@ TEST_P(UserModels, OfSeveralStagesGiveTheSameBitsOnAnySplit) {
   }
 }
 
+// Labels: serial
 TEST_P(UserModels, HaveFieldsAndColumnsThatAgreeWithTheirArrays) {
   const Recording run = record(read_own(describe_staggered, staggered_case,
                                         {"boundary.default.type=periodic", "probes.seam=[0, 4.5, 6.5]"}),

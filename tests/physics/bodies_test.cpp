@@ -39,6 +39,7 @@ TEST_P(Bodies, WallsSitAtTheirTrueDistance) {
   }
 }
 
+// Labels: slow
 TEST_P(Bodies, APipeCarriesThePoiseuilleFlow) {
   const Recording run = run_case(creeping,
                                  {"grid.size=[0.2, 1, 1]", "time.end=0.5",
@@ -155,6 +156,7 @@ TEST_P(Bodies, APlateThinnerThanACellBlocksTheFlow) {
   EXPECT_NEAR(run.last("before.pressure") - run.last("behind.pressure"), 3 * 0.5, 0.1);
 }
 
+// Labels: slow
 TEST_P(Bodies, AClosedBoxKeepsItsPressure) {
   const Recording run = run_case(
       creeping,

@@ -83,6 +83,7 @@ default.type = "slip"
 x_min = { type = "inlet", velocity = [1, 0, 0] }
 x_max.type = "outlet")toml";
 
+// Labels: slow
 TEST_P(Faces, ASignalScalesTheInlet) {
   const Recording run = run_case(open_pipe, {"boundary.x_min.signal='sin(pi * t / 10)^2'"}, devices());
   for (const io::Row& row : run.rows) {
@@ -91,6 +92,7 @@ TEST_P(Faces, ASignalScalesTheInlet) {
   }
 }
 
+// Labels: slow
 TEST_P(Faces, AnInletMayDrawFluidOut) {
   const Recording run = run_case(
       open_pipe,
@@ -102,12 +104,14 @@ TEST_P(Faces, AnInletMayDrawFluidOut) {
   EXPECT_LT(run.last("max_speed"), 1.6);
 }
 
+// Labels: slow
 TEST_P(Faces, TwoOutletsDriveTheFluidByTheirPressures) {
   const Recording run = run_case(
       open_pipe, {"boundary.x_min={ type = 'outlet', pressure = 0.4, signal = 't / 20' }"}, devices());
   EXPECT_NEAR(run.last("box_velocity_x"), 0.4 / 4 * 20 / 2, 0.005);
 }
 
+// Labels: slow
 TEST_P(Faces, ASpongeLetsSoundOut) {
   const auto ringing = [&](const std::string& sponge) {
     const Overrides overrides{"time.end=3",          "monitor.every=0.01",

@@ -117,6 +117,7 @@ time.end = 1)toml";
   });
 }
 
+// Labels: slow
 TEST_P(Flow, StartingChannelFollowsItsSeries) {
   constexpr double gap = 2e-3;
   constexpr double viscosity = 1e-6;
@@ -155,6 +156,7 @@ boundary = { default.type = "periodic", y_min.type = "wall", y_max.type = "wall"
 output.fields.precision = "double"
 run.precision = "double")toml";
 
+// Labels: slow
 TEST_P(Flow, SlidingPlatesGiveAStraightProfile) {
   const Overrides sliding{"boundary.y_min.velocity=[0, 0, 0.4]", "boundary.y_max.velocity=[0.8, 0, 0]"};
   const Frame frame = run_case(between_plates, sliding, devices()).frames.back();

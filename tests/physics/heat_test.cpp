@@ -18,6 +18,7 @@ TEST_P(Heat, MatchesNafemsT3) {
   EXPECT_NEAR(run.last("target.temperature"), 36.6031, 0.02);
 }
 
+// Labels: slow
 TEST_P(Heat, MatchesNafemsT4) {
   const Recording run = record(read_case(config::find_example("nafems_t4").text), devices());
   RecordProperty("temperature", fmt::to_string(run.last("target.temperature")));
