@@ -14,7 +14,7 @@ class KeepContext {
   KeepContext();
   KeepContext(const KeepContext&) = delete;
   KeepContext& operator=(const KeepContext&) = delete;
-  ~KeepContext();
+  ~KeepContext();  // NOLINT(performance-trivially-destructible): only a build without CUDA defaults it.
 
  private:
   CUctx_st* context_ = nullptr;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <boost/range/adaptor/reversed.hpp>
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -141,8 +142,8 @@ RunStart open_to_resume(const RunOptions& options, std::string_view text, const 
                         const EarlierRun& earlier) {
   std::vector<io::Path> damaged;
   engine::Warnings warnings;
-  for (auto step = earlier.checkpoint_steps.rbegin(); step != earlier.checkpoint_steps.rend(); ++step) {
-    const io::Path file = folder.checkpoint_file(*step);
+  for (const std::int64_t step : boost::adaptors::reverse(earlier.checkpoint_steps)) {
+    const io::Path file = folder.checkpoint_file(step);
     try {
       const io::CheckpointContents contents = io::verify_checkpoint(file, *options.comm);
       engine::RunSetup setup =

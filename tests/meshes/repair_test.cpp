@@ -119,7 +119,8 @@ TEST_F(Repair, WeldsTheSeamsOfATwoSidedSurface) {
   io::Mesh soup = cube();
   for (std::size_t triangle = 0; triangle < 12; ++triangle) {
     for (int corner = 0; corner < 3; ++corner) {
-      std::ranges::rotate(soup.triangles[triangle], soup.triangles[triangle].begin() + 1);
+      std::rotate(soup.triangles[triangle].begin(), soup.triangles[triangle].begin() + 1,
+                  soup.triangles[triangle].end());
       soup = with_seam(soup, triangle, 1e-7 * static_cast<double>(triangle));
     }
   }

@@ -65,7 +65,11 @@ Child::~Child() {
 }
 
 Child& Child::send(int signal) {
-  if (!status_) kill(id_, signal);
+  if (status_) return *this;
+  kill(id_, signal);
+  // Its threads stop one by one, and may write files until then.
+  siginfo_t change{};
+  if (signal == SIGSTOP) waitid(P_PID, id_, &change, WSTOPPED | WEXITED | WNOWAIT);
   return *this;
 }
 

@@ -165,9 +165,9 @@ class Declaration {
     add_temperature("max_temperature", [all](const Totals& totals) { return totals[all].max; });
     add_temperature("box_temperature",
                     [&heat, all](const Totals& totals) { return heat.mean(0, totals[all]); });
-    for (std::size_t body = 0; body < heat.problem.bodies.size(); ++body) {
-      add_temperature(heat.problem.bodies[body].name + ".max_temperature",
-                      [own = regions[body + 1]](const Totals& totals) { return totals[own].max; });
+    for (std::size_t region = 1; region < regions.size(); ++region) {
+      add_temperature(heat.problem.bodies[region - 1].name + ".max_temperature",
+                      [own = regions[region]](const Totals& totals) { return totals[own].max; });
     }
     for (std::size_t probe = 0; probe < heat.problem.probes.size(); ++probe) {
       model.columns.push_back({heat.problem.probes[probe].name + ".temperature",
