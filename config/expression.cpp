@@ -63,6 +63,11 @@ bool Expression::varies() const {
   return program_->result.varies != nothing;
 }
 
+bool Expression::uses_unit(const std::string& name) const {
+  return !source_.root()["parameters"][name].exists() &&
+         std::ranges::count(in_order_of_use(program_->result, true), name, &Definition::name) != 0;
+}
+
 double Expression::constant() const {
   return Evaluator(*this, 0)({}, 0);
 }
@@ -95,7 +100,7 @@ Evaluator::Evaluator(const Expression& expression, std::uint64_t seed)
   if (!expression.varies()) return;
   for (const Definition* definition : in_order_of_use(result, false)) {
     Machine::Line& line = machine.varying.emplace_back();
-    define_constants(line.parser);
+    define_built_ins(line.parser);
     for (int axis = 0; axis < 3; ++axis) line.parser.DefineVar(coordinates[axis], &machine.position[axis]);
     line.parser.DefineVar("t", &machine.time);
     for (const Definition* used : definition->uses)

@@ -84,7 +84,7 @@ Formula::Formula(const Value& value) {
   try {
     double unused = 0;
     mu::Parser parser;
-    define_constants(parser);
+    define_built_ins(parser);
     parser.SetVarFactory([](const char* /*name*/, void* address) { return static_cast<double*>(address); },
                          &unused);
     parser.SetExpr(text);
@@ -101,15 +101,22 @@ Formula::Formula(const Value& value) {
   }
 }
 
-void define_constants(mu::Parser& parser) {
+Formula::Formula(double constant) : source(fmt::to_string(constant)), number(constant), text(source) {}
+
+void define_built_ins(mu::Parser& parser) {
+  parser.DefineFun(
+      "pow", +[](double base, double exponent) { return std::pow(base, exponent); });
+  parser.DefineFun(
+      "floor", +[](double value) { return std::floor(value); });
+  parser.DefineFun(
+      "ceil", +[](double value) { return std::ceil(value); });
   // muParser's own _pi has only 13 digits.
   for (const char* name : {"pi", "_pi"}) parser.DefineConst(name, std::numbers::pi);
 }
 
 bool is_free_name(const std::string& name) {
-  mu::Parser parser;
-  define_constants(parser);
-  return !name.empty() && name.size() <= max_name_length &&
+  const mu::Parser parser;  // A parameter may share its name with a function that muParser lacks.
+  return name != "pi" && !name.empty() && name.size() <= max_name_length &&
          std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
          name.find_first_not_of(parser.ValidNameChars()) == std::string::npos && name != "noise" &&
          !parser.GetFunDef().contains(name) && !parser.GetConst().contains(name);

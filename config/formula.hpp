@@ -14,6 +14,7 @@ namespace slipstream::config {
 struct Formula {
   /// Throws InputError if the value is neither a number nor well formed.
   explicit Formula(const Value& value);
+  explicit Formula(double constant);
 
   std::string source;            ///< This is the text as the user wrote it.
   std::optional<double> number;  ///< It is set if the user wrote a plain number, which needs no parser.
@@ -25,8 +26,8 @@ struct Formula {
   std::vector<std::pair<std::string, std::uint64_t>> noises;
 };
 
-/// Gives a parser the constants of case files.
-void define_constants(mu::Parser& parser);
+/// Gives a parser the constants and functions of case files.
+void define_built_ins(mu::Parser& parser);
 
 /// Returns whether `name` is a valid variable name that is not already a function or a constant.
 bool is_free_name(const std::string& name);

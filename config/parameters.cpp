@@ -10,6 +10,7 @@
 
 #include "config/excerpt.hpp"
 #include "config/expression.hpp"
+#include "config/units.hpp"
 
 namespace slipstream::config {
 namespace {
@@ -29,7 +30,7 @@ struct Unlinked {
 double evaluate_constant(const Definition& definition) {
   if (definition.formula.number) return *definition.formula.number;
   mu::Parser parser;
-  define_constants(parser);
+  define_built_ins(parser);
   std::vector<double> values(definition.uses.size());
   for (std::size_t index = 0; index < values.size(); ++index) {
     values[index] = definition.uses[index]->constant;
@@ -42,6 +43,11 @@ double evaluate_constant(const Definition& definition) {
 [[noreturn]] void refuse_unknown_name(const Value& value, const std::string& name) {
   Names known = value.root()["parameters"].names();
   known.insert(known.end(), {"pi", "x", "y", "z"});
+  if (name.size() > 3) {
+    for (const auto& [unit, size] : units) {
+      if (unit.size() > 3 && unit.front() == name.front()) known.push_back(unit);
+    }
+  }
   value.fail(
       fmt::format("uses \"{}\", which is not in [parameters]; {}", excerpt(name), suggest(name, known)));
 }
@@ -81,8 +87,11 @@ Definition Parameters::link(const Value& value) {
       definition.uses.push_back(&found->second);
       definition.varies |= found->second.varies;
       ++next_variable;
+    } else if (!table[name].exists()) {
+      if (!units.contains(name)) refuse_unknown_name(source, name);
+      linked_.emplace(
+          name, Definition{.name = name, .formula = Formula(units.at(name)), .constant = units.at(name)});
     } else {
-      if (!table[name].exists()) refuse_unknown_name(source, name);
       if (!begun.insert(name).second) refuse_circle(waiting, table[name], name);
       table[name].note_use();
       waiting.emplace_back(name, table[name]);

@@ -29,6 +29,13 @@ TEST(Expressions, UseParametersInAnyOrder) {
   EXPECT_DOUBLE_EQ(evaluate("value = 'a / 2'\n[parameters]\na = 'b^2 * pi'\nb = 3"), 4.5 * std::numbers::pi);
 }
 
+TEST(Expressions, KnowUnitsAndLetParametersHideThem) {
+  EXPECT_DOUBLE_EQ(evaluate("value = '6 * litre / minute + 2 * mm + bar'"), 1e-4 + 2e-3 + 1e5);
+  EXPECT_DOUBLE_EQ(evaluate("value = 'sin(30 * degree)'"), 0.5);
+  EXPECT_EQ(evaluate("value = 'pow(2, 3) + floor(-1.5) + ceil(0.1)'"), 7);
+  EXPECT_EQ(evaluate("value = 'mm + floor + pow'\nparameters = { mm = 1, floor = 2, pow = 4 }"), 7);
+}
+
 TEST(Expressions, KeepEveryDigitOfANumber) {
   for (const char* number : {"0.1", "1e-7", "123456.78901234567", "-2.2250738585072014e-308", "7"}) {
     EXPECT_EQ(evaluate(std::string("value = ") + number), std::stod(number));
