@@ -24,6 +24,7 @@ class Encoder {
 /// Both arguments must outlive the result. docs/reference/outputs.md describes the formats.
 std::unique_ptr<Encoder> make_frame_encoder(const Series& series, Publisher& publisher);
 std::unique_ptr<Encoder> make_surface_encoder(const Series& series, Publisher& publisher);
+std::unique_ptr<Encoder> make_isosurface_encoder(const Series& series, Publisher& publisher);
 std::unique_ptr<Encoder> make_picture_encoder(const Series& series, Publisher& publisher);
 
 /// The encoder and the publisher that write one output stream's files.

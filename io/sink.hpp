@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,6 +42,8 @@ struct Block {
 
 enum class Format { hdf, vtp, png, checkpoint };
 
+struct SurfaceMap;
+
 /// What all frames of an output stream have in common. Axes are x, y, z.
 struct Series {
   std::string name;
@@ -55,6 +58,8 @@ struct Series {
   double iso_value = 0;          ///< A vtp surface lies where the first field has this value.
   std::optional<Range> range{};  ///< This is the colour range of a png.
   std::vector<Block> shares{};   ///< With several ranks, each has one block, which may be empty.
+  /// It is set if the points are facets of a body's surface. The encoder calls it once.
+  std::function<SurfaceMap()> surface{};
 
   int mantissa_bits() const { return value_bytes == sizeof(float) ? 23 : 52; }
   std::size_t bytes_of(const Field& field) const { return field.is_double ? sizeof(double) : value_bytes; }

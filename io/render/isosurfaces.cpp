@@ -5,12 +5,11 @@
 #include <vtkNew.h>
 #include <vtkObjectFactory.h>
 #include <vtkPointData.h>
-#include <vtkPolyData.h>
-#include <vtkXMLPolyDataWriter.h>
 
 #include <algorithm>
 
 #include "io/encoder.hpp"
+#include "io/render/poly_data.hpp"
 #include "io/vtk_extent.hpp"
 
 namespace slipstream::io {
@@ -69,9 +68,9 @@ class Volume {
   vtkNew<vtkImageData> image_;
 };
 
-class SurfaceEncoder final : public WholeFrameEncoder {
+class IsosurfaceEncoder final : public WholeFrameEncoder {
  public:
-  SurfaceEncoder(const Series& series, Publisher& publisher) : series_(series), publisher_(publisher) {}
+  IsosurfaceEncoder(const Series& series, Publisher& publisher) : series_(series), publisher_(publisher) {}
 
   std::string warning() const override {
     if (!has_run_ || has_surface_) return {};
@@ -102,16 +101,8 @@ class SurfaceEncoder final : public WholeFrameEncoder {
     has_run_ = true;
     has_surface_ = has_surface_ || contour->GetOutput()->GetNumberOfPoints() > 0;
 
-    const vtkNew<vtkXMLPolyDataWriter> writer;
-    writer->SetInputData(contour->GetOutput());
-    writer->SetHeaderTypeToUInt64();
-    writer->SetDataModeToBinary();  // With expat 2.6 or later, ParaView 5.11 fails on appended data.
-    series_.compress ? writer->SetCompressorTypeToZLib() : writer->SetCompressorTypeToNone();
-    writer->SetCompressionLevel(1);
-    writer->WriteToOutputStringOn();
-    writer->Write();
-    publisher_.add(frame.stamp,
-                   unpublished_file(publisher_.place_for(frame.stamp.step), writer->GetOutputString()));
+    publisher_.add(frame.stamp, unpublished_file(publisher_.place_for(frame.stamp.step),
+                                                 vtp_text(contour->GetOutput(), series_.compress)));
   }
 
   const Series& series_;
@@ -122,8 +113,8 @@ class SurfaceEncoder final : public WholeFrameEncoder {
 
 }  // namespace
 
-std::unique_ptr<Encoder> make_surface_encoder(const Series& series, Publisher& publisher) {
-  return std::make_unique<SurfaceEncoder>(series, publisher);
+std::unique_ptr<Encoder> make_isosurface_encoder(const Series& series, Publisher& publisher) {
+  return std::make_unique<IsosurfaceEncoder>(series, publisher);
 }
 
 }  // namespace slipstream::io

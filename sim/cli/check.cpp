@@ -81,6 +81,8 @@ Json describe_case(const RunSetup& setup, const gpu::Devices& devices, Detail de
             {"bodies", Json::object()}};
   for (const engine::SetupReport::Metric& figure : setup.context.report.metrics)
     json[figure.key] = figure.value;
+  for (const engine::SetupReport::Opening& opening : setup.context.report.openings)
+    json["openings"][opening.name] = {{"area", opening.area}, {"cells", opening.cells}};
   for (const engine::SetupReport::Body& body : setup.context.report.bodies) {
     json["bodies"][body.name] = {
         {"solid_cells", body.solid_cells},
@@ -125,6 +127,11 @@ void print(const RunSetup& setup, const Json& json, std::ostream& out) {
                            clock.stamp(clock.steps).time));
   for (const engine::SetupReport::Metric& figure : setup.context.report.metrics)
     line(figure.label, fmt::format("{:.5g}", figure.value));
+  for (const engine::SetupReport::Opening& opening : setup.context.report.openings) {
+    line("Opening " + opening.name + ' ',
+         fmt::format("{:.5g} {}, in {} cells", opening.area, setup.input().grid.dimensions == 3 ? "m^2" : "m",
+                     opening.cells));
+  }
   line("Memory", fmt::format("{} on {}", engine::in_units(json["bytes_per_device"]),
                              fmt::join(json["devices"].get<config::Names>(), ", and on ")));
   line("Disk", fmt::format("{} in {} frames, before any compression; {} a checkpoint",

@@ -236,6 +236,7 @@ class Sweep {
     io::LastRow last = io::read_last_row(io::Folder(options_of(number).folder, {}).monitor_file());
     run.status = finished.status;
     run.columns = std::move(last.columns);
+    run.means = finished.means;
     run.message = finished.warning;
     if (run.message.empty()) run.outcome.last_row = std::move(last.row);
     close(run, done);
@@ -263,6 +264,8 @@ class Sweep {
     run.outcome = job.summary().outcome;
     run.status = runner::status_name(run.outcome.status);
     run.message = run.outcome.message;
+    for (const auto& [column, mean] : run.outcome.means)
+      run.means[column] = {mean.mean, mean.standard_error().value_or(std::nan(""))};
     is_out_of_time_ = is_out_of_time_ || run.outcome.status == engine::Status::interrupted;
     run.columns = job.setup().input().columns();
     for (io::Track track : job.tracks()) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "io/text/csv.hpp"
 
@@ -11,65 +13,127 @@ namespace {
 
 using Cells = std::vector<std::vector<std::string>>;
 
-/// Returns the header and then a row for each run. The runs may have different monitor columns.
-Cells tabulate(const Variations& variations, const std::vector<SweepRun>& runs, const char* number_format) {
-  std::vector<std::string> columns;
+/// Runs may differ in their monitors' columns.
+config::Names all_columns(const std::vector<SweepRun>& runs) {
+  config::Names columns;
+  std::set<std::string> seen;
   for (const SweepRun& run : runs) {
     for (const std::string& column : run.columns) {
-      if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+      if (seen.insert(column).second) columns.push_back(column);
     }
   }
-  const auto append = [](std::vector<std::string>& row, const std::vector<std::string>& more) {
-    row.insert(row.end(), more.begin(), more.end());
-  };
-  const auto number = [&](double value) { return fmt::format(fmt::runtime(number_format), value); };
-  Cells cells{{"run"}};
-  append(cells[0], variations.keys);
-  append(cells[0], {"status", "step", "time"});
-  append(cells[0], columns);
-  for (std::size_t index = 0; index < runs.size(); ++index) {
-    const SweepRun& run = runs[index];
-    std::vector<std::string>& row = cells.emplace_back(1, run.name);
-    append(row, variations.values[index]);
-    row.push_back(run.status);
-    if (const io::Row& last = run.outcome.last_row; !last.values.empty()) {
-      append(row, {fmt::to_string(last.stamp.step), number(last.stamp.time)});
-      for (const std::string& column : columns) {
-        const auto at = std::ranges::find(run.columns, column);
-        row.push_back(at == run.columns.end() ? "" : number(last.values[at - run.columns.begin()]));
-      }
-    }
-    row.resize(cells[0].size());
+  return columns;
+}
+
+bool has_means(const std::vector<SweepRun>& runs) {
+  return std::ranges::any_of(runs, [](const SweepRun& run) { return !run.means.empty(); });
+}
+
+/// Builds a table column by column. It has a header, and then a row for each run.
+class Table {
+ public:
+  Table(const Variations& variations, const std::vector<SweepRun>& runs, const char* number_format)
+      : cells(runs.size() + 1), runs_(runs), number_format_(number_format) {
+    add("run", [](const SweepRun& run) { return run.name; });
+    for (std::size_t key = 0; key < variations.keys.size(); ++key)
+      add(variations.keys[key],
+          [&](const SweepRun& run) { return variations.values[&run - runs.data()][key]; });
+    add("status", [](const SweepRun& run) { return run.status; });
+    add("step", [](const SweepRun& run) {
+      return has_row(run) ? fmt::to_string(run.outcome.last_row.stamp.step) : "";
+    });
+    add("time",
+        [&](const SweepRun& run) { return has_row(run) ? number(run.outcome.last_row.stamp.time) : ""; });
   }
-  return cells;
+
+  void add(const std::string& title, const std::function<std::string(const SweepRun&)>& text) {
+    cells[0].push_back(title);
+    for (std::size_t index = 0; index < runs_.size(); ++index) cells[index + 1].push_back(text(runs_[index]));
+  }
+
+  void add_last_values(const std::string& column) {
+    add(column, [&](const SweepRun& run) {
+      const auto at = std::ranges::find(run.columns, column);
+      return at == run.columns.end() || !has_row(run)
+                 ? ""
+                 : number(run.outcome.last_row.values[at - run.columns.begin()]);
+    });
+  }
+
+  std::string number(double value) const { return fmt::format(fmt::runtime(number_format_), value); }
+
+  Cells cells;
+
+ private:
+  static bool has_row(const SweepRun& run) { return !run.outcome.last_row.values.empty(); }
+
+  const std::vector<SweepRun>& runs_;
+  const char* number_format_;
+};
+
+/// Columns of a lower rank come first in the text table.
+int rank_of(const std::string& column) {
+  constexpr std::array marks{".coefficient_", ".force_", ".flow_rate", ".pressure"};
+  return static_cast<int>(
+      std::ranges::find_if(marks, [&](const char* mark) { return column.find(mark) != std::string::npos; }) -
+      marks.begin());
 }
 
 }  // namespace
 
 std::string sweep_csv(const Variations& variations, const std::vector<SweepRun>& runs) {
-  Cells cells = tabulate(variations, runs, "{}");
-  std::string text;
-  for (std::size_t line = 0; line < cells.size(); ++line) {
-    cells[line].push_back(line == 0 ? "message" : runs[line - 1].message);
-    text += io::csv_line(cells[line]);
+  Table table(variations, runs, "{}");
+  const config::Names columns = all_columns(runs);
+  for (const std::string& column : columns) table.add_last_values(column);
+  for (const std::string& column : has_means(runs) ? columns : config::Names{}) {
+    for (const int entry : {0, 1}) {
+      table.add(column + (entry == 0 ? ".mean" : ".standard_error"), [&](const SweepRun& run) {
+        return run.means.contains(column) && !std::isnan(run.means.at(column)[entry])
+                   ? table.number(run.means.at(column)[entry])
+                   : "";
+      });
+    }
   }
+  table.add("message", [](const SweepRun& run) { return run.message; });
+  std::string text;
+  for (const std::vector<std::string>& row : table.cells) text += io::csv_line(row);
   return text;
 }
 
 std::string sweep_table(const Variations& variations, const std::vector<SweepRun>& runs) {
   constexpr std::size_t line_length = 120;
-  const Cells cells = tabulate(variations, runs, "{:.5g}");
+  Table table(variations, runs, "{:.5g}");
+  config::Names columns = all_columns(runs);
+  std::ranges::stable_sort(columns, {}, rank_of);
+  columns.resize(std::min<std::size_t>(columns.size(), line_length / 2));
+  for (const std::string& column : columns) {
+    if (!has_means(runs)) {
+      table.add_last_values(column);
+      continue;
+    }
+    table.add(column, [&](const SweepRun& run) {
+      if (!run.means.contains(column)) return std::string();
+      const auto [mean, error] = run.means.at(column);
+      return table.number(mean) + (std::isnan(error) ? "" : fmt::format(" +- {:.2g}", error));
+    });
+  }
+
+  const Cells& cells = table.cells;
   std::vector<std::string> lines(cells.size());
   for (std::size_t column = 0; column < cells[0].size(); ++column) {
     std::size_t width = 0;
     for (const std::vector<std::string>& row : cells) width = std::max(width, row[column].size());
-    if (column > variations.keys.size() + 4 && lines[0].size() + width > line_length) break;
+    if (column > variations.keys.size() + 5 && lines[0].size() + width > line_length) break;
     for (std::size_t line = 0; line < cells.size(); ++line)
       lines[line] += fmt::format("{:{}}  ", cells[line][column], width);
   }
   std::string text;
   for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  return text;
+  if (columns.empty()) return text;
+  return text +
+         (has_means(runs)
+              ? "These are means, with their standard errors.\n"
+              : "These are the values at the last step. If they fluctuate, add [average] to get means.\n");
 }
 
 }  // namespace slipstream::cli

@@ -3,6 +3,7 @@
 
 #include "sim/cli/variations.hpp"
 #include "sim/engine/outcome.hpp"
+#include "sim/runner/run_start.hpp"
 
 namespace slipstream::cli {
 
@@ -12,10 +13,11 @@ struct SweepRun {
   std::string message{};
   std::vector<std::string> columns{};  ///< The names of the run's monitor columns.
   engine::Outcome outcome{};
+  runner::Means means{};
 };
 
 std::string sweep_csv(const Variations& variations, const std::vector<SweepRun>& runs);
-/// The table shows as many monitor columns as fit on a line.
+/// The table shows as many monitor columns as fit on a line, coefficients first, as means if there are any.
 std::string sweep_table(const Variations& variations, const std::vector<SweepRun>& runs);
 
 }  // namespace slipstream::cli

@@ -7,6 +7,8 @@ namespace slipstream::gpu::cuda {
 template void launch(Stream&, const Box&, const engine::Report&);
 template void launch(Stream&, const Box&, const engine::Transfer<float>&);
 template void launch(Stream&, const Box&, const engine::Transfer<double>&);
+template void launch(Stream&, const Box&, const engine::AccumulateList&);
+template void launch(Stream&, const Box&, const engine::TransferFacets&);
 SLIPSTREAM_COMPILE_READER(engine::ReadAverage)
 
 #define SLIPSTREAM_COMPILE_FOR(Value)                                           \

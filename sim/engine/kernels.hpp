@@ -60,6 +60,42 @@ struct Transfer {
   }
 };
 
+/// Adds a sample to the means of a list of values.
+struct AccumulateList {
+  const double* values = nullptr;
+  double* means = nullptr;
+  double share = 1;  ///< One over the number of samples, this one included.
+
+  SLIPSTREAM_PORTABLE void operator()(const gpu::Index& at) const {
+    means[at[0]] += (values[at[0]] - means[at[0]]) * share;
+  }
+};
+
+/// Does what Transfer does for a surface's facets. Those of a storage plane take the first cells of that
+/// plane.
+struct TransferFacets {
+  double* facets = nullptr;           ///< The values of the slab's first facet.
+  const int* plane_starts = nullptr;  ///< It covers the whole grid.
+  gpu::Box slab;
+  gpu::Index axes{};
+  int components = 1;
+  gpu::Box block;
+  double* values = nullptr;
+  bool saves = true;
+
+  SLIPSTREAM_PORTABLE void operator()(const gpu::Index& at) const {
+    const gpu::Index cell = gpu::permute(at, axes);
+    const int facet = plane_starts[cell[2]] + cell[1] * slab.extent(0) + cell[0];
+    const bool exists = facet < plane_starts[cell[2] + 1];
+    for (int component = 0; component < components; ++component) {
+      double& kept = values[block.linear_index(at) * components + component];
+      const std::int64_t live = std::int64_t{facet - plane_starts[slab.low[2]]} * components + component;
+      if (saves) kept = exists ? facets[live] : 0;
+      if (!saves && exists) facets[live] = kept;
+    }
+  }
+};
+
 /// Applies the guards to a scalar field, for a module whose step kernel does not.
 template <class Value>
 struct ApplyGuards {

@@ -204,8 +204,8 @@ void Loop::conclude(Outcome& outcome) const {
     outcome.status = Status::unconverged;
     outcome.warnings.emplace_back("the run reached its end before the model's rule for stopping was met");
   }
-  if (!monitor_.warning().empty() && outcome.status != Status::diverged)
-    outcome.warnings.push_back(monitor_.warning());
+  if (outcome.status != Status::diverged)
+    std::ranges::copy(monitor_.warnings(), std::back_inserter(outcome.warnings));
   if (frames_skipped_ > 0) {
     outcome.warnings.push_back(
         fmt::format("{} frames were skipped because the disk fell behind; io.when_full = \"wait\" keeps all",

@@ -38,13 +38,15 @@ void ParameterBuffer::fill(std::int64_t step, gpu::Span target) {
     const ParameterSource& source = model_->parameters()[number];
     values_.clear();
     for (config::Evaluator& signal : signals_[number]) {
-      try {
-        values_.push_back(
-            signal.at_time((static_cast<double>(step) + source.signals.step_fraction) * clock.time_step));
-      } catch (const config::InputError&) {
-        // The last state's diagnostics look into a step beyond the end, where a signal need not exist.
-        if (step < clock.steps) throw;
-        values_.push_back(signal.at_time(clock.stamp(step).time));
+      for (const double fraction : source.signals.step_fractions) {
+        const double time = (static_cast<double>(step) + fraction) * clock.time_step;
+        try {
+          values_.push_back(signal.at_time(time));
+        } catch (const config::InputError&) {
+          // The last state's diagnostics look into a step beyond the end, where a signal need not exist.
+          if (static_cast<double>(step) + fraction < static_cast<double>(clock.steps)) throw;
+          values_.push_back(signal.at_time(clock.stamp(clock.steps).time));
+        }
       }
     }
     source.fill(step, values_, target.from(source.offset));

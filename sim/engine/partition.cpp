@@ -105,6 +105,9 @@ void Partition::pack(const Output& output, std::size_t field, const Box& points,
   if (source.kind == Source::array)
     return arrays_.transfer(SlabArrays::save, output.series.fields[field], batch_.last,
                             output.selection.cells_of(points), target);
+  if (output.series.surface)
+    return arrays_.pack_facets(slab_state(batch_.last), source,
+                               output.facets.first + points.low[output.facets.axis], target);
   const PackTarget destination =
       output.store(field, points, input_.layout.axes, target.on<std::byte>(device()));
   source.kind == Source::model ? model_.quantities[source.number].pack(slab_state(batch_.last), destination)

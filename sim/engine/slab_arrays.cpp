@@ -6,7 +6,7 @@
 namespace slipstream::engine {
 
 SlabArrays::SlabArrays(const Case& input, gpu::Stream& stream, const BlockStorage& storage)
-    : input_(&input), stream_(&stream), storage_(&storage) {
+    : input_(&input), stream_(&stream), storage_(&storage), tables_(stream.device()) {
   const Box& slab = storage.block().cells;
   const int plane = slab.extent(0) * slab.extent(1);
   const io::Series series = engine_arrays(input);
@@ -18,6 +18,13 @@ SlabArrays::SlabArrays(const Case& input, gpu::Stream& stream, const BlockStorag
                                : Element::float64,
                            slab.low,
                            {slab.extent(0), plane, std::int64_t{plane} * array.components}};
+  }
+  const Average average = input.average.value_or(Average{});
+  for (const int number : average.surfaces) {
+    const std::vector<int>& starts = input.model->surfaces[number].plane_starts();
+    const std::size_t bytes = (starts[slab.high[2]] - starts[slab.low[2]]) * Surface::facet_bytes;
+    facet_means_[number] = {buffers_.emplace_back(stream.device(), gpu::Memory::device, bytes).span(),
+                            tables_.upload(starts)};
   }
   for (const gpu::Buffer& buffer : buffers_) stream.zero(buffer.span());
   stream.synchronize();
@@ -35,6 +42,20 @@ void SlabArrays::accumulate(const State& state, std::int64_t samples) const {
                                     1 / static_cast<double>(samples), statistic(mean_prefix, number),
                                     statistic(squares_prefix, number)});
   }
+  for (const auto& [number, means] : facet_means_) {
+    const gpu::Span values = input_->model->surfaces[number].measure(state);
+    gpu::launch(*stream_, {{}, {static_cast<int>(values.size() / sizeof(double)), 1, 1}},
+                AccumulateList{values.on<double>(stream_->device()),
+                               means.values.on<double>(stream_->device()), 1 / static_cast<double>(samples)});
+  }
+}
+
+void SlabArrays::pack_facets(const State& state, const Source& source, int first, gpu::Span target) const {
+  const Surface& surface = input_->model->surfaces[source.number];
+  const gpu::Span values =
+      source.kind == Source::facets ? surface.measure(state) : facet_means_.at(source.number).values;
+  const std::size_t skipped = first - surface.plane_starts()[state.block->cells.low[2]];
+  stream_->copy(target, values.part(skipped * Surface::facet_bytes, target.size()), gpu::Copier::kernel);
 }
 
 void SlabArrays::pack(const Source& source, std::int64_t samples, const PackTarget& destination) const {
@@ -75,6 +96,13 @@ FieldArray SlabArrays::find(const std::string& name, std::int64_t step) const {
 void SlabArrays::transfer(Direction direction, const io::Field& array, std::int64_t step, const Box& box,
                           gpu::Span values) const {
   const Box share = box.intersection(input_->layout.to_grid(storage_->block().cells));
+  for (const auto& [number, means] : facet_means_) {
+    if (array.name != surface_prefix + input_->model->surfaces[number].name) continue;
+    return gpu::launch(*stream_, share,
+                       TransferFacets{means.values.on<double>(stream_->device()), means.plane_starts,
+                                      storage_->block().cells, input_->layout.axes, array.components, box,
+                                      values.on<double>(stream_->device()), direction == save});
+  }
   FieldArray stored = find(array.name, step);
   const auto launch = [&]<class Real>(Real /*precision*/) {
     stored.element = element_of<Real>;  // A checkpoint holds the bits of an integer as a float.

@@ -20,6 +20,8 @@ class SlabArrays {
   void accumulate(const State& state, std::int64_t samples) const;
   /// Packs a mean or an rms.
   void pack(const Source& source, std::int64_t samples, const PackTarget& destination) const;
+  /// Packs a range of a surface's facets, or of their means. The numbers are those of the whole grid.
+  void pack_facets(const State& state, const Source& source, int first, gpu::Span target) const;
   /// Stores a double for each plane: the watched quantity's largest change from the reference.
   void measure_change(const State& state, bool renews, gpu::Span target) const;
   /// Copies the slab's share of `box`, which is on the grid's axes, to or from `values`. That memory holds
@@ -28,6 +30,11 @@ class SlabArrays {
                 gpu::Span values) const;
 
  private:
+  struct FacetMeans {
+    gpu::Span values;
+    const int* plane_starts = nullptr;  ///< It is on the device.
+  };
+
   /// Returns a null view for a quantity that has no such array.
   gpu::View<double> statistic(const std::string& prefix, int quantity) const;
   FieldArray find(const std::string& name, std::int64_t step) const;
@@ -37,6 +44,8 @@ class SlabArrays {
   const BlockStorage* storage_;
   std::vector<gpu::Buffer> buffers_;
   std::map<std::string, FieldArray> arrays_;  ///< They have no ghost planes and no padding.
+  gpu::Tables tables_;
+  std::map<int, FacetMeans> facet_means_;  ///< The key is an index into `Model::surfaces`.
 };
 
 }  // namespace slipstream::engine

@@ -9,7 +9,9 @@
 #include "io/hdf5/compress.hpp"
 #include "io/mesh/earlier_reading.hpp"
 #include "sim/engine/case/names.hpp"
+#include "sim/engine/grid/faces.hpp"
 #include "sim/geometry/shapes/loft.hpp"
+#include "sim/geometry/shapes/sheet.hpp"
 
 namespace slipstream::geometry {
 namespace {
@@ -54,6 +56,13 @@ void read_cylinder(Body& body, const Grid& grid) {
   body.shape = make_cylinder(centre, axis, radius, through + 2 * grid.spacing);
 }
 
+/// The unit `degree` turns an angle into radians, which is wrong for a key that takes degrees.
+void require_plain_degrees(const Value& angle) {
+  if (config::Expression(angle, config::Expression::nothing).uses_unit("degree") && angle.number() != 0 &&
+      std::get<std::string>(angle.number_or_text()).find('/') == std::string::npos)
+    angle.fail("is in degrees already, and \"degree\" would turn it into radians; leave that unit out");
+}
+
 /// Scales, rotates and translates, in that order.
 void move(io::Mesh& mesh, const Value& table, const Grid& grid) {
   const std::vector<double> zeros(grid.dimensions);
@@ -63,6 +72,7 @@ void move(io::Mesh& mesh, const Value& table, const Grid& grid) {
   const Value angles = table["rotate"].or_default(std::vector<double>(3));
   if (angles.entries().size() != 3)
     angles.fail("must have 3 entries, also in 2D: the degrees about x, y and z");
+  for (const Value& angle : angles.entries()) require_plain_degrees(angle);
   const Point radians = std::numbers::pi / 180 * read_point(angles, Grid{});
 
   std::array columns{unit(0), unit(1), unit(2)};
@@ -77,6 +87,20 @@ void move(io::Mesh& mesh, const Value& table, const Grid& grid) {
     const Point arm = scale * point - pivot;
     point = pivot + arm[0] * columns[0] + arm[1] * columns[1] + arm[2] * columns[2] + shift;
   }
+}
+
+/// Makes a sheet solid between itself and a face of the box. `bounds` are those of the sheet.
+void close_sheet(Body& body, io::Mesh& mesh, const Bounds& bounds, const Grid& grid) {
+  const Value side = body.table["solid_side"];
+  const int face = side.choice(engine::face_names(grid));
+  if (body.defects.open_edges == 0) side.fail("is for an open sheet, and this mesh is closed; remove it");
+  if (body.is_duct) side.fail("already says where the fluid is; remove inside = \"fluid\"");
+  const int axis = face / 2;
+  const Bounds box = bounds_of(grid);
+  extrude_sheet(mesh, axis,
+                face % 2 == 0 ? std::min(box.low[axis], bounds.low[axis]) - 2 * grid.spacing
+                              : std::max(box.high[axis], bounds.high[axis]) + 2 * grid.spacing);
+  body.defects.open_edges = 0;
 }
 
 void place_mesh(Body& body, io::Mesh mesh, const Grid& grid) {
@@ -96,6 +120,7 @@ void place_mesh(Body& body, io::Mesh mesh, const Grid& grid) {
   if (grid.dimensions == 2 && !(bounds.low[2] < 0 && bounds.high[2] > 0)) {
     for (Point& point : mesh.points) point[2] -= bounds.middle()[2];
   }
+  if (body.table["solid_side"].exists()) close_sheet(body, mesh, bounds, grid);
   // The nudge must exceed the rounding error of single precision, in which meshes are stored and rays cast.
   body.nudge =
       std::clamp(2e-6 * length(bounds.size()), 3e-4 * grid.spacing, 4e-3 * grid.spacing) * jitter_direction;
@@ -104,6 +129,7 @@ void place_mesh(Body& body, io::Mesh mesh, const Grid& grid) {
 
 void read_ahmed(Body& body, const Grid& grid) {
   const Value slant = body.table["slant"].or_default(25.0);
+  require_plain_degrees(slant);
   if (slant.number() < 0 || slant.number() > 90) slant.fail("must be from 0 to 90 degrees");
   place_mesh(body, ahmed_body(slant.number()), grid);
 }
@@ -137,7 +163,7 @@ struct ShapeType {
 };
 
 const ShapeType& read_type(const Value& table, config::Names keys) {
-  static const ShapeType file{"", {"file", "scale", "rotate", "pivot", "translate"}, read_file};
+  static const ShapeType file{"", {"file", "scale", "rotate", "pivot", "translate", "solid_side"}, read_file};
   static const std::vector<ShapeType> shapes{
       {"sphere", {"shape", "center", "radius"}, read_sphere},
       {"box", {"shape", "min", "max"}, read_box},
@@ -182,10 +208,10 @@ std::vector<Body> read_bodies(const Value& table, const Grid& grid, const config
     if (!bounds.overlaps(bounds_of(grid)))
       refuse_misplaced(body, grid, "lies outside the box, and covers no cell");
     if (body.defects.open_edges > 0) {
-      warnings.push_back(body.table["file"].message(
-          fmt::format("is not closed: it has {} open edges. What it mostly surrounds counts as inside; see "
-                      "that with `slipstream check --out DIR`, or close the mesh",
-                      body.defects.open_edges)));
+      warnings.push_back(body.table["file"].message(fmt::format(
+          "is not closed: it has {} open edges. What it mostly surrounds counts as inside; see "
+          "that with `slipstream check --out DIR`, or close the mesh. For terrain, add solid_side",
+          body.defects.open_edges)));
     }
     if (body.rounding > 0.1 * grid.spacing) {
       warnings.push_back(body.table["file"].message(

@@ -11,7 +11,7 @@ namespace {
 
 /// Whether a wall, which may be thinner than a cell, separates a probe from a fluid cell.
 bool is_hidden(const Point& probe, const Point& cell, const Voxels& voxels) {
-  return std::ranges::any_of(voxels.instance(), [&](const BodyInstance& body) {
+  return std::ranges::any_of(voxels.instances(), [&](const BodyInstance& body) {
     if (body.body->is_duct) return false;
     const Crossings crossings = body.crossings({cell, probe - cell, 0, 1.002});
     // The probe may be on or under a surface, so one crossing hides it only at a sheet with no inside.

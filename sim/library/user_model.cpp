@@ -151,10 +151,7 @@ class UserModule final : public engine::Module {
   }
 
   void declare_probes(const std::vector<geometry::Probe>& probes) {
-    geometry::Space space{user_.grid};
-    for (int face = 0; face < 6; ++face)
-      space.faces[face] =
-          user_.periodic[face / 2] ? geometry::FaceExtension::periodic : geometry::FaceExtension::wall;
+    const geometry::Space space{user_.grid, user_.periodic};
     const std::vector<geometry::Body> no_bodies;
     const geometry::Voxels voxels(no_bodies, space);
     for (const geometry::Probe& probe : probes)

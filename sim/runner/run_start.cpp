@@ -62,9 +62,16 @@ struct EarlierRun {
 /// Returns the earlier run's status and last step, if its summary shows that it came to its end.
 std::optional<Finished> find_end(const nlohmann::json& summary) {
   if (!summary.is_object()) return std::nullopt;
-  const Finished run{summary.value("status", ""),
-                     {summary.value("steps", std::int64_t{0}), summary.value("time", 0.0)}};
+  Finished run{summary.value("status", ""),
+               {summary.value("steps", std::int64_t{0}), summary.value("time", 0.0)}};
   if (run.status != "finished" && run.status != "unconverged" && run.status != "steady") return std::nullopt;
+  const nlohmann::json means = summary.value("means", nlohmann::json::object());
+  for (const auto& [column, entry] : means.items()) {
+    const auto number = [&mean = entry](const char* key) {
+      return mean.contains(key) && mean[key].is_number() ? mean[key].get<double>() : std::nan("");
+    };
+    run.means[column] = {number("mean"), number("standard_error")};
+  }
   return run;
 }
 
@@ -213,6 +220,7 @@ std::variant<RunStart, Finished> open_run(const RunOptions& options, std::string
 }
 
 std::string layout_of(const io::Series& series) {
+  if (series.surface) return "a surface";
   std::string layout = fmt::format("{} from {} by {}:", fmt::join(series.points, "x"),
                                    fmt::join(series.origin, ","), series.spacing);
   for (const io::Field& field : series.fields) layout += ' ' + field.name;

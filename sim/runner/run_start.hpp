@@ -14,11 +14,15 @@ struct RunStart {
   std::vector<io::Path> damaged{};  ///< The damaged checkpoints that are newer than the starting one.
 };
 
+/// A monitor column's mean and its standard error, which is NaN if there was only one row.
+using Means = std::map<std::string, std::array<double, 2>>;
+
 /// A run that --resume leaves as it is.
 struct Finished {
   std::string status;
   io::Stamp reached;
   std::string warning{};  ///< It says so if monitor.csv has lost its last row.
+  Means means{};
 };
 
 /// Returns the run in the output folder if it has reached the end that the case asks for. Throws InputError.

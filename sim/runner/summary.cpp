@@ -47,8 +47,10 @@ std::string to_json(const Summary& summary) {
     const engine::RunningMean& mean = found->second;
     // Append directly, because indexing by name would search all earlier columns.
     json["means"].get_ref<nlohmann::ordered_json::object_t&>().emplace_back(
-        column, nlohmann::ordered_json{
-                    {"mean", mean.mean}, {"standard_deviation", mean.deviation()}, {"rows", mean.rows}});
+        column, nlohmann::ordered_json{{"mean", mean.mean},
+                                       {"standard_deviation", mean.deviation()},
+                                       {"standard_error", mean.standard_error().value_or(std::nan(""))},
+                                       {"rows", mean.rows}});
   }
   // A message may hold a path that is not UTF-8.
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';

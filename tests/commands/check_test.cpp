@@ -61,9 +61,12 @@ TEST_F(Check, ForetellsTheRunAndWritesNothing) {
   EXPECT_NEAR(said["mach"], 0.05 * std::numbers::sqrt3, 1e-12);
   EXPECT_NEAR(said["cell_reynolds"], 10, 1e-12);
   EXPECT_NEAR(said["bodies"]["ball"]["cells_across"], 10, 1e-12);
-  EXPECT_THAT(ask({"check"}, {}).out, HasSubstr("10 cells across"));
+  EXPECT_NEAR(said["openings"]["x_min"]["area"], 4, 1e-9);
+  EXPECT_NEAR(said["fluid_volume"], 16 - std::numbers::pi / 6, 0.05);
+  EXPECT_THAT(ask({"check"}, {}).out,
+              testing::AllOf(HasSubstr("10 cells across"), HasSubstr("4 m^2, in 400 cells")));
 
-  ASSERT_EQ(ask({"run"}, {}).status, 0);
+  EXPECT_THAT(ask({"run"}, {}).out, testing::ContainsRegex("x_min +4 +100.0%"));
   const json summary = json::parse(read_file("out/tunnel/summary.json"));
   for (const char* key : {"cells", "spacing", "time_step", "steps"})
     EXPECT_EQ(said.at(key), summary.at(key)) << key;
@@ -80,7 +83,8 @@ TEST_F(Check, WorksForACaseThatIsTooLargeForAnyMachine) {
 }
 
 TEST_F(Check, WarnsAsRunDoesAndSaysWhatToChange) {
-  const Overrides poor{"flow.viscosity=1e-5", "body.ball.radius=0.2", "initial.velocity=[0, 0, 0]"};
+  const Overrides poor{"flow.viscosity=1e-5", "body.ball.radius=0.2", "initial.velocity=[0, 0, 0]",
+                       "boundary.y_max.type=outlet"};
   const json warnings = check(poor)["warnings"];
   for (const char* remedy :
        {"flow.smagorinsky = 0.17", "a spacing of 0.02", "add sponge =", "add signal ="}) {

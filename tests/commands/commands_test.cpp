@@ -64,10 +64,11 @@ TEST_F(Commands, RunFillsTheFolderAndNamesTheFileToOpen) {
               ElementsAre(".slipstream", "case.toml", "fields.hdf.series", "fields/fields_000000000.hdf",
                           "fields/fields_000000008.hdf", "fields/fields_000000012.hdf", "monitor.csv",
                           "summary.json"));
-  EXPECT_THAT(read_file("out/box/monitor.csv"),
-              testing::MatchesRegex(
-                  "step,time,kinetic_energy,max_speed,box_velocity_x,box_velocity_y,box_velocity_z\n"
-                  "0,0,.*\n5,0.0025,.*\n10,0.005,.*\n12,0.006,[^\n]*\n"));
+  EXPECT_THAT(
+      read_file("out/box/monitor.csv"),
+      testing::MatchesRegex(
+          "step,time,kinetic_energy,max_speed,box_velocity_x,box_velocity_y,box_velocity_z,dissipation\n"
+          "0,0,.*\n5,0.0025,.*\n10,0.005,.*\n12,0.006,[^\n]*\n"));
 
   const json got = summary();
   const json expected{
@@ -172,7 +173,9 @@ TEST_F(Commands, EveryExampleIsListedAndStartsWithoutAWarning) {
     write_file("box.toml", slipstream({"example", name}).out);
     const Reply reply = run({"--set", "time.steps=1", "--overwrite", "--quiet"});
     EXPECT_EQ(reply.status, 0) << name;
-    EXPECT_EQ(summary()["warnings"].size(), summary()["status"] == "unconverged" ? 1 : 0) << reply.log;
+    // No grid resolves the car's boundary layer.
+    EXPECT_EQ(summary()["warnings"].size(), summary()["status"] == "unconverged" || name == "ahmed" ? 1 : 0)
+        << reply.log;
   }
   EXPECT_THAT(slipstream({"example", "cavty"}).log, HasSubstr("did you mean \"cavity\"?"));
 }

@@ -1,4 +1,5 @@
 // Tests parameter sweeps with `slipstream sweep`.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <boost/algorithm/string.hpp>
@@ -50,6 +51,25 @@ TEST_F(Sweep, MakesAGridOfRunsWithTheBitsOfTheirOwn) {
     EXPECT_EQ(list_files("alone"), list_files(run));
   }
   EXPECT_NE(read_file("out/stir/run_000/monitor.csv"), read_file("out/stir/run_005/monitor.csv"));
+}
+
+TEST_F(Sweep, ShowsMeansWithTheCoefficientsFirstAlsoAfterAResume) {
+  const std::vector<std::string> flags{"--vary=flow.viscosity=1e-3,2e-3", "--set=average.fields=[]",
+                                       "--set=monitor.every_steps=10", "--set=checkpoint={}",
+                                       "--set=body.a={ shape = 'sphere', center = [0.06, 0.05], radius = "
+                                       "0.02, reference = { area = 1, speed = 1 } }"};
+  const Reply reply = sweep(flags);
+  ASSERT_EQ(reply.status, 0) << reply.log;
+  const nlohmann::json drag = read_json("out/stir/run_001/summary.json")["means"]["a.coefficient_x"];
+  EXPECT_THAT(reply.out, testing::ContainsRegex("time +a.coefficient_x"));
+  EXPECT_THAT(reply.out, HasSubstr(fmt::format("{:.5g} +- {:.2g}", drag["mean"].get<double>(),
+                                               drag["standard_error"].get<double>())));
+  const std::vector<std::string> table = lines_of("out/stir/sweep.csv");
+  EXPECT_THAT(table[0], HasSubstr(",a.coefficient_x.mean,a.coefficient_x.standard_error,"));
+  EXPECT_THAT(table[2], HasSubstr(fmt::format(",{},{},", drag["mean"].get<double>(),
+                                              drag["standard_error"].get<double>())));
+  ASSERT_EQ(sweep(with(flags, {"--resume"})).status, 0);
+  EXPECT_EQ(lines_of("out/stir/sweep.csv"), table);
 }
 
 TEST_F(Sweep, OneFailureStopsNoOtherRunAndSetsTheExitStatus) {

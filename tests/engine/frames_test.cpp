@@ -115,7 +115,8 @@ TEST_P(Frames, AgreeWithTheMonitorsRow) {
     for (int axis = 0; axis < 3; ++axis) expected[2 + axis] += frame.velocity(cell, axis) / cells;
   });
   EXPECT_EQ(run.rows.back().stamp.step, frame.stamp.step);
-  EXPECT_THAT(run.rows.back().values, testing::Pointwise(testing::DoubleNear(1e-12), expected));
+  EXPECT_THAT(std::vector(run.rows.back().values.begin(), run.rows.back().values.begin() + 5),
+              testing::Pointwise(testing::DoubleNear(1e-12), expected));
 }
 
 std::vector<std::int64_t> steps_of(const std::string& stream) {

@@ -49,7 +49,11 @@ INSTANTIATE_TEST_SUITE_P(, Resumed, testing::Values(BackEnd::cpu, BackEnd::gpu),
 
 // Labels: slow
 TEST_P(Resumed, ATunnelHasTheBitsOfAnUnbrokenRun) {
-  expect_seamless(stirred_tunnel({37, 29, 23}, 'x'), everything("velocity", "speed", 1.2));
+  expect_seamless(
+      stirred_tunnel({37, 29, 23}, 'x'),
+      with(everything("velocity", "speed", 1.2),
+           {"output.car={ surface = 'car', fields = ['pressure', 'mean_wall_shear'], every_steps = 60 }",
+            "section.cut.slice.y=0.1"}));
 }
 
 // Labels: serial
@@ -262,21 +266,34 @@ TEST_F(Resume, GoesOnFromFormatVersion1) {
     const io::Path kept = io::Path(TEST_DATA) / "version_1" / name;
     std::filesystem::copy(kept, name, std::filesystem::copy_options::recursive);
     std::filesystem::copy(kept / "case.toml", "case.toml", std::filesystem::copy_options::overwrite_existing);
-    const Reply reply = run_into(name, {"time.steps=40"}, {"--resume", "--partitions", "2"});
-    ASSERT_EQ(reply.status, 0) << reply.log;
-    ASSERT_EQ(run_into("whole", {"time.steps=40"}, {"--overwrite"}).status, 0);
-    const nlohmann::json summary = read_json(name + "/summary.json");
-    EXPECT_EQ(summary["resumed_from"], 21);
+    const auto resume = [&](int steps) {
+      const Reply reply =
+          run_into(name, {fmt::format("time.steps={}", steps)}, {"--resume", "--partitions", "2"});
+      EXPECT_EQ(reply.status, 0) << reply.log;
+      return read_json(name + "/summary.json");
+    };
+    // The release that wrote the checkpoint also wrote this frame and this summary, at the same step.
+    const io::Path released = kept.parent_path() / (name == "heat" ? "heat_at_21" : "flow_at_21");
+    const nlohmann::json summary = resume(21);
     for (const auto& [column, mean] :
-         read_json("whole/summary.json")["means"].get<std::map<std::string, nlohmann::json>>())
-      EXPECT_NEAR(summary["means"][column]["mean"], mean["mean"], 1e-4) << column;
+         read_json(released / "means.json").get<std::map<std::string, nlohmann::json>>())
+      EXPECT_EQ(summary["means"][column]["mean"], mean["mean"]) << column;
     const io::Series series = read_case(read_file("case.toml")).input().outputs[0].series;
     for (const io::Field& field : series.fields) {
-      const auto read = [&](const std::string& folder) {
-        return read_field(folder + "/fields/fields_000000040.hdf", series.points, field);
-      };
-      EXPECT_THAT(read(name), testing::Pointwise(testing::FloatNear(1e-4), read("whole"))) << field.name;
+      EXPECT_EQ(read_field(name + "/fields/fields_000000021.hdf", series.points, field),
+                read_field(released / "frame.hdf", series.points, field))
+          << field.name;
     }
+
+    // The outlet's rule has been corrected since, so a flow that goes on differs a little from a new one.
+    const std::string column = name == "heat" ? "box_temperature" : "kinetic_energy";
+    const double mean = resume(40)["means"][column]["mean"];
+    ASSERT_EQ(
+        run_into("whole", {"time.steps=40", "time.step=" + summary["time_step"].dump()}, {"--overwrite"})
+            .status,
+        0);
+    EXPECT_NEAR(read_json("whole/summary.json")["means"][column]["mean"], mean,
+                (name == "heat" ? 1e-9 : 0.06) * mean);
   }
 }
 

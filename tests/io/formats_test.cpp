@@ -87,6 +87,27 @@ TEST_F(Formats, AnIsosurfaceLiesWhereItsFieldHasTheValueAndCarriesTheOthers) {
   }
 }
 
+TEST_F(Formats, ASurfaceStreamHasItsFieldsOnTheBody) {
+  ASSERT_EQ(run(sloping_case, {"body.ball={ shape = 'sphere', center = [0.75, 3.25, 11], radius = 0.8 }",
+                               "initial.pressure=7", "output.skin.surface=ball"})
+                .status,
+            0);
+  EXPECT_TRUE(std::filesystem::exists("out/skin.vtp.series"));
+  const vtkNew<vtkXMLPolyDataReader> reader;
+  reader->SetFileName("out/skin/skin_000000000.vtp");
+  reader->Update();
+  vtkPolyData* mesh = reader->GetOutput();
+  ASSERT_GT(mesh->GetNumberOfPolys(), 200);
+  EXPECT_EQ(mesh->GetPointData()->GetArray("wall_shear")->GetNumberOfComponents(), 3);
+  for (vtkIdType number = 0; number < mesh->GetNumberOfPoints(); ++number) {
+    Point at{};
+    mesh->GetPoint(number, at.data());
+    ASSERT_NEAR(std::hypot(at[0] - 0.75, at[1] - 3.25, at[2] - 11), 0.8, 0.005);
+    ASSERT_NEAR(mesh->GetPointData()->GetArray("pressure")->GetTuple1(number),
+                7 + at[0] - 0.75 + 2 * (at[1] - 3.25) + 3 * (at[2] - 11), 1e-4);
+  }
+}
+
 struct Picture {
   explicit Picture(const char* file) {
     reader->SetFileName(file);

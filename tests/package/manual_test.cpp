@@ -46,6 +46,7 @@ class Manual : public InEmptyFolder {
       write_file(io::Path("build") / name,
                  fmt::format("#!/bin/sh\nexec bash '{}/tests/package/brief.sh' {} \"$@\"\n", SOURCES, name));
     }
+    write_file("terrain.obj", "v -9 -9 0\nv 9 -9 0\nv 9 9 0.1\nv -9 9 0.1\nf 1 2 3 4\n");
     ASSERT_EQ(run(fmt::format(R"(chmod +x build/*
 cp '{}'/docs/tutorials/tunnel/* . && cp part.stl car.stl && sed -E "/vertex/s/([0-9]+)/\1e-2/g" part.stl > sphere.stl
 sed -i 's/^spacing = [0-9.]*/spacing = 0.02/' tunnel.toml

@@ -112,7 +112,7 @@ TEST_P(Faces, TwoOutletsDriveTheFluidByTheirPressures) {
 }
 
 // Labels: slow
-TEST_P(Faces, ASpongeLetsSoundOut) {
+TEST_P(Faces, ASuddenStartDoesNotRingWithOrWithoutASponge) {
   const auto ringing = [&](const std::string& sponge) {
     const Overrides overrides{"time.end=3",          "monitor.every=0.01",
                               "grid.spacing=1/32",   "grid.size=[4, 0.125, 0.125]",
@@ -121,7 +121,8 @@ TEST_P(Faces, ASpongeLetsSoundOut) {
     return largest({{250, 0, 0}, {300, 1, 1}},
                    [&](const Index& row) { return run.value("box_velocity_x", run.rows[row[0]]) - 1; });
   };
-  EXPECT_LT(ringing("boundary.x_max.sponge=1"), ringing("boundary.x_max.sponge=0") / 5);
+  EXPECT_LT(ringing("boundary.x_max.sponge=1"), 0.01);
+  EXPECT_LT(ringing("boundary.x_max.sponge=0"), 0.01);
 }
 
 TEST_P(Faces, SlipWallsAreMirrors) {

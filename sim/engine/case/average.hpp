@@ -9,6 +9,7 @@ namespace slipstream::engine {
 struct Average {
   Schedule schedule;            ///< When samples are taken. The monitor's means start at the same step.
   std::vector<int> quantities;  ///< The averaged quantities, as rising indices into `Model::quantities`.
+  std::set<int> surfaces{};     ///< The averaged surfaces, as indices into `Model::surfaces`.
 };
 
 /// An output stream with a mean or an rms turns averaging on even without the table. Throws InputError.

@@ -1,4 +1,4 @@
-// Checks the names of bodies, probes and guards, which become part of monitor columns and file names.
+// Checks the names of bodies, probes and the like, which become part of monitor columns and file names.
 #pragma once
 
 #include "config/value.hpp"
@@ -6,12 +6,13 @@
 
 namespace slipstream::engine {
 
-/// Throws InputError unless the key `name` of `table` is a plain name that no other body, probe or guard has.
+/// Throws InputError unless the key `name` of `table` is a plain name that no other body, probe, guard or
+/// section has.
 inline void require_column_name(const config::Value& table, const std::string& name) {
   if (!io::is_plain_name(name) || name.front() == '-') {
     table[name].fail("needs another name: up to 64 letters, digits, _ and -, and no - at the start");
   }
-  for (const char* other : {"body", "probes", "guard"}) {
+  for (const char* other : {"body", "probes", "guard", "section"}) {
     if (const config::Value twin = table.root()[other][name]; other != table.key() && twin.exists()) {
       table[name].fail("has the same name as " + twin.key() + "; rename one");
     }

@@ -7,6 +7,7 @@
 
 #include "io/files/output_folder.hpp"
 #include "sim/engine/case/case.hpp"
+#include "sim/engine/case/surface_output.hpp"
 
 namespace slipstream::engine {
 namespace {
@@ -150,7 +151,8 @@ Output read_output(const Value& table, const std::string& name, Case& input) {
   if (!io::is_stream_name(name))
     table.fail("needs another name: up to 64 letters, digits, _ and -, and not \"checkpoints\"");
   table.allow({"fields", "every", "every_steps", "start", "precision", "region", "slice", "stride",
-               "keep_bits", "compress", "isosurface", "format", "range"});
+               "keep_bits", "compress", "isosurface", "format", "range", "surface"});
+  if (table["surface"].exists()) return read_surface_output(table, name, input);
   Output output = output_of(name, input.grid, read_selection(table, input.grid));
   io::Series& series = output.series;
   series.value_bytes = size_of(read_precision(table["precision"].or_default("single")));
@@ -172,9 +174,18 @@ Output read_output(const Value& table, const std::string& name, Case& input) {
 
 }  // namespace
 
+Box Output::points_in(const Box& cells) const {
+  if (facets.plane_starts == nullptr) return selection.points_in(cells);
+  const auto start = [&](int plane) { return (*facets.plane_starts)[plane] - facets.first; };
+  const Box points = Box{{}, {1, 1, 1}}.with_range(facets.axis, start(cells.low[facets.axis]),
+                                                   start(cells.high[facets.axis]));
+  return points.empty() ? Box{} : points;
+}
+
 Output Output::within(const Box& cells) const {
-  const Box own = selection.points_in(cells);
+  const Box own = points_in(cells);
   Output result = *this;
+  result.facets.first += own.low[facets.axis];
   result.selection.cells = selection.cells_of(own).intersection(selection.cells);
   result.series.points = own.size();
   for (int axis = 0; axis < 3; ++axis) result.series.origin[axis] += own.low[axis] * series.spacing;

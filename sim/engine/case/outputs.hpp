@@ -10,12 +10,20 @@ struct Case;
 
 /// Where a field of a stream comes from.
 struct Source {
-  enum Kind { model, mean, rms, array };
+  enum Kind { model, mean, rms, array, facets, mean_facets };
 
   Kind kind = model;
-  int number = 0;  ///< An index into `Model::quantities`, or for `array` into the checkpoint's arrays.
+  /// An index into `Model::quantities`, the checkpoint's arrays or `Model::surfaces`, depending on the kind.
+  int number = 0;
 
   bool operator==(const Source&) const = default;
+};
+
+/// The points of a surface stream are facets. They are listed along the axis across which slabs are cut.
+struct FacetRange {
+  const std::vector<int>* plane_starts = nullptr;  ///< It is null until the model is prepared.
+  int axis = 0;
+  int first = 0;  ///< The facet that is the stream's first point.
 };
 
 struct Output {
@@ -24,7 +32,10 @@ struct Output {
   Schedule schedule{};
   Selection selection{};
   int dropped_bits = 0;  ///< This many low bits of each mantissa are rounded away.
+  FacetRange facets{};
 
+  /// Returns the stream's points that lie in a slab of cells.
+  Box points_in(const Box& cells) const;
   /// Returns the part of this stream that lies in a box of cells, as a stream of its own. It may be empty.
   Output within(const Box& cells) const;
   /// Describes how to store a field's points at device address `target`. `axes` are the storage axes.

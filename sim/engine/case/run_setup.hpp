@@ -43,9 +43,7 @@ class RunSetup {
   }
 
   /// Prepares the model. Call it once before a run, ideally once the grid is known to fit. Throws InputError.
-  void prepare(Detail detail = Detail::full) {
-    context.report = input_.model->prepare(detail, context.warnings);
-  }
+  void prepare(Detail detail = Detail::full);
 
   /// A rank's cells on the storage axes. They do not depend on the number of partitions.
   Box slab_of(int rank) const { return input_.layout.slab(rank, context.comm->size()); }

@@ -31,13 +31,22 @@ struct SetupReport {
     std::function<io::Mesh()> surface;
   };
 
+  /// An inlet or an outlet.
+  struct Opening {
+    std::string name;
+    double area = 0;  ///< In 2D it is a length.
+    std::int64_t cells = 0;
+  };
+
   std::vector<Metric> metrics{};
+  std::vector<Opening> openings{};
   std::vector<Body> bodies{};
   /// A flag for each cell in a frame's order: 1 if it is solid. The span is empty if there are no bodies.
   std::span<const std::uint8_t> solid{};
 
   void add(const SetupReport& other) {
     metrics.insert(metrics.end(), other.metrics.begin(), other.metrics.end());
+    openings.insert(openings.end(), other.openings.begin(), other.openings.end());
     bodies.insert(bodies.end(), other.bodies.begin(), other.bodies.end());
     if (!other.solid.empty()) solid = other.solid;
   }

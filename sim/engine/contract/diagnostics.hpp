@@ -26,6 +26,7 @@ struct Probes {
 /// The diagnostics of the whole grid at one step, on the host.
 struct Totals {
   std::vector<std::byte> bytes;
+  std::int64_t step = 0;
 
   template <class Partial>
   Partial operator[](Reduction<Partial> reduction) const {
@@ -65,6 +66,20 @@ struct Diagnostic {
 struct Column {
   std::string name;
   std::function<double(const Totals&)> value;
+  double scale = 0;  ///< A usual size of the value. A mean's drift does not matter if it is far below this.
+};
+
+/// Looks at the diagnostics for a sign that the result cannot be trusted.
+struct AccuracyCheck {
+  struct Finding {
+    std::string text;     ///< It says what is wrong and what to do, and is empty if all is well.
+    double severity = 1;  ///< The warning quotes the most severe of the recent findings.
+  };
+
+  std::string name;  ///< Checkpoints store the findings under this name.
+  /// A finding counts only if it still arises after this share of the run, so that the start can be left out.
+  double from_share = 0;
+  std::function<Finding(const Totals&)> look;
 };
 
 /// What the residual needs to know about the watched quantity at a monitor row.

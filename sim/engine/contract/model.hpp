@@ -11,6 +11,7 @@
 #include "sim/engine/contract/diagnostics.hpp"
 #include "sim/engine/contract/module.hpp"
 #include "sim/engine/contract/operation.hpp"
+#include "sim/engine/contract/surface.hpp"
 #include "sim/engine/diagnostics/probes.hpp"
 #include "sim/engine/output/pack.hpp"
 
@@ -29,7 +30,8 @@ struct Quantity {
 /// Expressions of time, which the engine evaluates on the host for every step.
 struct Signals {
   std::vector<config::Expression> expressions{};
-  double step_fraction = 0;  ///< They are evaluated this far into the step.
+  std::vector<double> step_fractions{
+      0};  ///< Each expression is evaluated at each of these points of the step.
 };
 
 /// A set of step parameters, with its type erased.
@@ -60,12 +62,12 @@ class Model {
   std::vector<Initialiser> initialisers;
   std::vector<Operation> operations;
   std::vector<Quantity> quantities;
+  std::vector<Surface> surfaces;
   std::vector<Column> columns;
   std::optional<WatchedQuantity> watched;  ///< Without it, a case has neither guards nor a residual.
   /// These rules come first among the guards. The engine only counts the cells that they change.
   config::Names amend_rules;
-  /// Each returns why the result is less accurate than it should be, or an empty text.
-  std::vector<std::function<std::string(const Totals&)>> accuracy_checks;
+  std::vector<AccuracyCheck> accuracy_checks;
   std::function<bool(const io::Row&)> stop_rule;  ///< If set, it says whether a row shows a steady state.
   std::string divergence_advice = "a value is no longer finite";
   bool runs_on_cpu = true;

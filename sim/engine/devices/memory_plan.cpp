@@ -120,7 +120,7 @@ std::size_t bytes_per_device(const RunSetup& setup, int count) {
 }
 
 std::size_t RingPlan::staging_slot_bytes(const Box& cells) const {
-  const Box points = output.selection.points_in(cells);
+  const Box points = output.points_in(cells);
   std::int64_t max = 0;
   for (int index = 0; index < parts(); ++index)
     max = std::max(max, output.part(index, layers).intersection(points).cells());

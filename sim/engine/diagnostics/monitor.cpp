@@ -116,11 +116,9 @@ std::optional<io::Row> Monitor::read_measurement(const Batch& batch, int measure
   const auto stored = std::span(record_).subspan(layout_.measurement_at(measurement) + layout_.guards,
                                                  layout_.measurement_words);
   const Model& model = setup_->model();
-  const Totals totals = model.combine(std::as_bytes(stored));
-  for (const auto& check : model.accuracy_checks) {
-    const std::string warning = metadata_.warning.empty() ? check(totals) : "";
-    if (!warning.empty()) metadata_.warning = fmt::format("by {} {}", when(step), warning);
-  }
+  Totals totals = model.combine(std::as_bytes(stored));
+  measured_step_ = totals.step = step;
+  check_accuracy(totals);
   if (!setup_->input().monitor.due(step, batch.ends_run && step == batch.last)) return std::nullopt;
 
   if (setup_->input().steady) follow_residual(batch, step, model.watched->summarise(totals));
@@ -143,6 +141,51 @@ std::optional<io::Row> Monitor::read_measurement(const Batch& batch, int measure
       metadata_.means[columns_[column]].add(row.values[column]);
   }
   return row;
+}
+
+void Monitor::check_accuracy(const Totals& totals) {
+  for (const AccuracyCheck& check : setup_->model().accuracy_checks) {
+    const auto [problem, severity] = check.look(totals);
+    if (problem.empty()) continue;
+    const std::string text = fmt::format("by {} {}", when(totals.step), problem);
+    if (check.from_share == 0) {
+      if (metadata_.warning.empty()) metadata_.warning = text;
+      continue;
+    }
+    RestartMetadata::Finding& known = metadata_.findings[check.name];
+    if (severity >= known.severity || known.step < totals.step / 2) known = {0, totals.step, severity, text};
+    known.last_step = totals.step;
+  }
+}
+
+Warnings Monitor::warnings() const {
+  Warnings warnings;
+  if (!metadata_.warning.empty()) warnings.push_back(metadata_.warning);
+  for (const AccuracyCheck& check : setup_->model().accuracy_checks) {
+    const auto found = metadata_.findings.find(check.name);
+    if (found != metadata_.findings.end() && static_cast<double>(found->second.last_step) >=
+                                                 check.from_share * static_cast<double>(measured_step_))
+      warnings.push_back(found->second.text);
+  }
+  config::Names drifting;
+  for (const Column& column : setup_->model().columns) {
+    const auto found = metadata_.means.find(column.name);
+    if (found != metadata_.means.end() && found->second.drifts(column.scale)) drifting.push_back(column.name);
+  }
+  if (drifting.empty()) return warnings;
+  std::ranges::stable_sort(drifting, std::greater(), [](const std::string& name) {
+    return name.find(".coefficient") != std::string::npos;
+  });
+  constexpr std::size_t max_named = 4;
+  if (drifting.size() > max_named + 1) {
+    drifting[max_named] = fmt::format("and {} more", drifting.size() - max_named);
+    drifting.resize(max_named + 1);
+  }
+  warnings.push_back(
+      fmt::format("these means still drift, so their standard errors may be too small: {}; raise "
+                  "average.start, and let the run go on longer",
+                  fmt::join(drifting, ", ")));
+  return warnings;
 }
 
 void Monitor::follow_residual(const Batch& batch, std::int64_t step, const FieldSummary& summary) {

@@ -26,8 +26,8 @@ class Monitor {
 
   /// Returns the earliest reason for each status, sorted by step.
   const std::vector<StopReason>& stop_reasons() const { return stop_reasons_; }
-  /// Returns the model's first accuracy warning, or an empty text.
-  const std::string& warning() const { return metadata_.warning; }
+  /// Returns what the model's accuracy checks have found, and names the means that still drift.
+  Warnings warnings() const;
   const Residual& residual() const { return residual_; }
   /// Returns whether the run has diverged or a guard has stopped it.
   bool is_invalid() const;
@@ -38,6 +38,7 @@ class Monitor {
   void merge_records(const Batch& batch);
   void read_violations(const Batch& batch);
   std::optional<io::Row> read_measurement(const Batch& batch, int measurement, std::int64_t step);
+  void check_accuracy(const Totals& totals);
   void follow_residual(const Batch& batch, std::int64_t step, const FieldSummary& summary);
   /// Returns how many cells a guard has changed since step 0, using the record's counts at `counts_at`.
   gpu::Word amended(std::size_t counts_at, std::size_t guard) const;
@@ -51,6 +52,7 @@ class Monitor {
   Residual residual_;
   std::vector<StopReason> stop_reasons_;
   config::Names columns_;
+  std::int64_t measured_step_ = 0;
   RestartMetadata metadata_;
 };
 

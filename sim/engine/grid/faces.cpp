@@ -18,21 +18,26 @@ std::string read_face_type(const config::Value& face, const std::vector<FaceType
   return type.name;
 }
 
-std::vector<Face> read_faces(const config::Value& table, const Grid& grid, std::vector<FaceType> types) {
+config::Names face_names(const Grid& grid) {
+  config::Names names;
+  for (int face = 0; face < 2 * grid.dimensions; ++face)
+    names.push_back(fmt::format("{}_{}", axis_names[face / 2], face % 2 == 0 ? "min" : "max"));
+  return names;
+}
+
+std::vector<Face> read_faces(const config::Value& table, const Grid& grid, std::vector<FaceType> types,
+                             config::Names others) {
   const std::string example = fmt::format("{{ type = \"{}\" }}", types.front().name);
   types.push_back({"periodic", {}});
-  config::Names names;
-  for (int face = 0; face < 2 * grid.dimensions; ++face) {
-    names.push_back(fmt::format("{}_{}", axis_names[face / 2], face % 2 == 0 ? "min" : "max"));
-  }
+  const config::Names names = face_names(grid);
   for (const char* name : {"z_min", "z_max"}) {
     if (grid.dimensions == 2 && table[name].exists()) {
       table[name].fail("has no place in a 2D case; remove it, or give grid.size three entries");
     }
   }
-  config::Names keys = names;
-  keys.emplace_back("default");
-  table.allow(keys);
+  others.insert(others.begin(), names.begin(), names.end());
+  others.emplace_back("default");
+  table.allow(others);
   const config::Value fallback = table["default"];
   if (fallback.exists()) read_face_type(fallback, types);
 

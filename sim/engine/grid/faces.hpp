@@ -22,7 +22,11 @@ struct FaceType {
 /// Returns the table's type, and refuses keys that it does not take.
 std::string read_face_type(const config::Value& face, const std::vector<FaceType>& types);
 
-/// Returns the faces in order: 2 * axis is the low face and 2 * axis + 1 the high one. A 2D grid has four.
-std::vector<Face> read_faces(const config::Value& table, const Grid& grid, std::vector<FaceType> types);
+/// Returns the names in order: 2 * axis is the low face and 2 * axis + 1 the high one. A 2D grid has four.
+config::Names face_names(const Grid& grid);
+
+/// Returns the faces in that order. The table may also have the keys `others`, which the model reads.
+std::vector<Face> read_faces(const config::Value& table, const Grid& grid, std::vector<FaceType> types,
+                             config::Names others = {});
 
 }  // namespace slipstream::engine

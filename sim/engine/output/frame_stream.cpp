@@ -97,7 +97,7 @@ gpu::Span FrameStream::field_in(const gpu::Buffer& slot, std::size_t field, std:
 void FrameStream::pack_and_copy(Lane& lane, std::int64_t load, const Box& part, std::int64_t step) {
   FrameSource& partition = *lane.partition;
   const int slot = ring_.slot(load);
-  const Box share = part.intersection(output_->selection.points_in(partition.cells()));
+  const Box share = part.intersection(output_->points_in(partition.cells()));
   const std::size_t fields = share.empty() ? 0 : output_->sources.size();
   partition.timeline().entry("pack", step, [&] {
     for (std::size_t field = 0; field < fields; ++field)

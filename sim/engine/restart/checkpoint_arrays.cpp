@@ -31,6 +31,9 @@ Output checkpoint_output(const Case& input) {
     if (field.buffering == Buffering::leapfrog)
       arrays.push_back({older_copy_prefix + field.name, field.components, "", is_double});
   }
+  const Average average = input.average.value_or(Average{});
+  for (const int number : average.surfaces)
+    arrays.push_back({surface_prefix + input.model->surfaces[number].name, Surface::components, "", true});
   // Doubles come first, so that all arrays are aligned in a buffer.
   std::stable_partition(arrays.begin(), arrays.end(), std::mem_fn(&io::Field::is_double));
   for (int number = 0; number < std::ssize(arrays); ++number)

@@ -7,6 +7,7 @@
 namespace slipstream::engine {
 
 inline const std::string mean_prefix = "mean_";
+inline const std::string surface_prefix = "mean_surface_";
 inline const std::string squares_prefix = "squares_";
 inline const std::string older_copy_prefix = "before_";
 inline const std::string reference_name = "reference";

@@ -30,11 +30,12 @@ void from_json(const nlohmann::json& json, Residual& residual) {
   residual.trends.insert(residual.trends.begin(), Residual::Trend{json.at("mean"), json.at("drift")});
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunningMean, rows, mean, squares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunningMean, rows, mean, squares, batches, batch_rows, open_rows, open_sum)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartMetadata::Finding, last_step, step, severity, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartMetadata::Sampling, first, period, samples)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartMetadata::Rows, count, last_step)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartMetadata, step, settings, axes, residual, steady_step, amended,
-                                   sampling, means, rows, warning)
+                                   sampling, means, rows, warning, findings)
 
 std::string to_text(const RestartMetadata& metadata) {
   return nlohmann::json(metadata).dump();
@@ -46,7 +47,11 @@ std::string to_text(const config::Settings& settings) {
 
 RestartMetadata read_metadata(const std::string& text) {
   nlohmann::json json = nlohmann::json::parse(text);
+  // The first release did not write these.
   json.emplace("rows", RestartMetadata::Rows{});
+  json.emplace("findings", nlohmann::json::object());
+  const nlohmann::json empty_mean = RunningMean{};
+  for (nlohmann::json& mean : json.at("means")) mean.insert(empty_mean.begin(), empty_mean.end());
   return json.get<RestartMetadata>();
 }
 

@@ -6,23 +6,9 @@
 #include "config/value.hpp"
 #include "gpu/box.hpp"
 #include "sim/engine/diagnostics/residual.hpp"
+#include "sim/engine/diagnostics/running_mean.hpp"
 
 namespace slipstream::engine {
-
-/// The mean and the standard deviation of a monitor column, updated by Welford's method.
-struct RunningMean {
-  std::int64_t rows = 0;
-  double mean = 0;
-  double squares = 0;
-
-  void add(double value) {
-    if (!std::isfinite(value)) return;  // A checkpoint's JSON could not hold it.
-    const double change = value - mean;
-    mean += change / static_cast<double>(++rows);
-    squares += change * (value - mean);
-  }
-  double deviation() const { return std::sqrt(squares / static_cast<double>(rows)); }
-};
 
 struct RestartMetadata {
   struct Sampling {
@@ -37,6 +23,14 @@ struct RestartMetadata {
     std::int64_t last_step = -1;  ///< It is -1 in checkpoints of the first release.
   };
 
+  /// What an accuracy check has found.
+  struct Finding {
+    std::int64_t last_step = 0;
+    std::int64_t step = 0;  ///< When the finding that `text` describes arose.
+    double severity = 0;
+    std::string text;
+  };
+
   std::int64_t step = 0;
   config::Settings settings;
   gpu::Index axes{};  ///< The layout's storage axes, along which the state's vectors are stored.
@@ -46,7 +40,8 @@ struct RestartMetadata {
   Sampling sampling;
   std::map<std::string, RunningMean> means;  ///< The keys are the monitor's column names.
   Rows rows;
-  std::string warning;  ///< The model's first accuracy warning.
+  std::string warning;                      ///< The first finding of the checks that count from the start.
+  std::map<std::string, Finding> findings;  ///< The keys are the names of the other checks.
 };
 
 /// Both functions return one line of JSON.

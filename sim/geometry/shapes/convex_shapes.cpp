@@ -16,33 +16,40 @@ class Chord {
     const double nearest = squared > 0 ? -dot(from, along) / squared : 0;
     const Point miss = from + nearest * along;
     const double depth = radius * radius - dot(miss, miss);
-    return depth <= 0 ? within(0, 0)
-                      : within(nearest - std::sqrt(depth / squared), nearest + std::sqrt(depth / squared));
+    if (depth <= 0) return within({}, {});
+    const auto end = [&](double at) { return Crossing{.at = at, .normal = from + at * along}; };
+    if (squared == 0) return *this;
+    return within(end(nearest - std::sqrt(depth / squared)), end(nearest + std::sqrt(depth / squared)));
   }
 
-  /// Clips the chord to the t for which |from + t along| <= half.
-  Chord& within_slab(double from, double along, double half) {
-    if (along == 0) return std::abs(from) < half ? *this : within(0, 0);
-    return within(-from / along - half / std::abs(along), -from / along + half / std::abs(along));
+  /// Clips the chord to the t for which |(from + t along).normal| <= half.
+  Chord& within_slab(const Point& from, const Point& along, const Point& normal, double half) {
+    const double rate = dot(along, normal);
+    if (rate == 0) return std::abs(dot(from, normal)) < half ? *this : within({}, {});
+    const double middle = -dot(from, normal) / rate;
+    return within({.at = middle - half / std::abs(rate), .normal = normal},
+                  {.at = middle + half / std::abs(rate), .normal = normal});
   }
 
-  Crossings ends_on(const Segment& segment) const {
+  Crossings ends_on(const Segment& segment) {
+    first_.sign = 1;
+    last_.sign = -1;
     Crossings ends;
-    for (const Crossing& end : {Crossing{first_, 1}, Crossing{last_, -1}}) {
-      if (first_ < last_ && end.at >= segment.first && end.at <= segment.last) ends.push_back(end);
+    for (const Crossing& end : {first_, last_}) {
+      if (first_.at < last_.at && end.at >= segment.first && end.at <= segment.last) ends.push_back(end);
     }
     return ends;
   }
 
  private:
-  Chord& within(double first, double last) {
-    first_ = std::max(first_, first);
-    last_ = std::min(last_, last);
+  Chord& within(const Crossing& first, const Crossing& last) {
+    if (first.at > first_.at) first_ = first;
+    if (last.at < last_.at) last_ = last;
     return *this;
   }
 
-  double first_ = -endless;
-  double last_ = endless;
+  Crossing first_{-endless};
+  Crossing last_{endless};
 };
 
 class Sphere final : public Shape {
@@ -78,7 +85,7 @@ class Cuboid final : public Shape {
     const Point from = segment.from - bounds_.middle();
     Chord chord;
     for (int axis = 0; axis < 3; ++axis)
-      chord.within_slab(from[axis], segment.along[axis], bounds_.size()[axis] / 2);
+      chord.within_slab(from, segment.along, unit(axis), bounds_.size()[axis] / 2);
     return chord.ends_on(segment);
   }
 
@@ -115,7 +122,7 @@ class Cylinder final : public Shape {
     const Point from = segment.from - centre_;
     return Chord()
         .within_radius(across(from), across(segment.along), radius_)
-        .within_slab(dot(from, axis_), dot(segment.along, axis_), half_)
+        .within_slab(from, segment.along, axis_, half_)
         .ends_on(segment);
   }
 

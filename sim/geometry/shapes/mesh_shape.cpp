@@ -50,7 +50,7 @@ void collect(const RTCFilterFunctionNArguments* arguments) {
   const RTCHit hit = rtcGetHitFromHitN(arguments->hit, arguments->N, 0);
   const bool enters = dot({ray.dir_x, ray.dir_y, ray.dir_z}, {hit.Ng_x, hit.Ng_y, hit.Ng_z}) < 0;
   reinterpret_cast<const Collector*>(arguments->context)
-      ->crossings->push_back({ray.tfar, enters ? 1 : -1, hit.primID});
+      ->crossings->push_back({ray.tfar, enters ? 1 : -1, hit.primID, {hit.Ng_x, hit.Ng_y, hit.Ng_z}});
   arguments->valid[0] = 0;
 }
 

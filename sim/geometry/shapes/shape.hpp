@@ -21,6 +21,7 @@ struct Crossing {
   double at = 0;               ///< The segment's t.
   int sign = 0;                ///< This is 1 where the segment enters the shape, and -1 where it leaves.
   std::uint32_t triangle = 0;  ///< Which triangle is crossed, if the shape is a mesh.
+  Point normal{};              ///< It is normal to the surface, with any length and either sign.
 };
 
 using Crossings = boost::container::small_vector<Crossing, 8>;

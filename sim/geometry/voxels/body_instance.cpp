@@ -35,7 +35,7 @@ std::optional<Index> Space::wrap(Index cell) const {
   for (int axis = 0; axis < 3; ++axis) {
     const int size = grid.cells[axis];
     if (cell[axis] >= 0 && cell[axis] < size) continue;
-    if (axis >= grid.dimensions || faces[2 * axis] != FaceExtension::periodic) return std::nullopt;
+    if (axis >= grid.dimensions || !periodic[axis]) return std::nullopt;
     cell[axis] = (cell[axis] + size) % size;
   }
   return cell;
@@ -61,7 +61,13 @@ Crossings BodyInstance::crossings(Segment segment) const {
   return body->shape->crossings(segment);
 }
 
+Crossings BodyInstance::exact_crossings(Segment segment) const {
+  segment.from = segment.from - shift;
+  return body->shape->crossings(segment);
+}
+
 bool BodyInstance::contains(const Point& point, int dimensions) const {
+  if (!bounds().overlaps({point + body->nudge, point + body->nudge})) return false;
   int votes = 0;
   for (int axis = 0; axis < dimensions; ++axis) votes += Winding(crossings({point, unit(axis)})).votes(0);
   return votes > dimensions;
@@ -96,7 +102,7 @@ std::vector<BodyInstance> place(const std::vector<Body>& bodies, const Space& sp
     for (int axis = 0; axis < space.grid.dimensions; ++axis) {
       const bool below = bounds.low[axis] < box.low[axis] + slack;
       const bool above = bounds.high[axis] > box.high[axis] - slack;
-      if (space.faces[2 * axis] != FaceExtension::periodic || (below && above && !body.is_ball)) continue;
+      if (!space.periodic[axis] || (below && above && !body.is_ball)) continue;
       for (std::size_t index = first, end = all.size(); index < end; ++index) {
         for (const int side : {1, -1}) {
           BodyInstance image = all[index];

@@ -5,17 +5,9 @@
 
 namespace slipstream::geometry {
 
-/// How the bodies continue beyond a face of the box.
-enum class FaceExtension {
-  periodic,
-  wall,       ///< Bodies end at the face.
-  inlet,      ///< Bodies end at the face, and do not cut the links that cross it.
-  extrusion,  ///< Bodies continue straight on, as the flow does beyond a slip wall or an outlet.
-};
-
 struct Space {
   Grid grid;
-  std::array<FaceExtension, 6> faces{};  ///< The order is x_min, x_max, y_min, y_max, z_min, z_max.
+  std::array<bool, 3> periodic{};  ///< Bodies end at the faces of the other axes.
 
   /// Wraps an index across periodic faces. Returns no cell for an index beyond any other face.
   std::optional<Index> wrap(Index cell) const;
@@ -28,7 +20,10 @@ struct BodyInstance {
 
   /// Returns the cells whose centres may lie within `margin` cells of this instance.
   Box cells(const Grid& grid, double margin) const;
+  /// The first function moves the segment by the body's nudge. The second does not, so it keeps a symmetry.
   Crossings crossings(Segment segment) const;
+  Crossings exact_crossings(Segment segment) const;
+  Bounds bounds() const { return {body->shape->bounds().low + shift, body->shape->bounds().high + shift}; }
   bool comes_near(const Point& point, double distance) const {
     return body->shape->comes_near(point - shift, distance);
   }

@@ -8,8 +8,10 @@
 namespace slipstream::geometry {
 
 struct Cut {
-  float fraction = 0;  ///< The distance from the cell to the surface, as a fraction of the link.
-  int instance = 0;    ///< An index into Voxels::instance().
+  float fraction = 0;             ///< The distance from the cell to the surface, as a fraction of the link.
+  int instance = 0;               ///< An index into Voxels::instances().
+  std::uint32_t triangle = 0;     ///< Which triangle cuts the link, if the body is a mesh.
+  std::array<float, 3> normal{};  ///< The surface's unit normal, on the cell's side.
 };
 
 struct WallCell {
@@ -23,6 +25,14 @@ struct Links {
   std::vector<WallCell> cells;  ///< The cells are sorted by Grid::number.
   std::vector<Cut> cuts;
 
+  /// Returns null if the cell has no cut link.
+  const WallCell* find(const Index& cell) const;
+  /// Returns null if `wall` is null, or its link in that direction is not cut.
+  const Cut* cut_of(const WallCell* wall, int direction) const {
+    if (wall == nullptr || (wall->cut >> direction & 1) == 0) return nullptr;
+    return &cuts[wall->first + std::popcount(wall->cut & ((1U << direction) - 1))];
+  }
+
   /// Calls `visit(direction, cut)`, where the direction is an index into `directions`.
   template <class Visit>
   void for_each_cut(const WallCell& wall, Visit visit) const {
@@ -33,7 +43,8 @@ struct Links {
 };
 
 /// Takes up to 32 directions, each to one of a cell's 26 neighbours, and ignores any that are zero. A link
-/// between two fluid cells is also cut if a thin wall separates them.
-Links cut_links(const Voxels& voxels, std::vector<Index> directions);
+/// between two fluid cells is also cut if a thin wall separates them. Cells whose centres lie on a wall are
+/// first made solid, so that both sides of a symmetric body are alike.
+Links cut_links(Voxels& voxels, std::vector<Index> directions);
 
 }  // namespace slipstream::geometry

@@ -10,20 +10,20 @@ namespace {
 engine::SetupReport judge(const std::vector<Body>& bodies, const Grid& grid,
                           const std::vector<std::int64_t>& solid_cells, engine::Warnings& warnings) {
   constexpr double enough_cells = 8;
-  engine::SetupReport survey = describe(bodies, grid, solid_cells);
+  engine::SetupReport report = describe(bodies, grid, solid_cells);
   for (std::size_t number = 0; number < bodies.size(); ++number) {
     const Body& body = bodies[number];
     if (solid_cells[number] >= grid.box().cells() && (!body.is_duct || bodies.size() == 1)) {
       refuse_misplaced(body, grid, body.is_duct ? "has no cell inside it" : "covers every cell");
     }
-    const double across = survey.bodies[number].cells_across;
+    const double across = report.bodies[number].cells_across;
     if (across < enough_cells - 1e-3 && solid_cells[number] > 0) {
       warnings.push_back(body.table.message(fmt::format(
           "is only {:.2g} cells across, so the flow at it is rough; a spacing of {:.3g} gives it 20", across,
           across * grid.spacing / 20)));
     }
   }
-  return survey;
+  return report;
 }
 
 struct CutCount {
@@ -36,7 +36,7 @@ std::vector<CutCount> count_cuts(std::size_t bodies, const Voxels& voxels, const
   std::vector<CutCount> counts(bodies);
   for (const WallCell& wall : links.cells) {
     links.for_each_cut(wall, [&](int direction, const Cut& cut) {
-      CutCount& count = counts[voxels.instance()[cut.instance].number];
+      CutCount& count = counts[voxels.instances()[cut.instance].number];
       const auto [x, y, z] = links.directions[direction];
       ++count.all;
       if (std::abs(x) + std::abs(y) + std::abs(z) > 1) return;
@@ -51,11 +51,11 @@ std::vector<CutCount> count_cuts(std::size_t bodies, const Voxels& voxels, const
 
 engine::SetupReport describe(const std::vector<Body>& bodies, const Grid& grid,
                              const std::vector<std::int64_t>& solid_cells) {
-  engine::SetupReport survey;
+  engine::SetupReport report;
   for (std::size_t number = 0; number < bodies.size(); ++number) {
     const Body& body = bodies[number];
     const Point size = body.shape->bounds().size();
-    survey.bodies.push_back(
+    report.bodies.push_back(
         {.name = body.name,
          .solid_cells = solid_cells[number],
          .cells_across = *std::min_element(size.begin(), size.begin() + grid.dimensions) / grid.spacing,
@@ -65,11 +65,11 @@ engine::SetupReport describe(const std::vector<Body>& bodies, const Grid& grid,
          .flipped_triangles = body.defects.flipped_triangles,
          .surface = [&body] { return body.shape->surface(); }});
   }
-  return survey;
+  return report;
 }
 
-engine::SetupReport survey(const std::vector<Body>& bodies, const Voxels& voxels, const Links& links,
-                           engine::Warnings& warnings) {
+engine::SetupReport make_report(const std::vector<Body>& bodies, const Voxels& voxels, const Links& links,
+                                engine::Warnings& warnings) {
   const Grid& grid = voxels.space().grid;
   engine::SetupReport result = judge(bodies, grid, voxels.solid_cells(), warnings);
   result.solid = voxels.solid();

@@ -11,10 +11,10 @@ engine::SetupReport describe(const std::vector<Body>& bodies, const Grid& grid,
                              const std::vector<std::int64_t>& solid_cells);
 
 /// Also checks bodies in a fluid. Throws InputError if a body has no effect, or if the bodies leave no fluid.
-engine::SetupReport survey(const std::vector<Body>& bodies, const Voxels& voxels, const Links& links,
-                           engine::Warnings& warnings);
+engine::SetupReport make_report(const std::vector<Body>& bodies, const Voxels& voxels, const Links& links,
+                                engine::Warnings& warnings);
 
-/// Does as much of `survey` as is possible from a sample of the cells.
+/// Does as much of `report` as is possible from a sample of the cells.
 engine::SetupReport estimate_report(const std::vector<Body>& bodies, const Space& space,
                                     engine::Warnings& warnings);
 

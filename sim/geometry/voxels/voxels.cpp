@@ -46,6 +46,18 @@ Voxels::Voxels(const std::vector<Body>& bodies, const Space& space)
   count_outside_of_ducts(bodies, space.grid, solid_cells_);
 }
 
+bool Voxels::is_fluid(const Point& point) const {
+  bool has_ducts = false;
+  bool is_in_duct = false;
+  for (const BodyInstance& body : instances_) {
+    has_ducts = has_ducts || body.body->is_duct;
+    if (!body.contains(point, space_.grid.dimensions)) continue;
+    if (!body.body->is_duct) return false;
+    is_in_duct = true;
+  }
+  return is_in_duct || !has_ducts;
+}
+
 std::vector<std::uint8_t> sample_solid(const std::vector<Body>& bodies, const Space& space,
                                        const Grid& samples) {
   std::vector<std::int64_t> counts(bodies.size());

@@ -12,12 +12,17 @@ class Voxels {
   Voxels(const std::vector<Body>& bodies, const Space& space);
 
   const Space& space() const { return space_; }
-  const std::vector<BodyInstance>& instance() const { return instances_; }
+  const std::vector<BodyInstance>& instances() const { return instances_; }
   bool is_solid(const Index& cell) const { return !solid_.empty() && solid_[space_.grid.number(cell)] != 0; }
   /// Returns 1 or 0 for each cell, indexed by Grid::number. It is empty if there are no bodies.
   const std::vector<std::uint8_t>& solid() const { return solid_; }
   /// Returns the number of cells inside each body. For a duct, it counts the cells outside.
   const std::vector<std::int64_t>& solid_cells() const { return solid_cells_; }
+
+  /// Makes a cell solid. The counts of the bodies' cells do not change.
+  void make_solid(const Index& cell) { solid_[space_.grid.number(cell)] = 1; }
+  /// Tests any point of the box against the bodies' true shapes.
+  bool is_fluid(const Point& point) const;
 
   std::optional<Index> wrap(const Index& cell) const { return space_.wrap(cell); }
 

@@ -11,6 +11,12 @@
 
 namespace slipstream::flow {
 
+template <class Real>
+PatchValues<Real> rounded(const PatchValues<double>& values) {
+  return {static_cast<Real>(values.value), static_cast<Real>(values.length),
+          static_cast<Real>(values.convection), static_cast<Real>(values.acceleration)};
+}
+
 template <int Dimensions, class Real>
 class BlockKernels {
  public:
@@ -21,7 +27,7 @@ class BlockKernels {
     set_up_faces();
     set_up_collision();
     set_up_macroscopic_view();
-    set_up_bodies();
+    set_up_links(device);
     set_up_stability_check();
   }
 
@@ -33,14 +39,14 @@ class BlockKernels {
 
   gpu::View<const std::uint8_t> marks() const { return macroscopic_.marks; }
 
-  /// Describes the step that starts from `moments`. `signalled_faces` is null if no face has a signal.
-  BodyLinks<Dimensions, Real> step_from(const gpu::View<const Real>& moments, std::int64_t step,
-                                        const Real* signalled_faces) const {
-    BodyLinks<Dimensions, Real> links = links_;
-    links.step.in = moments;
-    links.step.relaxation = std::prev(relaxations_.upper_bound(step))->second;
-    if (signalled_faces != nullptr) links.step.walls.values = signalled_faces;
-    return links;
+  /// Describes the step that starts from `moments`. `signalled` is null if no boundary has a signal.
+  LinkRules<Dimensions, Real> step_from(const gpu::View<const Real>& moments, std::int64_t step,
+                                        const PatchValues<Real>* signalled) const {
+    LinkRules<Dimensions, Real> rules = rules_;
+    rules.step.in = moments;
+    rules.step.relaxation = std::prev(relaxations_.upper_bound(step))->second;
+    if (signalled != nullptr) rules.step.walls.values = signalled;
+    return rules;
   }
 
   /// Returns the index range, on the box's first axis, of the boundary cells that lie in `planes`.
@@ -49,46 +55,65 @@ class BlockKernels {
             {plane_starts_[planes.high[2] - slab_.low[2]], 1, 1}};
   }
 
-  void reduce_force(std::size_t body, const BodyLinks<Dimensions, Real>& links,
-                    const engine::PlaneReducer<ForceAndMoment>& reduce) const {
-    reduce(
-        force_link_ranges_[body],
-        MeasureForce<Dimensions, Real>{links, force_links_, force_link_starts_ + body * (slab_.extent(2) + 1),
-                                       problem_.layout.to_grid(Index{0, 1, 2})});
+  /// Queues the measurement of the facets of groups `first` to `last`. Returns the memory of their values.
+  gpu::Span measure_facets(gpu::Stream& stream, const LinkRules<Dimensions, Real>& rules, std::size_t first,
+                           std::size_t last) const {
+    const auto low = static_cast<int>(facet_starts_[first * starts_a_group()]);
+    const auto high = static_cast<int>(facet_starts_[(last + 1) * starts_a_group() - 1]);
+    gpu::launch(stream, {{low, 0, 0}, {high, 1, 1}},
+                MeasureFacets<Dimensions, Real>{rules, facets_,
+                                                facet_values_.template on<FacetValues>(stream.device()),
+                                                problem_.layout.to_grid(Index{0, 1, 2})});
+    return facet_values_.part(low * sizeof(FacetValues), (high - low) * sizeof(FacetValues));
+  }
+
+  /// Sums a group's values, which `measure_facets` must have stored.
+  template <class Sums>
+  void sum_facets(std::size_t group, const engine::PlaneReducer<Sums>& reduce) const {
+    reduce(facet_ranges_[group],
+           SumFacets<Sums>{facets_, facet_values_.template on<FacetValues>(reduce.stream->device()),
+                           device_facet_starts_ + group * starts_a_group(), slab_.low[2]});
   }
 
  private:
+  std::size_t starts_a_group() const { return slab_.extent(2) + 1; }
+
   const Real* upload(const std::vector<double>& values) {
     return tables_.upload(std::vector<Real>(values.begin(), values.end()));
   }
 
   void set_up_faces() {
-    Walls<Real>& walls = links_.step.walls;
+    Walls<Real>& walls = rules_.step.walls;
     walls.size = problem_.layout.size;
     walls.first_plane = slab_.low[2];
+    Box& inner = rules_.step.stability.inner = {{}, walls.size};
     for (int face = 0; face < face_count; ++face) {
       if (problem_.stored_face(face) == nullptr) continue;
       const Boundary& boundary = *problem_.stored_face(face);
-      if (boundary.bounces()) walls.faces |= 1U << face;
-      if (boundary.kind == Boundary::slip) walls.symmetry_faces |= 1U << face;
-      if (boundary.kind == Boundary::outlet) walls.outlets |= 1U << face;
+      const bool is_plain = problem_.is_plain(boundary.face);
+      if (!is_plain || boundary.kind == Boundary::wall) walls.faces |= 1U << face;
+      if (is_plain && boundary.kind == Boundary::slip) walls.symmetry_faces |= 1U << face;
+      if (!is_plain) face % 2 == 0 ? ++inner.low[face / 2] : --inner.high[face / 2];
       macroscopic_.periodic[face / 2] = boundary.is_periodic();
-      walls.stiffness[face] = static_cast<Real>(outlet_stiffness(problem_, boundary));
+      walls.patches[face] = boundary.face;
       if (wall_momentum_count(problem_, slab_, face) > 0)
-        walls.wall_momentum[face] = upload(evaluate_wall_momentum(problem_, lattice_, domain_, slab_, face));
+        walls.wall_momentum[face] = upload(evaluate_wall_momentum(lattice_, domain_, slab_, face));
     }
-    walls.values = upload(face_values(problem_, lattice_));
+    if (!PatchSchedule::signals(problem_).expressions.empty()) return;
+    std::vector<PatchValues<Real>> values;
+    std::ranges::transform(domain_.schedule.at(0, {}), std::back_inserter(values), rounded<Real>);
+    walls.values = tables_.upload(values);
   }
 
   void set_up_collision() {
-    Collision<Real>& collision = links_.step.collision;
+    Collision<Real>& collision = rules_.step.collision;
     collision.one_minus_omega = static_cast<Real>(1 - 1 / lattice_.relaxation_time);
     collision.eddy =
         static_cast<Real>(18 * std::numbers::sqrt2 * problem_.smagorinsky * problem_.smagorinsky);
     for (int axis = 0; axis < 3; ++axis)
       collision.force[axis] = static_cast<Real>(lattice_.force[problem_.layout.axes[axis]]);
     std::set<std::int64_t> turns = lattice_.first_outflow_steps();
-    if (problem_.smagorinsky > 0 || std::ranges::max(problem_.faces, {}, &Boundary::sponge).sponge > 0)
+    if (problem_.smagorinsky > 0 || std::ranges::max(problem_.boundaries, {}, &Boundary::sponge).sponge > 0)
       turns.insert(0);
     relaxations_[0] = {};
     for (const std::int64_t step : turns) {
@@ -109,25 +134,32 @@ class BlockKernels {
         layout.to_grid(Index{jx, Dimensions == 3 ? jy : MacroscopicView<Real>::absent, jz});
     macroscopic_.first_hydrostatic = problem_.hydrostatic_pressure(problem_.grid.centre({}));
     for (int axis = 0; axis < 3; ++axis) {
-      macroscopic_.half_force[layout.axes[axis]] = links_.step.collision.force[axis] / 2;
+      macroscopic_.half_force[layout.axes[axis]] = rules_.step.collision.force[axis] / 2;
       macroscopic_.hydrostatic_rise[axis] =
           problem_.hydrostatic_gradient[layout.axes[axis]] * problem_.grid.spacing;
     }
   }
 
-  void set_up_bodies() {
-    LinkTables tables(problem_, domain_, slab_);
-    links_.keeps_mass = links_.step.walls.outlets == 0;
-    links_.cells = tables_.upload(tables.cells);
-    links_.fractions = tables_.upload(tables.fractions);
-    force_links_ = tables_.upload(tables.force_links);
-    force_link_starts_ = tables_.upload(tables.force_link_starts);
+  void set_up_links(gpu::Device& device) {
+    SlabTables tables(domain_, slab_);
+    std::vector<Link<Real>> links;
+    links.reserve(tables.links.size());
+    for (const TableLink* link : tables.links)
+      links.push_back({static_cast<Real>(link->wall_momentum), link->fraction, link->patch, link->port,
+                       link->rule, link->mirrored, link->continues});
+    rules_.cells = tables_.upload(tables.cells);
+    rules_.links = tables_.upload(links);
     plane_starts_ = std::move(tables.plane_starts);
-    force_link_ranges_ = std::move(tables.force_link_ranges);
+    facets_ = tables_.upload(tables.facets);
+    facet_values_ =
+        facet_buffer_.emplace(device, gpu::Memory::device, tables.facets.size() * sizeof(FacetValues)).span();
+    device_facet_starts_ = tables_.upload(tables.facet_starts);
+    facet_starts_ = std::move(tables.facet_starts);
+    facet_ranges_ = std::move(tables.facet_ranges);
   }
 
   void set_up_stability_check() {
-    StabilityCheck<Dimensions, Real>& stability = links_.step.stability;
+    StabilityCheck<Dimensions, Real>& stability = rules_.step.stability;
     stability.marks = macroscopic_.marks;
     stability.half_force = problem_.layout.to_storage(macroscopic_.half_force);
     stability.velocity_unit = lattice_.units.velocity;
@@ -139,13 +171,16 @@ class BlockKernels {
   const Domain& domain_;
   Box slab_;
   gpu::Tables tables_;
-  BodyLinks<Dimensions, Real> links_;
+  LinkRules<Dimensions, Real> rules_;
   std::map<std::int64_t, Relaxation<Real>> relaxations_;  ///< The key is the first step that uses each.
   MacroscopicView<Real> macroscopic_;
   std::vector<int> plane_starts_;
-  std::vector<Box> force_link_ranges_;
-  const ForceLink* force_links_ = nullptr;
-  const std::uint32_t* force_link_starts_ = nullptr;
+  const Facet* facets_ = nullptr;
+  std::optional<gpu::Buffer> facet_buffer_;
+  gpu::Span facet_values_;  ///< Only the block's main stream uses it.
+  std::vector<std::uint32_t> facet_starts_;
+  const std::uint32_t* device_facet_starts_ = nullptr;
+  std::vector<Box> facet_ranges_;
 };
 
 }  // namespace slipstream::flow

@@ -1,55 +1,66 @@
 #include "sim/models/flow/domain.hpp"
 
+#include <algorithm>
+
+#include "gpu/cpu/parallel.hpp"
+#include "sim/geometry/voxels/report.hpp"
+
 namespace slipstream::flow {
 namespace {
 
-using geometry::operator+, geometry::operator-, geometry::operator*;
-
-std::vector<Index> upstream_directions(const Problem& problem) {
-  std::vector<Index> directions(neighbours);
-  for (int number = 0; number < neighbours; ++number) {
-    if (in_lattice(problem.grid.dimensions, neighbour(number)))
-      directions[number] = problem.layout.to_grid(neighbour(neighbours - 1 - number));
+StaticLoads find_static_loads(const Domain& domain, const LatticeUnits& lattice, std::size_t body) {
+  const Problem& problem = domain.around.problem;
+  const double area = lattice.units.area(problem.grid.dimensions);
+  geometry::Load on_links;
+  for (const Facet& facet : domain.facets[body].facets) {
+    const Point force = -area * to_point(facet.area);
+    on_links.force = on_links.force + force;
+    on_links.moment = on_links.moment + problem.grid.spacing * geometry::cross(to_point(facet.arm), force);
   }
-  return directions;
+  StaticLoads loads;
+  const double slack = 1e-6 * area * domain.facets[body].wetted_area + 1e-3 * area;
+  loads.is_surrounded = length(on_links.force) < slack;
+  const bool is_balanced =
+      loads.is_surrounded &&
+      length(on_links.moment) < slack * problem.grid.spacing * std::ranges::max(problem.grid.cells);
+  if (is_balanced && problem.hydrostatic_gradient == Point{}) return loads;
+
+  const auto [uniform, linear] =
+      integrate_pressure(domain.around.voxels, problem.bodies[body], problem.hydrostatic_gradient,
+                         problem.references[body].centre);
+  const double level =
+      lattice.units.zero_pressure + problem.hydrostatic_pressure(geometry::bounds_of(problem.grid).middle());
+  loads.at_rest = {level * uniform.force + linear.force, level * uniform.moment + linear.moment};
+  // In a closed or periodic box, the links' forces must balance the driving force exactly.
+  if (problem.has(Boundary::outlet))
+    loads.missed = {uniform.force - on_links.force, uniform.moment - on_links.moment};
+  loads.is_surrounded = length(uniform.force) < 0.5 * area;
+  return loads;
 }
 
 }  // namespace
 
-Domain::Domain(const Problem& problem, const LatticeUnits& lattice)
-    : voxels(problem.bodies, problem.space()),
-      links(geometry::cut_links(voxels, upstream_directions(problem))),
-      static_forces(problem.bodies.size()),
-      open_areas(problem.bodies.size()) {
-  const engine::Grid& grid = problem.grid;
-  for (const geometry::WallCell& wall : links.cells) {
-    links.for_each_cut(wall, [&](int direction, const geometry::Cut& cut) {
-      const Index& step = links.directions[direction];
-      const Point along{1.0 * step[0], 1.0 * step[1], 1.0 * step[2]};
-      const double pressure =
-          lattice.units.zero_pressure +
-          problem.hydrostatic_pressure(grid.centre(wall.cell) + cut.fraction * grid.spacing * along);
-      const double exchanged = 2 * weight(grid.dimensions, step) * pressure / lattice.units.pressure;
-      const int body = voxels.instance()[cut.instance].number;
-      open_areas[body] = open_areas[body] + 6 * weight(grid.dimensions, step) * along;
-      static_forces[body].add(ForceAndMoment::of(exchanged * along, arm(problem, wall.cell, step, cut)));
-    });
+Domain::Domain(const Problem& problem, const LatticeUnits& lattice, engine::Warnings& warnings)
+    : around(problem),
+      report(geometry::make_report(problem.bodies, around.voxels, around.cuts, warnings)),
+      openings(find_openings(around)),
+      table(around, lattice, openings),
+      schedule(around, lattice, openings, table),
+      facets(list_facets(around, table)),
+      loads(problem.bodies.size()),
+      fluid_cells(problem.grid.box().cells() - std::ranges::count(around.voxels.solid(), 1)) {
+  for (const geometry::Probe& probe : problem.probes)
+    probes.push_back(find_stencil(probe, around.voxels, problem.layout));
+  gpu::cpu::parallel_for(static_cast<int>(loads.size()),
+                         [&](int body) { loads[body] = find_static_loads(*this, lattice, body); });
+  for (const Boundary& boundary : problem.boundaries) {
+    const Opening& opening = openings[problem.number(boundary)];
+    if (boundary.is_open())
+      report.openings.push_back({boundary.name, opening.area, std::ssize(opening.cells)});
   }
-}
-
-std::array<float, 3> Domain::arm(const Problem& problem, Index cell, const Index& step,
-                                 const geometry::Cut& cut) const {
-  // A link that crosses a periodic face meets the body at the opposite end of the box.
-  for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
-    const int size = problem.grid.cells[axis];
-    const bool leaves = cell[axis] + step[axis] < 0 || cell[axis] + step[axis] == size;
-    if (leaves && cut.fraction >= 0.5 && problem.faces[2 * axis].is_periodic())
-      cell[axis] -= step[axis] * size;
-  }
-  const geometry::BodyInstance& body = voxels.instance()[cut.instance];
-  const Point arm = 1 / problem.grid.spacing *
-                    (problem.grid.centre(cell) - body.shift - problem.references[body.number].centre);
-  return {static_cast<float>(arm[0]), static_cast<float>(arm[1]), static_cast<float>(arm[2])};
+  const int dimensions = problem.grid.dimensions;
+  report.metrics.push_back({"fluid_volume", dimensions == 3 ? "Fluid volume in m^3" : "Fluid area in m^2",
+                            static_cast<double>(fluid_cells) * std::pow(problem.grid.spacing, dimensions)});
 }
 
 }  // namespace slipstream::flow

@@ -1,28 +1,36 @@
-// The bodies and probes of a flow, on its grid. It is the same for every partition.
+// The geometry of a flow on its grid. It is the same for every partition.
 #pragma once
 
-#include "sim/geometry/voxels/links.hpp"
-#include "sim/models/flow/boundary/bounce_back.hpp"
-#include "sim/models/flow/input/lattice_units.hpp"
+#include "sim/geometry/pressure_load.hpp"
+#include "sim/models/flow/boundary/patch_schedule.hpp"
+#include "sim/models/flow/diagnostics/facets.hpp"
 
 namespace slipstream::flow {
 
+/// The loads of the pressures that the state does not contain, in SI units.
+struct StaticLoads {
+  geometry::Load at_rest;  ///< That of the reference pressure and the hydrostatic pressure.
+  /// What the true surface feels from 1 Pa, minus what the links feel. They differ where the grid closes a
+  /// gap.
+  geometry::Load missed;
+  bool is_surrounded = true;  ///< Whether a uniform pressure exerts no force.
+};
+
+/// Its parts refer to each other, so it cannot be moved.
 struct Domain {
-  Domain(const Problem& problem, const LatticeUnits& lattice);
+  /// Throws InputError.
+  Domain(const Problem& problem, const LatticeUnits& lattice, engine::Warnings& warnings);
+  Domain(const Domain&) = delete;
 
-  /// Returns the lever arm, in cells, from the reference centre of the body that makes `cut` to `cell`.
-  std::array<float, 3> arm(const Problem& problem, Index cell, const Index& step,
-                           const geometry::Cut& cut) const;
-
-  geometry::Voxels voxels;
-  /// Link direction n points upstream, to the cell from which the lattice's population n arrives.
-  geometry::Links links;
-  std::vector<engine::ProbeStencil> probes;  ///< Flow::prepare fills these after it has checked the bodies.
-  /// The load on each body from the reference and hydrostatic pressures, which the state does not contain.
-  std::vector<ForceAndMoment> static_forces;
-  /// The net area vector on which a uniform pressure acts, for each body, in cells. It is 0 if fluid
-  /// surrounds the body.
-  std::vector<Point> open_areas;
+  Surroundings around;
+  engine::SetupReport report;
+  std::vector<Opening> openings;  ///< There is one for each boundary.
+  LinkTable table;
+  PatchSchedule schedule;
+  std::vector<FacetGroup> facets;  ///< FacetNumbers gives their order.
+  std::vector<engine::ProbeStencil> probes;
+  std::vector<StaticLoads> loads;  ///< There is one for each body.
+  std::int64_t fluid_cells = 0;
 };
 
 }  // namespace slipstream::flow

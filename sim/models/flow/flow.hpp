@@ -13,7 +13,8 @@ struct Flow final : engine::Module {
 
   Problem problem;
   LatticeUnits lattice;
-  std::optional<Domain> domain;
+  std::unique_ptr<Domain> domain;
+  bool has_contact = false;  ///< Whether a moving wall touches a fixed body.
 };
 
 }  // namespace slipstream::flow

@@ -1,24 +1,27 @@
 // Compiles the flow's functors for CUDA.
 #include "gpu/cuda/launch.cuh"
-#include "sim/models/flow/boundary/bounce_back.hpp"
+#include "sim/models/flow/diagnostics/box_sums.hpp"
+#include "sim/models/flow/diagnostics/facet_kernels.hpp"
 #include "sim/models/flow/kernels.hpp"
 
 namespace slipstream::gpu::cuda {
 
-#define SLIPSTREAM_COMPILE_FOR(Real)                                                                         \
-  template void launch(Stream&, const Box&, const flow::Start<Real>&);                                       \
-  template void launch(Stream&, const Box&, const flow::HalveStep<2, Real>&);                                \
-  template void launch(Stream&, const Box&, const flow::HalveStep<3, Real>&);                                \
-  SLIPSTREAM_COMPILE_READER(flow::ReadQuantity<Real>)                                                        \
-  template void launch(Stream&, const Box&, const engine::ReadProbes<flow::ProbeReader<Real>>&);             \
-  template void launch(Stream&, const Box&, const flow::InterpolatedBounceBack<2, Real>&);                   \
-  template void launch(Stream&, const Box&, const flow::InterpolatedBounceBack<3, Real>&);                   \
-  template void reduce_planes(Stream&, const Box&, const flow::MeasureVelocity<Real>&, flow::VelocitySums*); \
-  template void reduce_planes(Stream&, const Box&, const flow::MeasureForce<2, Real>&,                       \
-                              flow::ForceAndMoment*);                                                        \
-  template void reduce_planes(Stream&, const Box&, const flow::MeasureForce<3, Real>&, flow::ForceAndMoment*);
+#define SLIPSTREAM_COMPILE_LATTICE(Dimensions, Real)                                        \
+  template void launch(Stream&, const Box&, const flow::HalveStep<Dimensions, Real>&);      \
+  template void launch(Stream&, const Box&, const flow::ApplyLinkRules<Dimensions, Real>&); \
+  template void launch(Stream&, const Box&, const flow::MeasureFacets<Dimensions, Real>&);  \
+  template void reduce_planes(Stream&, const Box&, const flow::MeasureBox<Dimensions, Real>&, flow::BoxSums*);
+
+#define SLIPSTREAM_COMPILE_FOR(Real)                                                             \
+  template void launch(Stream&, const Box&, const flow::Start<Real>&);                           \
+  SLIPSTREAM_COMPILE_READER(flow::ReadQuantity<Real>)                                            \
+  template void launch(Stream&, const Box&, const engine::ReadProbes<flow::ProbeReader<Real>>&); \
+  SLIPSTREAM_COMPILE_LATTICE(2, Real)                                                            \
+  SLIPSTREAM_COMPILE_LATTICE(3, Real)
 
 SLIPSTREAM_COMPILE_FOR(float)
 SLIPSTREAM_COMPILE_FOR(double)
+template void reduce_planes(Stream&, const Box&, const flow::SumFacets<flow::BodySums>&, flow::BodySums*);
+template void reduce_planes(Stream&, const Box&, const flow::SumFacets<flow::FlowSums>&, flow::FlowSums*);
 
 }  // namespace slipstream::gpu::cuda

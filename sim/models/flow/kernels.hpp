@@ -1,4 +1,4 @@
-// The flow model's kernels other than the step. They set the state, and read fields, reductions and probes.
+// The flow model's kernels other than the step. They set the state, and read fields and probes.
 #pragma once
 
 #include <cmath>
@@ -71,38 +71,6 @@ struct ReadQuantity {
       return {{d[1][2] - d[2][1], d[2][0] - d[0][2], d[0][1] - d[1][0]}, false};
     const double stretching = d[0][0] * d[0][0] + d[1][1] * d[1][1] + d[2][2] * d[2][2];
     return Sample::of(-stretching / 2 - d[0][1] * d[1][0] - d[0][2] * d[2][0] - d[1][2] * d[2][1]);
-  }
-};
-
-struct VelocitySums {
-  std::array<double, 3> velocity{};
-  double speed_squared = 0;  ///< This sum is not finite if the speed of any cell is not finite.
-  double max_speed_squared = 0;
-
-  SLIPSTREAM_PORTABLE void add(const VelocitySums& other) {
-    for (int axis = 0; axis < 3; ++axis) velocity[axis] += other.velocity[axis];
-    speed_squared += other.speed_squared;
-    if (other.max_speed_squared > max_speed_squared) max_speed_squared = other.max_speed_squared;
-  }
-};
-
-template <class Real>
-struct MeasureVelocity {
-  using Partial = VelocitySums;
-
-  MacroscopicView<Real> macroscopic;
-
-  SLIPSTREAM_PORTABLE VelocitySums operator()(const Index& cell) const {
-    // Unlike `macroscopic.velocity`, this has no branch between the loads, and takes 25% less time on a GPU.
-    Vector u{};
-    for (int axis = 0; axis < 3; ++axis) {
-      const bool exists = macroscopic.momentum[axis] != MacroscopicView<Real>::absent;
-      u[axis] =
-          (macroscopic.state(cell, macroscopic.momentum[exists ? axis : 0]) - macroscopic.half_force[axis]) *
-          (exists ? macroscopic.units.velocity : 0);
-    }
-    const double squared = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
-    return macroscopic.is_solid(cell) ? VelocitySums{} : VelocitySums{u, squared, squared};
   }
 };
 

@@ -2,7 +2,8 @@
 #include "sim/models/flow/model.hpp"
 
 #include "sim/models/flow/block_kernels.hpp"
-#include "sim/models/flow/diagnostics/columns.hpp"
+#include "sim/models/flow/diagnostics/accuracy_checks.hpp"
+#include "sim/models/flow/diagnostics/surface_fields.hpp"
 
 namespace slipstream::flow {
 namespace {
@@ -19,8 +20,7 @@ class Declaration {
         kernels_(model.add_block_data<Kernels>(
             [&flow](const engine::Block& block) { return table_bytes(flow, block.cells); },
             [&flow](gpu::Device& device, const engine::Block& block) {
-              return std::make_shared<Kernels>(flow.problem, flow.lattice, flow.domain.value(), device,
-                                               block.cells);
+              return std::make_shared<Kernels>(flow.problem, flow.lattice, *flow.domain, device, block.cells);
             })) {
     declare_signals(model);
     model.initialisers.push_back({sizeof(Conserved), std::bind_front(&Declaration::initialise, *this)});
@@ -28,13 +28,14 @@ class Declaration {
                                 {moments_},
                                 {moments_},
                                 std::bind_front(&Declaration::collide_and_stream, *this)});
-    if (!flow.problem.bodies.empty() || has_outlet())
+    if (has_links())
       model.operations.push_back({engine::Operation::sparse,
                                   {moments_},
                                   {moments_},
                                   std::bind_front(&Declaration::apply_boundaries, *this)});
     declare_quantities(model);
     declare_diagnostics(model);
+    declare_surfaces(model);
   }
 
  private:
@@ -44,30 +45,33 @@ class Declaration {
     std::size_t bytes = flow.problem.bodies.empty() ? 0 : slab.with_range(2, 0, slab.extent(2) + 2).cells();
     for (int face = 0; face < face_count; ++face)
       bytes += wall_momentum_count(flow.problem, slab, face) * sizeof(Real);
-    return bytes + (flow.domain ? LinkTables::bytes(flow.problem, *flow.domain, slab) : 0);
+    return bytes + (flow.domain ? SlabTables::bytes(*flow.domain, slab, sizeof(Link<Real>)) : 0);
   }
 
-  bool has_outlet() const {
-    return std::ranges::count(flow_->problem.faces, Boundary::outlet, &Boundary::kind) != 0;
+  bool has_links() const {
+    const Problem& problem = flow_->problem;
+    return !problem.bodies.empty() || !std::ranges::all_of(problem.faces(), [&](const Boundary& face) {
+      return problem.is_plain(face.face);
+    });
   }
 
   MacroscopicView<Real> macroscopic(const State& state) const {
     return state[kernels_].macroscopic(state.view<const Real>(moments_));
   }
 
-  BodyLinks<Dimensions, Real> step_from(const State& state) const {
+  LinkRules<Dimensions, Real> step_from(const State& state) const {
     return state[kernels_].step_from(state.view<const Real>(moments_), state.step,
-                                     faces_ ? state[*faces_] : nullptr);
+                                     patches_ ? state[*patches_] : nullptr);
   }
 
-  BodyLinks<Dimensions, Real> step_of(const Task& task) const {
-    BodyLinks<Dimensions, Real> links = step_from(task.in);
-    links.step.out = task.out.view<Real>(moments_);
-    links.step.first_plane = task.cells.low[2];
-    links.step.end_plane = task.cells.high[2];
-    links.step.stability.bounds = task.out.bounds;
-    links.step.stability.find_range();
-    return links;
+  LinkRules<Dimensions, Real> step_of(const Task& task) const {
+    LinkRules<Dimensions, Real> rules = step_from(task.in);
+    rules.step.out = task.out.view<Real>(moments_);
+    rules.step.first_plane = task.cells.low[2];
+    rules.step.end_plane = task.cells.high[2];
+    rules.step.stability.bounds = task.out.bounds;
+    rules.step.stability.find_range();
+    return rules;
   }
 
   void initialise(const State& state, const Box& planes, gpu::Span scratch) const {
@@ -77,10 +81,10 @@ class Declaration {
     gpu::launch(*state.stream, planes, Start<Real>{state.view<Real>(moments_), Dimensions, planes, cells});
   }
 
-  /// The first step is halved if there are bodies or outlets, and only the halved state is checked.
+  /// The first step is halved if link rules follow it, and only the halved state is checked.
   void collide_and_stream(const Task& task) const {
     Step<Dimensions, Real> step = step_of(task).step;
-    if (task.in.step == 0 && (!flow_->problem.bodies.empty() || has_outlet())) step.stability.bounds = {};
+    if (task.in.step == 0 && has_links()) step.stability.bounds = {};
     if constexpr (gpu::with_cuda) {
       if (task.stream().device().is_gpu()) return step_on_gpu(task.stream(), step);
     }
@@ -88,24 +92,21 @@ class Declaration {
   }
 
   void apply_boundaries(const Task& task) const {
-    BodyLinks<Dimensions, Real> links = step_of(task);
-    const HalveStep<Dimensions, Real> halve{links.step};
-    if (task.in.step == 0) links.step.stability.bounds = {};
+    LinkRules<Dimensions, Real> rules = step_of(task);
+    const HalveStep<Dimensions, Real> halve{rules.step};
+    if (task.in.step == 0) rules.step.stability.bounds = {};
     gpu::launch(task.stream(), task.out[kernels_].boundary_cells(task.cells),
-                InterpolatedBounceBack<Dimensions, Real>{links});
+                ApplyLinkRules<Dimensions, Real>{rules});
     if (task.in.step == 0) gpu::launch(task.stream(), task.cells, halve);
   }
 
   void declare_signals(engine::Model& model) {
-    engine::Signals signals{.step_fraction = 0.5};  // Populations meet the faces half-way through a step.
-    for (int face = 0; face < face_count; ++face) {
-      const Boundary* boundary = flow_->problem.stored_face(face);
-      if (boundary != nullptr && boundary->signal) signals.expressions.push_back(*boundary->signal);
-    }
+    const engine::Signals signals = PatchSchedule::signals(flow_->problem);
     if (signals.expressions.empty()) return;
-    faces_ = model.add_step_parameters<Real>(
-        face_count, signals, [flow = flow_](std::int64_t, std::span<const double> values, Real* faces) {
-          std::ranges::copy(face_values(flow->problem, flow->lattice, values), faces);
+    patches_ = model.add_step_parameters<PatchValues<Real>>(
+        flow_->problem.boundaries.size(), signals,
+        [flow = flow_](std::int64_t step, std::span<const double> values, PatchValues<Real>* patches) {
+          std::ranges::transform(flow->domain->schedule.at(step, values), patches, rounded<Real>);
         });
   }
 
@@ -147,25 +148,68 @@ class Declaration {
     add(Quantity::solid, {"solid", 1, "1"});
   }
 
+  /// Returns the first step at which the stored stress has settled. Halving the first step settles it at
+  /// once.
+  std::int64_t first_step_with_stress() const {
+    const double decay = 1 - std::abs(1 - 1 / flow_->lattice.relaxation_time);
+    return has_links() ? 2 : std::llround(std::min(6 / decay, 3000.0));
+  }
+
+  Reductions declare_reductions(engine::Model& model) const {
+    const Problem& problem = flow_->problem;
+    const FacetNumbers numbers(problem);
+    model.graph_break_steps.insert(first_step_with_stress());
+    Reductions reductions;
+    // The first reduction also measures the facets, which the later ones sum.
+    reductions.box = model.add_reduction<BoxSums>(
+        [self = *this, numbers, settled = first_step_with_stress()](const State& state, const auto& reduce) {
+          const LinkRules<Dimensions, Real> rules = self.step_from(state);
+          reduce(state.block->cells,
+                 MeasureBox<Dimensions, Real>{self.macroscopic(state), rules.step.collision,
+                                              rules.step.relaxation, self.flow_->problem.layout.axes,
+                                              static_cast<Real>(self.flow_->lattice.relaxation_time),
+                                              state.step >= settled});
+          state[self.kernels_].measure_facets(*state.stream, rules, 0, numbers.count - 1);
+        });
+    const auto sum = [this](std::size_t group) {
+      return [kernels = kernels_, group](const State& state, const auto& reduce) {
+        state[kernels].sum_facets(group, reduce);
+      };
+    };
+    for (std::size_t group = 0; group < numbers.count; ++group) {
+      if (group < numbers.first_boundary) {
+        reductions.bodies.push_back(model.add_reduction<BodySums>(sum(group)));
+      } else if (group >= numbers.first_section ||
+                 problem.boundaries[group - numbers.first_boundary].is_open()) {
+        reductions.flows[group] = model.add_reduction<FlowSums>(sum(group));
+      }
+    }
+    reductions.probes = model.add_probes<ProbeReader<Real>>(
+        problem.probes.size(), [flow = flow_] { return flow->domain->probes; },
+        [self = *this](const State& state) { return ProbeReader<Real>{self.macroscopic(state)}; });
+    return reductions;
+  }
+
+  void declare_surfaces(engine::Model& model) const {
+    static_assert(sizeof(FacetValues) == engine::Surface::facet_bytes);
+    for (std::size_t body = 0; body < flow_->problem.bodies.size(); ++body) {
+      model.surfaces.push_back({flow_->problem.bodies[body].name, surface_fields(),
+                                [flow = flow_, body]() -> const std::vector<int>& {
+                                  return flow->domain->facets[body].plane_starts;
+                                },
+                                [self = *this, body](const State& state) {
+                                  return state[self.kernels_].measure_facets(
+                                      *state.stream, self.step_from(state), body, body);
+                                },
+                                [flow = flow_, body] { return map_surface(*flow, body); }});
+    }
+  }
+
   void declare_diagnostics(engine::Model& model) const {
     const Problem& problem = flow_->problem;
-    const auto velocity =
-        model.add_reduction<VelocitySums>([self = *this](const State& state, const auto& reduce) {
-          reduce(state.block->cells, MeasureVelocity<Real>{self.macroscopic(state)});
-        });
-    add_box_columns(model, *flow_, velocity);
-    for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
-      add_body_columns(
-          model, *flow_, body,
-          model.add_reduction<ForceAndMoment>([self = *this, body](const State& state, const auto& reduce) {
-            state[self.kernels_].reduce_force(body, self.step_from(state), reduce);
-          }));
-    }
-    add_probe_columns(
-        model, *flow_,
-        model.add_probes<ProbeReader<Real>>(
-            problem.probes.size(), [flow = flow_] { return flow->domain->probes; },
-            [self = *this](const State& state) { return ProbeReader<Real>{self.macroscopic(state)}; }));
+    const Reductions reductions = declare_reductions(model);
+    add_columns(model, *flow_, reductions);
+    add_accuracy_checks(model, *flow_, reductions);
 
     const Index momentum = problem.layout.to_grid(Index{jx, jy, jz});
     const double unit = flow_->lattice.units.velocity;
@@ -175,23 +219,23 @@ class Declaration {
         .components = {momentum.begin(), momentum.begin() + Dimensions},
         .unit = unit,
         .possible = {0, lattice_speed::sound * unit},
-        .summarise = [flow = flow_, velocity](
-                         const engine::Totals& totals) { return summarise_speed(*flow, totals[velocity]); },
+        .summarise = [flow = flow_, box = reductions.box](
+                         const engine::Totals& totals) { return summarise_speed(*flow, totals[box]); },
         .excluded = [kernels = kernels_](const State& state) { return state[kernels].marks(); }};
   }
 
   const Flow* flow_;
   engine::FieldId moments_;
   engine::BlockData<Kernels> kernels_;
-  std::optional<engine::StepParameters<Real>> faces_;  ///< These exist only if a face has a signal.
+  std::optional<engine::StepParameters<PatchValues<Real>>>
+      patches_;  ///< These exist only if a boundary has a signal.
 };
 
 std::unique_ptr<engine::Module> read_flow(const engine::ModuleInput& input, engine::Model& model,
                                           engine::Warnings& warnings) {
   auto flow = std::make_unique<Flow>(input, warnings);
   model.clock = flow->lattice.clock;
-  for (std::size_t face = 0; face < flow->problem.faces.size(); ++face)
-    model.periodic[face / 2] = flow->problem.faces[face].is_periodic();
+  model.periodic = flow->problem.space().periodic;
   model.graph_break_steps.merge(flow->lattice.first_outflow_steps());
   model.divergence_advice = explain_divergence(*flow);
   const auto declare = [&]<class Real>(Real /*precision*/) {
@@ -207,7 +251,7 @@ std::unique_ptr<engine::Module> read_flow(const engine::ModuleInput& input, engi
 }  // namespace
 
 engine::ModelType model_type() {
-  return {"flow", {{{"flow", "initial", "boundary", "body", "probes"}, read_flow}}};
+  return {"flow", {{{"flow", "initial", "boundary", "body", "probes", "section"}, read_flow}}};
 }
 
 }  // namespace slipstream::flow

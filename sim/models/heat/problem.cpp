@@ -96,10 +96,8 @@ Problem::Problem(const engine::ModuleInput& input, engine::Warnings& warnings)
 
 geometry::Space Problem::space() const {
   geometry::Space result{grid};
-  for (std::size_t face = 0; face < faces.size(); ++face) {
-    result.faces[face] = faces[face].type == Condition::periodic ? geometry::FaceExtension::periodic
-                                                                 : geometry::FaceExtension::wall;
-  }
+  for (std::size_t face = 0; face < faces.size(); ++face)
+    result.periodic[face / 2] = faces[face].type == Condition::periodic;
   return result;
 }
 

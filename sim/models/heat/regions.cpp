@@ -76,7 +76,7 @@ RegionMap::RegionMap(const Problem& problem, engine::Warnings& warnings)
     problem.root["body"].fail("has more than 65,534 bodies; join those of one material into a mesh");
   const geometry::Voxels voxels(problem.bodies, space);
   solid = voxels.solid();
-  instance = voxels.instance();
+  instance = voxels.instances();
   owners.resize(solid.size());
   // At equal priority the smaller body wins, so a heater inside a block of the same material keeps its cells.
   std::ranges::stable_sort(instance, {}, [&](const geometry::BodyInstance& image) {

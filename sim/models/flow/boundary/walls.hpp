@@ -1,8 +1,8 @@
-// The boundary conditions on the faces of the box, in the form that the step kernels use.
+// The faces of the box, in the form that the bulk kernels use.
 //
-// Walls and inlets use half-way bounce-back. All moments beyond them are zero, so nothing streams in, and a
-// cell beside one then adds the populations that bounce back. Beyond a slip wall or an outlet lies an altered
-// copy of the last cell. So the bulk of the step needs no special case.
+// Walls use half-way bounce-back. All moments beyond them are zero, so nothing streams in, and a cell beside
+// one then adds the populations that bounce back. Beyond a slip wall lies a mirror image of the last cell. A
+// face with an inlet, an outlet or a patch counts as a wall here, and link_rules.hpp recomputes its cells.
 #pragma once
 
 #include "sim/engine/grid/face_cells.hpp"
@@ -36,29 +36,48 @@ constexpr unsigned both_faces(int axis) {
   return 3U << (2 * axis);
 }
 
+/// Reflects a cell's moments in a plane that is normal to `axis`.
+template <class Value>
+SLIPSTREAM_PORTABLE void mirror(Moments<Value>& m, int axis) {
+  const auto negate = [&](Moment j, Moment one, Moment other) {
+    m[j] = -1 * m[j];
+    m[one] = -1 * m[one];
+    m[other] = -1 * m[other];
+  };
+  if (axis == 0) negate(jx, pxy, pxz);
+  if (axis == 1) negate(jy, pxy, pyz);
+  if (axis == 2) negate(jz, pxz, pyz);
+}
+
+/// What a face or a patch needs to know at one step.
+template <class Real>
+struct PatchValues {
+  Real value = 0;  ///< The factor on the velocity, or an outlet's `mass` moment.
+  // The rest is for outlets; see LinkRules::absorb.
+  Real length = 0;
+  Real convection = 0;
+  Real acceleration = 0;
+};
+
 template <class Real>
 struct Walls {
   Index size{};  ///< The size of the whole grid, in cells.
-  // These three masks have one bit per face. A face that is in none of them is periodic.
-  unsigned faces = 0;  ///< The walls and the inlets.
+  // These two masks have one bit per face. A face that is in neither is periodic.
+  unsigned faces = 0;  ///< The faces that bounce populations back.
   unsigned symmetry_faces = 0;
-  unsigned outlets = 0;
   int first_plane = 0;  ///< The first plane of the slab that `wall_momentum` covers.
-  /// The term 6 w c.u for each link of each cell on a moving wall or an inlet. It is null for a fixed wall.
+  /// The term 6 w c.u for each link of each cell on a moving wall. It is null for a fixed wall.
   std::array<const Real*, face_count> wall_momentum{};
-  /// Each face's value at this step: the factor on its `wall_momentum`, or an outlet's `mass` moment.
-  const Real* values = nullptr;
-  /// Beyond an outlet, mass += stiffness * (outlet's mass - mass). With 2, the pressure holds on the face.
-  std::array<Real, face_count> stiffness{};
+  const PatchValues<Real>* values = nullptr;
+  std::array<int, face_count> patches{};  ///< Each face's index in `values`.
 
   /// Returns the bits of the non-periodic faces of `axis` that index `i` lies beyond.
   SLIPSTREAM_PORTABLE unsigned beyond(int axis, int i) const {
-    return ((i < 0 ? 1U : 0U) | (i >= size[axis] ? 2U : 0U)) << (2 * axis) &
-           (faces | symmetry_faces | outlets);
+    return ((i < 0 ? 1U : 0U) | (i >= size[axis] ? 2U : 0U)) << (2 * axis) & (faces | symmetry_faces);
   }
 
-  /// Returns the index that supplies the moments of index `i`: `i` itself, the last cell before a slip wall
-  /// or an outlet, the opposite end of a periodic axis, or -1 if there is none.
+  /// Returns the index that supplies the moments of index `i`: `i` itself, the last cell before a slip wall,
+  /// the opposite end of a periodic axis, or -1 if there is none.
   SLIPSTREAM_PORTABLE int source(int axis, int i) const {
     if (i >= 0 && i < size[axis]) return i;
     if ((beyond(axis, i) & faces) != 0 || i > size[axis]) return -1;
@@ -74,46 +93,35 @@ struct Walls {
   template <class Value>
   SLIPSTREAM_PORTABLE void extend(Moments<Value>& m, unsigned crossed) const {
     if (crossed == 0 || (crossed & faces) != 0) return;
-    const auto mirror = [&](int axis, Moment j, Moment one, Moment other) {
-      if ((crossed & symmetry_faces & both_faces(axis)) == 0) return;
-      m[j] = -1 * m[j];
-      m[one] = -1 * m[one];
-      m[other] = -1 * m[other];
-    };
-    mirror(0, jx, pxy, pxz);
-    mirror(1, jy, pxy, pyz);
-    mirror(2, jz, pxz, pyz);
-    if ((crossed & outlets) == 0) return;
-    for (int face = 0; face < face_count; ++face) {
-      if (((crossed & outlets) >> face & 1) != 0) m[mass] += stiffness[face] * (values[face] - m[mass]);
-    }
+    if ((crossed & both_faces(0)) != 0) mirror(m, 0);
+    if ((crossed & both_faces(1)) != 0) mirror(m, 1);
+    if ((crossed & both_faces(2)) != 0) mirror(m, 2);
   }
 
-  /// Returns the bits of the walls and inlets of `axis` that index `i` lies beside.
+  /// Returns the bits of the walls of `axis` that index `i` lies beside.
   SLIPSTREAM_PORTABLE unsigned beside(int axis, int i) const {
     return engine::faces_beside(size, axis, i) & faces;
   }
 
   /// Adds to `sums` the populations that bounce back from the `touched` faces. `leaving(Direction)` gives the
-  /// cell's own populations. `taken` has a bit for each direction that bounces off a body instead.
+  /// cell's own populations.
   template <int Dimensions, class Leaving>
   SLIPSTREAM_PORTABLE void bounce(Moments<Real>& sums, unsigned touched, const Index& cell,
-                                  const Leaving& leaving, unsigned taken = 0) const {
-    bounce_faces<Dimensions>(sums, touched, cell, leaving, taken,
-                             std::make_integer_sequence<int, face_count>{});
+                                  const Leaving& leaving) const {
+    bounce_faces<Dimensions>(sums, touched, cell, leaving, std::make_integer_sequence<int, face_count>{});
   }
 
  private:
   template <int Dimensions, class Leaving, int... Faces>
   SLIPSTREAM_PORTABLE void bounce_faces(Moments<Real>& sums, unsigned touched, const Index& cell,
-                                        const Leaving& leaving, unsigned taken,
+                                        const Leaving& leaving,
                                         std::integer_sequence<int, Faces...> /*faces*/) const {
-    (bounce_face<Dimensions, Faces>(sums, touched, cell, leaving, taken), ...);
+    (bounce_face<Dimensions, Faces>(sums, touched, cell, leaving), ...);
   }
 
   template <int Dimensions, int Face, class Leaving>
   SLIPSTREAM_PORTABLE void bounce_face(Moments<Real>& sums, unsigned touched, const Index& cell,
-                                       const Leaving& leaving, unsigned taken) const {
+                                       const Leaving& leaving) const {
     if ((touched >> Face & 1) == 0) return;
     constexpr int links = links_a_face(Dimensions);
     const Real* terms = wall_momentum[Face];
@@ -123,10 +131,10 @@ struct Walls {
       constexpr unsigned entries = entry_faces(neighbour(C::number));
       if constexpr ((entries >> Face & 1) != 0) {
         constexpr int link = link_index(Dimensions, Face, C::number);
-        if ((taken >> C::number & 1) != 0) return;
         // A link through the edge of two faces gains momentum from both, but only the later face reflects it.
         const Real returned = (touched & entries) >> Face == 1 ? leaving(typename C::Opposite{}) : Real(0);
-        add_population<C>(sums, returned + (terms != nullptr ? values[Face] * terms[link] : Real(0)));
+        add_population<C>(
+            sums, returned + (terms != nullptr ? values[patches[Face]].value * terms[link] : Real(0)));
       }
     });
   }

@@ -1,85 +1,150 @@
 #include "sim/models/flow/diagnostics/columns.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 namespace slipstream::flow {
 namespace {
 
 using engine::Totals;
 
-/// Adds the columns NAME_x, NAME_y and NAME_z. `component(totals, axis)` gives their values.
-template <class Component>
-void add_vector_columns(engine::Model& model, const std::string& name, const Component& component) {
-  for (int axis = 0; axis < 3; ++axis) {
+/// Adds the columns NAME_x, NAME_y and NAME_z. `vector(totals)` gives their values.
+template <class MakeVector>
+void add_vector_columns(engine::Model& model, const std::string& name, double scale,
+                        const MakeVector& vector) {
+  for (int axis = 0; axis < 3; ++axis)
     model.columns.push_back({name + '_' + engine::axis_names[axis],
-                             [component, axis](const Totals& totals) { return component(totals, axis); }});
+                             [vector, axis](const Totals& totals) { return vector(totals)[axis]; }, scale});
+}
+
+double dynamic_pressure(const Flow& flow) {
+  return flow.problem.density * flow.lattice.given_speed * flow.lattice.given_speed / 2;
+}
+
+/// Returns the mean pressure over a group of facets, without the reference and hydrostatic pressures.
+double mean_excess(const Flow& flow, std::size_t group, double mass) {
+  const double area = flow.domain->facets[group].wetted_area;
+  return area == 0 ? 0 : mass / area * flow.lattice.units.pressure;
+}
+
+geometry::Load load_on(const Flow& flow, std::size_t body, const BodySums& sums) {
+  const StaticLoads& loads = flow.domain->loads[body];
+  const double newtons = flow.lattice.units.force(flow.problem.grid.dimensions);
+  const double excess = mean_excess(flow, body, sums.mass);
+  return {newtons * sums.force + loads.at_rest.force + excess * loads.missed.force,
+          newtons * flow.problem.grid.spacing * sums.moment + loads.at_rest.moment +
+              excess * loads.missed.moment};
+}
+
+/// Returns a usual size of the force on a body.
+double force_scale(const Flow& flow, std::size_t body) {
+  const engine::Grid& grid = flow.problem.grid;
+  const Point size = flow.problem.bodies[body].shape->bounds().size();
+  double area = 1;
+  double smallest = geometry::endless;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    const double side = std::clamp(size[axis], grid.spacing, grid.cells[axis] * grid.spacing);
+    area *= side;
+    smallest = std::min(smallest, side);
   }
+  return flow.problem.references[body].force.value_or(dynamic_pressure(flow) * area / smallest);
 }
 
-/// The result is not finite if the speed of any cell is not finite.
-double max_speed(const VelocitySums& sums) {
-  return std::sqrt(std::isfinite(sums.speed_squared) ? sums.max_speed_squared : sums.speed_squared);
-}
-
-}  // namespace
-
-void add_box_columns(engine::Model& model, const Flow& flow, engine::Reduction<VelocitySums> sums) {
+void add_box_columns(engine::Model& model, const Flow& flow, engine::Reduction<BoxSums> sums) {
   const auto cells = static_cast<double>(flow.problem.grid.box().cells());
   model.columns.push_back(
       {"kinetic_energy", [=](const Totals& totals) { return totals[sums].speed_squared / 2 / cells; }});
   model.columns.push_back({"max_speed", [=](const Totals& totals) { return max_speed(totals[sums]); }});
-  add_vector_columns(model, "box_velocity",
-                     [=](const Totals& totals, int axis) { return 1 / cells * totals[sums].velocity[axis]; });
-
-  model.accuracy_checks.emplace_back([&flow, sums](const Totals& totals) {
-    const double speed = max_speed(totals[sums]);
-    if (!(speed > lattice_speed::accurate * flow.lattice.units.velocity)) return std::string();
-    return fmt::format("the flow had reached {:.3g} m/s, too fast for this step to be accurate; {}", speed,
-                       shorter_step(flow.problem, speed));
-  });
+  add_vector_columns(model, "box_velocity", flow.lattice.given_speed,
+                     [=](const Totals& totals) { return 1 / cells * totals[sums].velocity; });
 }
 
-void add_body_columns(engine::Model& model, const Flow& flow, std::size_t body,
-                      engine::Reduction<ForceAndMoment> exchanged) {
-  const auto add = [&](const char* name, std::array<double, 3> ForceAndMoment::*vector, double unit) {
-    add_vector_columns(
-        model, flow.problem.bodies[body].name + name, [=, &flow](const Totals& totals, int axis) {
-          return unit *
-                 ((totals[exchanged].*vector)[axis] + (flow.domain->static_forces[body].*vector)[axis]);
-        });
-  };
-  const Units& units = flow.lattice.units;
-  const double newtons = 3 * units.pressure * std::pow(units.length, flow.problem.grid.dimensions - 1);
-  add(".force", &ForceAndMoment::force, newtons);
-  add(".moment", &ForceAndMoment::moment, newtons * units.length);
+void add_load_columns(engine::Model& model, const Flow& flow, std::size_t body,
+                      engine::Reduction<BodySums> sums) {
+  const auto load = [&flow, body, sums](const Totals& totals) { return load_on(flow, body, totals[sums]); };
+  const std::string& name = flow.problem.bodies[body].name;
+  const double scale = force_scale(flow, body);
+  const double arm = std::min(length(flow.problem.bodies[body].shape->bounds().size()),
+                              length(geometry::bounds_of(flow.problem.grid).size()));
+  add_vector_columns(model, name + ".force", scale,
+                     [load](const Totals& totals) { return load(totals).force; });
+  add_vector_columns(model, name + ".moment", scale * arm,
+                     [load](const Totals& totals) { return load(totals).moment; });
   if (const std::optional<double>& reference = flow.problem.references[body].force)
-    add(".coefficient", &ForceAndMoment::force, newtons / *reference);
+    add_vector_columns(model, name + ".coefficient", 1, [load, force = *reference](const Totals& totals) {
+      return 1 / force * load(totals).force;
+    });
+}
+
+void add_split_columns(engine::Model& model, const Flow& flow, std::size_t body,
+                       engine::Reduction<BodySums> sums) {
+  const double newtons = flow.lattice.units.force(flow.problem.grid.dimensions);
+  const auto friction = [newtons, sums](const Totals& totals) { return newtons * totals[sums].friction; };
+  const std::string& name = flow.problem.bodies[body].name;
+  add_vector_columns(model, name + ".pressure_force", force_scale(flow, body),
+                     [=, &flow](const Totals& totals) {
+                       return load_on(flow, body, totals[sums]).force - friction(totals);
+                     });
+  add_vector_columns(model, name + ".friction_force", force_scale(flow, body), friction);
 }
 
 void add_probe_columns(engine::Model& model, const Flow& flow, engine::Probes<std::array<double, 4>> probes) {
   for (std::size_t probe = 0; probe < flow.problem.probes.size(); ++probe) {
     const std::string& name = flow.problem.probes[probe].name;
-    add_vector_columns(model, name + ".velocity",
-                       [=](const Totals& totals, int axis) { return totals(probes, probe)[axis]; });
-    model.columns.push_back(
-        {name + ".pressure", [=](const Totals& totals) { return totals(probes, probe)[3]; }});
+    add_vector_columns(model, name + ".velocity", flow.lattice.given_speed,
+                       [=](const Totals& totals) { return totals(probes, probe); });
+    model.columns.push_back({name + ".pressure",
+                             [=](const Totals& totals) { return totals(probes, probe)[3]; },
+                             2 * dynamic_pressure(flow)});
   }
 }
 
-engine::FieldSummary summarise_speed(const Flow& flow, const VelocitySums& sums) {
+void add_flow_columns(engine::Model& model, const Flow& flow, std::size_t group,
+                      engine::Reduction<FlowSums> sums) {
+  const Problem& problem = flow.problem;
+  const FacetNumbers numbers(problem);
+  const std::string& name = group < numbers.first_section
+                                ? problem.boundaries[group - numbers.first_boundary].name
+                                : problem.sections[group - numbers.first_section].name;
+  const double unit = flow.lattice.units.flow_rate(problem.grid.dimensions);
+  model.columns.push_back({name + ".flow_rate",
+                           [=](const Totals& totals) { return unit * totals[sums].flow; },
+                           flow.lattice.inflow});
+  // A probe may have the name of a face, and then keeps its column.
+  if (std::ranges::count(problem.probes, name, &geometry::Probe::name) != 0) return;
+  const auto pressure = [&flow, group, sums](const Totals& totals) {
+    const FacetGroup& facets = flow.domain->facets[group];
+    const double hydrostatic = facets.facets.empty() ? 0 : flow.problem.hydrostatic_pressure(facets.centroid);
+    return mean_excess(flow, group, totals[sums].mass) + flow.lattice.units.zero_pressure + hydrostatic;
+  };
+  model.columns.push_back({name + ".pressure", pressure, 2 * dynamic_pressure(flow)});
+}
+
+}  // namespace
+
+void add_columns(engine::Model& model, const Flow& flow, const Reductions& reductions) {
+  // Users' scripts may count columns, so new ones go at the end.
+  add_box_columns(model, flow, reductions.box);
+  for (std::size_t body = 0; body < reductions.bodies.size(); ++body)
+    add_load_columns(model, flow, body, reductions.bodies[body]);
+  add_probe_columns(model, flow, reductions.probes);
+  for (const auto& [group, sums] : reductions.flows) add_flow_columns(model, flow, group, sums);
+  for (std::size_t body = 0; body < reductions.bodies.size(); ++body)
+    add_split_columns(model, flow, body, reductions.bodies[body]);
+  const double watts_a_kilogram = std::pow(flow.lattice.units.velocity, 3) / flow.lattice.units.length;
+  model.columns.push_back({"dissipation", [=, &flow, sums = reductions.box](const Totals& totals) {
+                             return watts_a_kilogram * totals[sums].dissipation /
+                                    static_cast<double>(flow.domain->fluid_cells);
+                           }});
+}
+
+double max_speed(const BoxSums& sums) {
+  return std::sqrt(std::isfinite(sums.speed_squared) ? sums.max_speed_squared : sums.speed_squared);
+}
+
+engine::FieldSummary summarise_speed(const Flow& flow, const BoxSums& sums) {
   return {0,
           max_speed(sums),
           {std::sqrt(sums.speed_squared / static_cast<double>(flow.problem.grid.box().cells()))}};
-}
-
-std::string explain_divergence(const Flow& flow) {
-  return fmt::format(
-      "the speed there passed {:.3g} m/s, more than the step can carry. If the flow is really faster than "
-      "{:.3g} m/s, raise flow.speed or shorten time.step; if not, it needs a finer grid, {}or a higher "
-      "viscosity",
-      lattice_speed::sound * flow.lattice.units.velocity,
-      lattice_speed::accurate * flow.lattice.units.velocity,
-      flow.problem.smagorinsky == 0 ? "flow.smagorinsky = 0.17, " : "a sponge at any outlet, ");
 }
 
 }  // namespace slipstream::flow

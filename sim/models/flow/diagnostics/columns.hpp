@@ -1,18 +1,25 @@
-// The flow's monitor columns, and the warnings that come from its diagnostics.
+// The flow's monitor columns.
 #pragma once
 
+#include <map>
+
+#include "sim/models/flow/diagnostics/box_sums.hpp"
 #include "sim/models/flow/flow.hpp"
-#include "sim/models/flow/kernels.hpp"
 
 namespace slipstream::flow {
 
-/// Also adds the check that the flow is slow enough for its time step.
-void add_box_columns(engine::Model& model, const Flow& flow, engine::Reduction<VelocitySums> sums);
-void add_body_columns(engine::Model& model, const Flow& flow, std::size_t body,
-                      engine::Reduction<ForceAndMoment> exchanged);
-void add_probe_columns(engine::Model& model, const Flow& flow, engine::Probes<std::array<double, 4>> probes);
+struct Reductions {
+  engine::Reduction<BoxSums> box;
+  std::vector<engine::Reduction<BodySums>> bodies;
+  std::map<std::size_t, engine::Reduction<FlowSums>>
+      flows;  ///< For each opening and section, by facet group.
+  engine::Probes<std::array<double, 4>> probes;
+};
 
-engine::FieldSummary summarise_speed(const Flow& flow, const VelocitySums& sums);
-std::string explain_divergence(const Flow& flow);
+void add_columns(engine::Model& model, const Flow& flow, const Reductions& reductions);
+
+/// The result is not finite if the speed of any cell is not finite.
+double max_speed(const BoxSums& sums);
+engine::FieldSummary summarise_speed(const Flow& flow, const BoxSums& sums);
 
 }  // namespace slipstream::flow

@@ -13,6 +13,10 @@ struct Units {
   double pressure = 1;       ///< The pressure per unit of the `mass` moment.
   double zero_pressure = 0;  ///< The pressure at `mass` = 0. Keeping it out of the state saves digits.
   double length = 1;
+
+  double area(int dimensions) const { return dimensions == 3 ? length * length : length; }
+  double flow_rate(int dimensions) const { return velocity * area(dimensions); }
+  double force(int dimensions) const { return 3 * pressure * area(dimensions); }
 };
 
 /// Cell indices are on the storage axes, and the returned vectors are on the grid's axes.

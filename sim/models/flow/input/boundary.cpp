@@ -4,7 +4,69 @@
 
 #include <algorithm>
 
+#include "sim/engine/case/names.hpp"
+
 namespace slipstream::flow {
+namespace {
+
+/// The types are in the order of Boundary::Kind.
+std::vector<engine::FaceType> boundary_types() {
+  return {{"wall", {"velocity", "signal"}},
+          {"slip", {}},
+          {"inlet", {"velocity", "flow_rate", "profile", "signal"}},
+          {"outlet", {"pressure", "signal", "sponge"}}};
+}
+
+Boundary read_condition(const engine::Face& given, int face, const engine::Grid& grid) {
+  const std::vector<engine::FaceType> types = boundary_types();
+  const auto kind = static_cast<Boundary::Kind>(
+      std::ranges::find(types, given.type, &engine::FaceType::name) - types.begin());
+  Boundary boundary{given, kind, face};
+  const config::Value& table = given.table;
+  if (table["signal"].exists()) boundary.signal.emplace(table["signal"], config::Expression::time);
+  if (kind == Boundary::inlet) {
+    const config::Value amount = table.either("velocity", "flow_rate");
+    if (!amount.exists()) amount.fail("is missing; add it in m/s, or a flow_rate");
+    if (table["flow_rate"].exists()) boundary.flow_rate = amount.number();
+    boundary.is_developed =
+        table["profile"].exists() && table["profile"].choice({"uniform", "developed"}) == 1;
+  }
+  if (table["velocity"].exists() || (kind == Boundary::wall && boundary.signal))
+    boundary.velocity.emplace(table["velocity"], grid.dimensions);
+  if (boundary.is_developed && boundary.velocity && boundary.velocity->varies())
+    table["profile"].fail(
+        "cannot be \"developed\" for a velocity that varies; give the mean velocity, or a flow_rate");
+  if (kind != Boundary::outlet) return boundary;
+
+  boundary.pressure = table["pressure"].or_default(0.0).number();
+  boundary.sponge = table["sponge"].or_default(0.0).number();
+  const double length = grid.cells[face / 2] * grid.spacing;
+  if (boundary.sponge < 0 || boundary.sponge > length)
+    table["sponge"].fail(fmt::format("must be from 0 to the length of the box, {:g} m", length));
+  return boundary;
+}
+
+Boundary read_patch(const config::Value& boundaries, const std::string& name, const engine::Grid& grid,
+                    const std::vector<Boundary>& earlier) {
+  engine::require_column_name(boundaries, name);
+  const config::Value table = boundaries[name];
+  std::vector<engine::FaceType> types = boundary_types();
+  for (engine::FaceType& type : types) type.keys.insert(type.keys.end(), {"face", "region"});
+  const std::string type = engine::read_face_type(table, types);
+  const int face = table["face"].choice(engine::face_names(grid));
+  if (earlier[face].is_periodic())
+    table["face"].fail("is periodic, so it cannot have a patch; make that pair of faces walls");
+  Boundary patch = read_condition({name, type, table}, face, grid);
+  if (table["region"].exists()) patch.region = geometry::read_region(table["region"], grid, face / 2);
+  for (const Boundary& other : std::span(earlier).subspan(std::size_t{2} * grid.dimensions)) {
+    if (other.face == face && other.region.overlaps(patch.region, 1e-6 * grid.spacing))
+      table.fail(fmt::format("overlaps {} on {}; give each a region that the other does not cover",
+                             other.table.key(), earlier[face].name));
+  }
+  return patch;
+}
+
+}  // namespace
 
 VectorField::VectorField(const config::Value& value, int dimensions) : source(value) {
   for (const config::Value& component : value.entries(dimensions)) components.emplace_back(component);
@@ -25,31 +87,26 @@ Point VectorEvaluator::operator()(const Point& position, std::uint64_t cell) {
   return vector;
 }
 
+BoundaryVelocity::BoundaryVelocity(const Boundary& boundary, std::uint64_t seed) {
+  if (boundary.velocity) given_.emplace(*boundary.velocity, seed);
+  if (boundary.flow_rate && boundary.sampled_area > 0)
+    mean_[boundary.face / 2] = boundary.inwards() * *boundary.flow_rate / boundary.sampled_area;
+}
+
 std::vector<Boundary> read_boundaries(const config::Value& table, const engine::Grid& grid) {
-  // The types are in the order of Boundary::Kind.
-  const std::vector<engine::FaceType> types{{"wall", {"velocity", "signal"}},
-                                            {"slip", {}},
-                                            {"inlet", {"velocity", "signal"}},
-                                            {"outlet", {"pressure", "signal", "sponge"}}};
-  std::vector<Boundary> boundaries;
-  for (const engine::Face& face : engine::read_faces(table, grid, types)) {
-    const double length = grid.cells[boundaries.size() / 2] * grid.spacing;
-    const auto kind = static_cast<Boundary::Kind>(
-        std::ranges::find(types, face.type, &engine::FaceType::name) - types.begin());
-    Boundary& boundary = boundaries.emplace_back(Boundary{face, kind});
-    const config::Value signal = face.table["signal"];
-    if (signal.exists()) boundary.signal.emplace(signal, config::Expression::time);
-    if (kind == Boundary::inlet ||
-        (kind == Boundary::wall && (face.table["velocity"].exists() || signal.exists()))) {
-      boundary.velocity.emplace(face.table["velocity"], grid.dimensions);
-    }
-    if (kind != Boundary::outlet) continue;
-    boundary.pressure = face.table["pressure"].or_default(0.0).number();
-    boundary.sponge = face.table["sponge"].or_default(0.0).number();
-    if (boundary.sponge < 0 || boundary.sponge > length) {
-      face.table["sponge"].fail(fmt::format("must be from 0 to the length of the box, {:g} m", length));
-    }
+  constexpr std::size_t max_keys = 250;  // A link holds its patch's number in a byte.
+  const config::Names faces = engine::face_names(grid);
+  config::Names patches;
+  for (const std::string& name : table.names(max_keys)) {
+    // Any other unknown name is more likely a misspelt face.
+    if (std::ranges::count(faces, name) == 0 && name != "default" && table[name].is_table() &&
+        (table[name]["face"].exists() || table[name]["region"].exists()))
+      patches.push_back(name);
   }
+  std::vector<Boundary> boundaries;
+  for (const engine::Face& face : engine::read_faces(table, grid, boundary_types(), patches))
+    boundaries.push_back(read_condition(face, static_cast<int>(boundaries.size()), grid));
+  for (const std::string& name : patches) boundaries.push_back(read_patch(table, name, grid, boundaries));
   return boundaries;
 }
 

@@ -6,7 +6,9 @@
 #include <cmath>
 #include <limits>
 
-#include "sim/models/flow/boundary/walls.hpp"
+#include "config/error.hpp"
+#include "sim/models/flow/input/compressibility.hpp"
+#include "sim/models/flow/input/hydrostatics.hpp"
 #include "sim/models/flow/input/sampling.hpp"
 
 namespace slipstream::flow {
@@ -20,29 +22,23 @@ struct Fastest {
   config::Value source;
 };
 
-/// Returns the largest magnitude of a boundary's signal up to the time `end`, but at least 1.
-double peak_signal(const Boundary& boundary, double end) {
-  const auto [min, max] = std::ranges::minmax(sample_signal(boundary, end));
-  return std::max({1.0, max, -min});
-}
-
-/// Visits the velocity that is given on a face, at a sample of its cells.
+/// Visits the velocity that is given on a boundary, at a sample of its cells.
 template <class Visit>
-void for_each_velocity(const Problem& problem, int face, Visit visit) {
+void for_each_velocity(const Problem& problem, const Boundary& boundary, Visit visit) {
   const engine::Grid& grid = problem.grid;
-  VectorEvaluator velocity(problem.faces[face].velocity.value(), problem.seed);
-  for_each_sample(problem, face_cells(grid.cells, grid.box(), face),
-                  [&](const Index& cell) { visit(velocity(grid.side(cell, face), grid.number(cell))); });
+  BoundaryVelocity velocity(boundary, problem.seed);
+  for_each_sample(problem, boundary, [&](const Index& cell) {
+    visit(velocity(grid.side(cell, boundary.face), grid.number(cell)));
+  });
 }
 
 /// The sampled steps do not depend on the end time, so extending a run does not change its earlier flow.
-std::optional<std::int64_t> find_first_outflow(const Problem& problem, int face,
+std::optional<std::int64_t> find_first_outflow(const Problem& problem, const Boundary& inlet,
                                                const LatticeUnits& lattice) {
-  const Boundary& inlet = problem.faces[face];
   double min = 0;
   double max = 0;
-  for_each_velocity(problem, face, [&](const Point& u) {
-    const double outward = u[face / 2] * (face % 2 == 0 ? -1 : 1);
+  for_each_velocity(problem, inlet, [&](const Point& u) {
+    const double outward = -inlet.inwards() * u[inlet.face / 2];
     min = std::min(min, outward);
     max = std::max(max, outward);
   });
@@ -57,22 +53,23 @@ std::optional<std::int64_t> find_first_outflow(const Problem& problem, int face,
   return std::nullopt;
 }
 
-/// Returns the face's highest speed. Throws InputError for a wall whose velocity has a normal component.
-double fastest_on_face(const Problem& problem, int face) {
-  const Boundary& boundary = problem.faces[face];
+/// Returns a boundary's highest speed. Throws InputError for a wall whose velocity has a normal component.
+double fastest_on(const Problem& problem, const Boundary& boundary) {
+  const int face = boundary.face;
   double speed = 0;
   double across = 0;
-  for_each_velocity(problem, face, [&](const Point& u) {
+  for_each_velocity(problem, boundary, [&](const Point& u) {
     speed = std::max(speed, length(u));
     across = std::max(across, std::abs(u[face / 2]));
   });
   // An expression such as sin(pi * y) is zero at a wall only to rounding.
   if (boundary.kind == Boundary::wall && across > 1e-6 * speed && across > 1e-12) {
-    boundary.velocity->source.fail(fmt::format(
+    boundary.velocity_key().fail(fmt::format(
         "goes through the wall {}, which can only slide; make its {} component 0, or the face an inlet",
         boundary.name, engine::axis_names[face / 2]));
   }
-  return speed;
+  // These are the peaks of laminar flow in a pipe and between plates.
+  return !boundary.is_developed ? speed : (problem.grid.dimensions == 3 ? 2 : 1.5) * speed;
 }
 
 Fastest fastest_at_start(const Problem& problem) {
@@ -86,20 +83,20 @@ Fastest fastest_at_start(const Problem& problem) {
 }
 
 Fastest with_faces(const Problem& problem, Fastest fastest, double end) {
-  for (int face = 0; face < std::ssize(problem.faces); ++face) {
-    const Boundary& boundary = problem.faces[face];
-    const double speed = boundary.velocity ? fastest_on_face(problem, face) * peak_signal(boundary, end) : 0;
-    if (speed > fastest.speed) fastest = {speed, boundary.velocity->source};
+  for (const Boundary& boundary : problem.boundaries) {
+    const double speed = boundary.moves() ? fastest_on(problem, boundary) * peak_signal(boundary, end) : 0;
+    if (speed > fastest.speed) fastest = {speed, boundary.velocity_key()};
   }
   return fastest;
 }
 
 void require_mild_outlets(const Problem& problem, const LatticeUnits& lattice) {
-  for (const Boundary& boundary : problem.faces) {
-    if (boundary.kind != Boundary::outlet) continue;
-    const double pressure =
-        boundary.pressure * peak_signal(boundary, lattice.clock.stamp(lattice.clock.steps).time);
-    const double driven = driven_speed(problem, pressure - lattice.units.zero_pressure);
+  for (const Boundary& boundary : problem.boundaries) {
+    if (boundary.kind != Boundary::outlet || boundary.sampled_area == 0) continue;
+    double driven = 0;
+    for (const double factor : sample_signal(boundary, lattice.clock.stamp(lattice.clock.steps).time))
+      driven = std::max(
+          driven, driven_speed(problem, driving_pressure(boundary, factor) - lattice.units.zero_pressure));
     if (driven <= lattice_speed::stable * lattice.units.velocity) continue;
     boundary.table["pressure"].fail(
         fmt::format("is too far from initial.pressure for a stable step; bring them closer, or {}",
@@ -108,15 +105,54 @@ void require_mild_outlets(const Problem& problem, const LatticeUnits& lattice) {
 }
 
 double middle_pressure(const Problem& problem) {
-  config::Evaluator pressure(problem.initial_pressure, problem.seed);
+  StartingPressure pressure(problem);
   double min = std::numeric_limits<double>::max();
   double max = -min;
   for_each_sample(problem, problem.grid.box(), [&](const Index& cell) {
-    const double value = problem.starting_pressure(pressure, cell);
+    const double value = pressure(cell);
     min = std::min(min, value);
     max = std::max(max, value);
   });
   return min / 2 + max / 2;
+}
+
+/// Returns the time over which the signals decide the step. If the case counts steps, this does not depend on
+/// how many, so that a run that is extended equals one that was long from the start.
+double find_horizon(const Problem& problem, const engine::Clock& clock) {
+  if (!problem.root["time"]["steps"].exists()) return problem.root["time"]["end"].positive();
+  constexpr double sound_crossings = 200;
+  const double horizon =
+      sound_crossings * std::ranges::max(problem.grid.cells) / lattice_speed::sound * clock.time_step;
+  try {
+    for (const Boundary& boundary : problem.boundaries) sample_signal(boundary, horizon);
+  } catch (const config::InputError&) {
+    return clock.stamp(clock.steps).time;  // A signal need not exist after the end.
+  }
+  return horizon;
+}
+
+void warn_of_step(const Problem& problem, const LatticeUnits& lattice, const SoundSpeed& sound,
+                  double automatic, engine::Warnings& warnings) {
+  const config::Value step = problem.root["time"]["step"];
+  if (lattice.relaxation_time > 2 * best_relaxation_time) {
+    warnings.push_back(step.message(fmt::format(
+        "is too long for this viscosity, so walls will slip and the flow will be inexact; use {:.3g} or less",
+        automatic)));
+  }
+  const double too_long_by = sound.speed / (lattice_speed::sound * lattice.units.velocity);
+  if (too_long_by > 2) {
+    warnings.push_back(step.message(
+        fmt::format("is too long for {}, so the fluid will be compressed; {} {:.3g} or less", sound.reason,
+                    step.earlier() ? "start again with" : "use", lattice.clock.time_step / too_long_by)));
+  }
+  const double cells_a_step = lattice.given_speed / lattice.units.velocity;
+  if (cells_a_step < lattice_speed::wasteful && lattice.relaxation_time < 0.51 && lattice.force == Point{} &&
+      too_long_by < 0.25 && (step.exists() || lattice.speed > lattice.given_speed)) {
+    warnings.push_back((step.exists() ? step : problem.root["flow"]["speed"])
+                           .message(fmt::format("gives a needlessly short step, which smears fine detail. If "
+                                                "the flow stays near {:.3g} m/s, leave it out",
+                                                lattice.given_speed)));
+  }
 }
 
 }  // namespace
@@ -131,6 +167,10 @@ std::string shorter_step(const Problem& problem, double speed) {
   if (!step.exists()) return fmt::format("set flow.speed to {:.3g}", speed);
   return fmt::format("set time.step to {:.3g} or less, or leave it out",
                      lattice_speed::usual * problem.grid.spacing / speed);
+}
+
+std::string shorter_step_by(const Problem& problem, const LatticeUnits& lattice, double factor) {
+  return shorter_step(problem, factor * lattice_speed::usual * lattice.units.velocity);
 }
 
 void require_stable(const Problem& problem, const LatticeUnits& lattice, const config::Value& source,
@@ -158,16 +198,30 @@ LatticeUnits choose_lattice_units(const Problem& problem, engine::Warnings& warn
   const engine::Clock longest = engine::read_clock(
       problem.root["time"], step_for(speed_key.exists() ? speed_key.positive() : at_start.speed),
       repeated_later);
-  const Fastest fastest = with_faces(problem, at_start, longest.stamp(longest.steps).time);
+  const double end = problem.root["time"]["end"].exists() ? problem.root["time"]["end"].positive()
+                                                          : longest.stamp(longest.steps).time;
+  const Fastest fastest = with_faces(problem, at_start, end);
   if (!speed_key.exists() && !speed_key.earlier() && fastest.speed == 0) {
     speed_key.fail(
         "is missing, and no boundary or initial velocity gives one; add the speed you expect, in m/s");
   }
-  const double speed = speed_key.or_default(speed_key.earlier().value_or(fastest.speed)).positive();
-  const double largest_step = step_for(speed);
+  Passage passage(problem, end);
+  // The step has room for a flow three times as fast as flow.speed, so a mild narrowing needs no shorter one.
+  const double expected = std::max(fastest.speed, passage.top_speed * 0.7);
+  const double speed = speed_key.or_default(speed_key.earlier().value_or(expected)).positive();
+  // The saved case has flow.speed, and must give the same step. So only that decides the times from here on.
+  const engine::Clock usual = engine::read_clock(problem.root["time"], step_for(speed), repeated_later);
+  if (problem.root["time"]["steps"].exists() && usual.time_step != longest.time_step)
+    passage = Passage(problem, usual.stamp(usual.steps).time);
+  const SoundSpeed sound = required_sound_speed(problem, passage, find_horizon(problem, usual));
+  constexpr double max_shortening = 50;
+  const double largest_step =
+      std::clamp(lattice_speed::sound * dx / sound.speed, step_for(speed) / max_shortening, step_for(speed));
 
   LatticeUnits lattice;
   lattice.speed = speed;
+  lattice.given_speed = fastest.speed > 0 ? fastest.speed : speed;
+  lattice.inflow = passage.inflow;
   lattice.clock = engine::read_clock(problem.root["time"], largest_step, warnings);
   const double dt = lattice.clock.time_step;
   lattice.units = {dx / dt, problem.density * (dx / dt) * (dx / dt) / 3, middle_pressure(problem), dx};
@@ -177,25 +231,10 @@ LatticeUnits choose_lattice_units(const Problem& problem, engine::Warnings& warn
   require_stable(problem, lattice, fastest.source, fastest.speed);
   require_stable(problem, lattice, speed_key, speed);
   require_mild_outlets(problem, lattice);
-  for (int face = 0; face < std::ssize(problem.faces); ++face) {
-    if (problem.faces[face].kind == Boundary::inlet)
-      lattice.first_outflow_step[face] = find_first_outflow(problem, face, lattice);
-  }
-  if (lattice.relaxation_time > 2 * best_relaxation_time) {
-    warnings.push_back(problem.root["time"]["step"].message(fmt::format(
-        "is too long for this viscosity, so walls will slip and the flow will be inexact; use {:.3g} or less",
-        largest_step)));
-  }
-  const config::Value chosen =
-      problem.root["time"]["step"].exists() ? problem.root["time"]["step"] : speed_key;
-  const double cells_a_step = fastest.speed / lattice.units.velocity;
-  if (cells_a_step > 0 && cells_a_step < lattice_speed::wasteful && lattice.relaxation_time < 0.51 &&
-      lattice.force == Point{}) {
-    warnings.push_back(
-        chosen.message(fmt::format("gives a needlessly short step, which smears fine detail. If the flow "
-                                   "stays near {:.3g} m/s, leave it out",
-                                   fastest.speed)));
-  }
+  for (const Boundary& boundary : problem.boundaries)
+    lattice.first_outflow_step.push_back(
+        boundary.kind == Boundary::inlet ? find_first_outflow(problem, boundary, lattice) : std::nullopt);
+  warn_of_step(problem, lattice, sound, largest_step, warnings);
   return lattice;
 }
 

@@ -22,9 +22,11 @@ struct LatticeUnits {
   Units units;
   double speed = 0;  ///< The value of flow.speed, in m/s.
   double relaxation_time = 1;
-  Point force{};  ///< The lattice velocity gained in a step, on the grid's axes.
-  /// The first step at which fluid leaves through each face. Only inlets that draw fluid out have one.
-  std::array<std::optional<std::int64_t>, 6> first_outflow_step{};
+  Point force{};           ///< The lattice velocity gained in a step, on the grid's axes.
+  double given_speed = 0;  ///< The highest speed of a boundary or of the initial state, or else flow.speed.
+  double inflow = 0;       ///< An estimate of the inlets' peak flow rate.
+  /// The first step at which fluid leaves through each boundary. Only inlets that draw fluid out have one.
+  std::vector<std::optional<std::int64_t>> first_outflow_step{};
 
   std::set<std::int64_t> first_outflow_steps() const {
     std::set<std::int64_t> steps;
@@ -47,5 +49,8 @@ double driven_speed(const Problem& problem, double pressure_difference);
 
 /// Returns advice to the user on how to get a time step that suits `speed`.
 std::string shorter_step(const Problem& problem, double speed);
+
+/// Returns advice on how to get a time step that is `factor` times shorter.
+std::string shorter_step_by(const Problem& problem, const LatticeUnits& lattice, double factor);
 
 }  // namespace slipstream::flow

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "sim/geometry/voxels/connected_components.hpp"
-#include "sim/models/flow/host_tables.hpp"
 #include "sim/models/flow/input/sampling.hpp"
 
 namespace slipstream::flow {
@@ -24,36 +22,22 @@ struct FluxBalance {
   bool has_outlet = false;
 };
 
-std::map<std::size_t, FluxBalance> compute_balances(const Problem& problem, const LatticeUnits& lattice,
-                                                    const Domain& domain) {
-  const engine::Layout& layout = problem.layout;
-  const Box whole{{}, layout.size};
-  const int links = links_a_face(problem.grid.dimensions);
-  geometry::ConnectedComponents regions(domain.voxels, domain.links);
+std::map<std::size_t, FluxBalance> compute_balances(const Problem& problem, const Domain& domain) {
+  geometry::ConnectedComponents regions(domain.around.voxels, domain.around.cuts);
   std::map<std::size_t, FluxBalance> balances;
-  for (int face = 0; face < face_count; ++face) {
-    if (problem.stored_face(face) == nullptr) continue;
-    const Boundary& boundary = *problem.stored_face(face);
-    const bool is_inlet = boundary.kind == Boundary::inlet;
-    if (!is_inlet && boundary.kind != Boundary::outlet) continue;
-    const std::vector<double> wall_momentum =
-        is_inlet ? evaluate_wall_momentum(problem, lattice, domain, whole, face) : std::vector<double>();
-    bool is_open = false;
-    gpu::for_each_cell(face_cells(layout.size, whole, face), [&](const Index& stored) {
-      if (domain.voxels.is_solid(layout.to_grid(stored))) return;
-      is_open = true;
-      FluxBalance& balance = balances[regions.of(layout.to_grid(stored))];
-      balance.has_outlet = balance.has_outlet || !is_inlet;
-      if (!is_inlet) return;
-      const double* first = &wall_momentum[links * face_index(layout.size, 0, face, stored)];
-      const double inward = std::accumulate(first, first + links, 0.0);
+  for (const Boundary& boundary : problem.boundaries) {
+    if (!boundary.is_open()) continue;
+    const int number = problem.number(boundary);
+    for (const Index& cell : domain.openings[number].cells) {
+      FluxBalance& balance = balances[regions.of(cell)];
+      balance.has_outlet = balance.has_outlet || boundary.kind == Boundary::outlet;
+      if (boundary.kind == Boundary::outlet) continue;
+      double inward = 0;
+      for (const TableLink& link : domain.table.links_of(
+               domain.table.cells[domain.table.lower_bound(problem.layout.to_storage(cell))]))
+        inward += link.patch == number && link.port == number ? link.wall_momentum : 0;
       balance.inlets[&boundary].net += inward;
       balance.inlets[&boundary].gross += std::abs(inward);
-    });
-    if (!is_open && is_inlet) {
-      boundary.table.fail(
-          fmt::format("is an inlet, but bodies cover all of {}; move them, or let the duct reach that face",
-                      boundary.name));
     }
   }
   return balances;
@@ -77,11 +61,8 @@ double imbalance(const FluxBalance& balance, double end) {
 }  // namespace
 
 void require_mass_balance(const Problem& problem, const LatticeUnits& lattice, const Domain& domain) {
-  const auto count = [&](Boundary::Kind kind) {
-    return std::ranges::count(problem.faces, kind, &Boundary::kind);
-  };
-  if (count(Boundary::inlet) == 0) return;
-  for (const auto& [region, balance] : compute_balances(problem, lattice, domain)) {
+  if (!problem.has(Boundary::inlet)) return;
+  for (const auto& [region, balance] : compute_balances(problem, domain)) {
     const double share =
         balance.has_outlet ? 0 : imbalance(balance, lattice.clock.stamp(lattice.clock.steps).time);
     if (share <= 1e-4) continue;
@@ -91,9 +72,9 @@ void require_mass_balance(const Problem& problem, const LatticeUnits& lattice, c
             : "";
     balance.inlets.begin()->first->table.fail(
         fmt::format("is an inlet with no way out{}{}", detail,
-                    count(Boundary::outlet) != 0
+                    problem.has(Boundary::outlet)
                         ? ": bodies shut some of it off from every outlet; open a gap of a cell or more"
-                        : "; make another face { type = \"outlet\" }"));
+                        : "; make another face or a patch { type = \"outlet\" }"));
   }
 }
 

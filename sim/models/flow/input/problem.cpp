@@ -1,7 +1,13 @@
 #include "sim/models/flow/input/problem.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "sim/models/flow/input/hydrostatics.hpp"
+#include "sim/models/flow/input/sampling.hpp"
 
 namespace slipstream::flow {
 namespace {
@@ -12,11 +18,12 @@ config::Value zero_by_default(const config::Value& vector, const engine::Grid& g
 
 Reference read_reference(const geometry::Body& body, const engine::Grid& grid, double density) {
   const config::Value table = body.table["reference"];
-  table.allow({"area", "speed", "center"});
+  table.allow({"area", "speed", "center", "pressure"});
   Reference reference{table["center"].exists() ? engine::read_point(table["center"], grid) : body.middle};
-  if (table["area"].exists() || table["speed"].exists()) {
+  if (table["area"].exists() || table["speed"].exists()) reference.speed = table["speed"].positive();
+  if (table["area"].exists())
     reference.force = density / 2 * std::pow(table["speed"].positive(), 2) * table["area"].positive();
-  }
+  if (table["pressure"].exists()) reference.pressure = table["pressure"].number();
   if (grid.dimensions == 2) reference.centre[2] = 0;
   return reference;
 }
@@ -26,8 +33,7 @@ Reference read_reference(const geometry::Body& body, const engine::Grid& grid, d
 Problem::Problem(const engine::ModuleInput& input, engine::Warnings& warnings)
     : ModuleInput(input),
       initial_velocity(zero_by_default(root["initial"]["velocity"], grid), grid.dimensions),
-      initial_pressure(root["initial"]["pressure"].or_default(0.0)),
-      faces(read_boundaries(root["boundary"], grid)) {
+      boundaries(read_boundaries(root["boundary"], grid)) {
   root["initial"].allow({"velocity", "pressure"});
   const config::Value flow = root["flow"];
   flow.allow({"viscosity", "density", "speed", "smagorinsky", "acceleration"});
@@ -37,42 +43,51 @@ Problem::Problem(const engine::ModuleInput& input, engine::Warnings& warnings)
   if (smagorinsky < 0 || smagorinsky > 1)
     flow["smagorinsky"].fail("must be from 0 to 1; 0.1 to 0.17 is usual");
   acceleration = engine::read_point(zero_by_default(flow["acceleration"], grid), grid);
-  const auto is_closed = [&](int face) {
-    return faces[face].kind != Boundary::periodic && faces[face].kind != Boundary::outlet;
-  };
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    if (is_closed(2 * axis) && is_closed(2 * axis + 1))
-      hydrostatic_gradient[axis] = density * std::exchange(acceleration[axis], 0);
+    if (!space().periodic[axis]) hydrostatic_gradient[axis] = density * std::exchange(acceleration[axis], 0);
   }
 
   probes = geometry::read_probes(root["probes"], grid);
+  sections = read_sections(root["section"], grid);
   bodies = geometry::read_bodies(root["body"], grid, {"reference"}, warnings);
   for (const geometry::Body& body : bodies) references.push_back(read_reference(body, grid, density));
+  for (Boundary& boundary : boundaries) {
+    if (!is_plain(boundary.face)) boundary.sampled_area = sample_area(*this, boundary);
+  }
+  settle_pressures(*this, warnings);
 }
 
 geometry::Space Problem::space() const {
-  using geometry::FaceExtension;
-  constexpr std::array by_kind{FaceExtension::wall, FaceExtension::extrusion, FaceExtension::inlet,
-                               FaceExtension::extrusion, FaceExtension::periodic};
   geometry::Space result{grid};
-  result.faces.fill(FaceExtension::wall);
-  for (std::size_t face = 0; face < faces.size(); ++face) result.faces[face] = by_kind[faces[face].kind];
+  for (const Boundary& face : faces()) result.periodic[face.face / 2] = face.is_periodic();
   return result;
 }
 
-double Problem::hydrostatic_pressure(const Point& position) const {
-  double pressure = 0;
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    pressure += hydrostatic_gradient[axis] *
-                (position[axis] - grid.origin[axis] - grid.cells[axis] * grid.spacing / 2);
+const Boundary& Problem::boundary_at(int face, const Point& position) const {
+  for (const Boundary& patch : std::span(boundaries).subspan(faces().size())) {
+    if (patch.face == face && patch.region.distance(position) < 1e-6 * grid.spacing) return patch;
   }
-  return pressure;
+  return boundaries[face];
 }
 
-double Problem::starting_pressure(config::Evaluator& given, const engine::Index& cell) const {
-  const Point position = grid.centre(cell);
-  return given(position, grid.number(cell)) -
-         (initial_pressure.varies() ? hydrostatic_pressure(position) : 0);
+bool Problem::is_plain(int face) const {
+  return !boundaries[face].is_open() && std::ranges::count(boundaries, face, &Boundary::face) == 1;
+}
+
+bool Problem::has(Boundary::Kind kind) const {
+  return std::ranges::count(boundaries, kind, &Boundary::kind) != 0;
+}
+
+StartingPressure::StartingPressure(const Problem& problem) : problem_(problem) {
+  if (problem.initial_pressure) given_.emplace(*problem.initial_pressure, problem.seed);
+}
+
+double StartingPressure::operator()(const engine::Index& cell) {
+  if (!given_ || !problem_.initial_pressure) return problem_.outlet_level;
+  const Point position = problem_.grid.centre(cell);
+  // A constant is the value in the middle of the box, where the hydrostatic part is then zero.
+  return (*given_)(position, problem_.grid.number(cell)) -
+         (problem_.initial_pressure->varies() ? problem_.hydrostatic_pressure(position) : 0);
 }
 
 }  // namespace slipstream::flow

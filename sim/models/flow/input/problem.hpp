@@ -4,15 +4,18 @@
 #include "sim/engine/contract/model.hpp"
 #include "sim/geometry/probes.hpp"
 #include "sim/models/flow/input/boundary.hpp"
+#include "sim/models/flow/input/section.hpp"
 
 namespace slipstream::flow {
 
-using geometry::length;
+using geometry::length, geometry::dot, geometry::operator+, geometry::operator-, geometry::operator*;
 
-/// The reference values for a body's moments and force coefficients.
+/// The reference values for a body's moments and coefficients.
 struct Reference {
   Point centre{};
-  /// The dynamic pressure times the area. If it is absent, no coefficients are reported.
+  std::optional<double> speed{};
+  std::optional<double> pressure{};
+  /// The dynamic pressure times the area. If it is absent, no force coefficients are reported.
   std::optional<double> force{};
 };
 
@@ -21,30 +24,51 @@ struct Problem : engine::ModuleInput {
   Problem(const engine::ModuleInput& input, engine::Warnings& warnings);
 
   geometry::Space space() const;
+  std::span<const Boundary> faces() const {
+    return std::span(boundaries).first(std::size_t{2} * grid.dimensions);
+  }
   /// Looks up a face by its number on the storage axes. Returns null for the two faces that a 2D grid lacks.
   const Boundary* stored_face(int face) const {
-    const std::size_t number = layout.grid_face(face);
-    return number < faces.size() ? &faces[number] : nullptr;
+    return layout.grid_face(face) < 2 * grid.dimensions ? &boundaries[layout.grid_face(face)] : nullptr;
   }
-  /// The hydrostatic pressure is zero in the middle of the box.
-  double hydrostatic_pressure(const Point& position) const;
-  /// Returns the initial pressure minus its hydrostatic part. A constant initial pressure is taken to be the
-  /// value in the middle of the box, so nothing is subtracted from it.
-  double starting_pressure(config::Evaluator& given, const engine::Index& cell) const;
+  int number(const Boundary& boundary) const { return static_cast<int>(&boundary - boundaries.data()); }
+  /// Returns the patch that covers a point of a face, or else the face itself.
+  const Boundary& boundary_at(int face, const Point& position) const;
+  /// Whether a face has one wall, slip or periodic condition throughout. The bulk kernel handles such faces.
+  bool is_plain(int face) const;
+  bool has(Boundary::Kind kind) const;
+
+  double hydrostatic_pressure(const Point& position) const {
+    return dot(hydrostatic_gradient, position - hydrostatic_datum);
+  }
 
   double viscosity = 0;
   double density = 1;
   double smagorinsky = 0;
-  /// Along an axis that is closed at both ends, an acceleration moves nothing. So it is kept out of the
-  /// lattice, and only adds `hydrostatic_gradient` to the pressure.
+  /// Only along a periodic axis does an acceleration move the fluid. The rest is kept out of the lattice, and
+  /// only adds `hydrostatic_gradient` to the pressure.
   Point acceleration{};
   Point hydrostatic_gradient{};  ///< The unit is Pa/m.
+  Point hydrostatic_datum{};     ///< The hydrostatic pressure is zero here.
   VectorField initial_velocity;
-  config::Expression initial_pressure;
-  std::vector<Boundary> faces;
+  std::vector<Boundary> boundaries;                    ///< The faces come first, and then the patches.
+  std::optional<config::Expression> initial_pressure;  ///< Without it, the fluid starts at `outlet_level`.
+  double outlet_level = 0;  ///< The middle of the range of the outlets' pressures at the start.
   std::vector<geometry::Body> bodies;
   std::vector<Reference> references;  ///< There is one for each body.
   std::vector<geometry::Probe> probes;
+  std::vector<Section> sections;
+};
+
+/// Evaluates the initial pressure minus its hydrostatic part. Each thread needs its own.
+class StartingPressure {
+ public:
+  explicit StartingPressure(const Problem& problem);
+  double operator()(const engine::Index& cell);
+
+ private:
+  const Problem& problem_;
+  std::optional<config::Evaluator> given_;
 };
 
 }  // namespace slipstream::flow

@@ -8,10 +8,30 @@
 namespace slipstream::flow {
 
 /// Visits a regular sample of a box's fluid cells, or all in a small box. Set-up checks every cell later.
-void for_each_sample(const Problem& problem, const gpu::Box& box,
-                     const std::function<void(const gpu::Index&)>& visit);
+/// Returns the distance between samples, in cells.
+int for_each_sample(const Problem& problem, const gpu::Box& box,
+                    const std::function<void(const gpu::Index&)>& visit);
+/// Does the same for the cells that lie at a face or a patch.
+int for_each_sample(const Problem& problem, const Boundary& boundary,
+                    const std::function<void(const gpu::Index&)>& visit);
+
+/// Estimates the area of the fluid cells that lie at a face or a patch.
+double sample_area(const Problem& problem, const Boundary& boundary);
+
+/// A coarser grid over a box of cells, with a flag for each sample that is solid.
+struct Samples {
+  Samples(const Problem& problem, const gpu::Box& box);
+
+  bool is_solid(const gpu::Index& sample) const { return !solid.empty() && solid[grid.number(sample)] != 0; }
+
+  int stride = 1;
+  engine::Grid grid;
+  std::vector<std::uint8_t> solid;
+};
 
 /// Returns a boundary's signal at many times from 0 to `end`. Without a signal, all values are 1.
 std::vector<double> sample_signal(const Boundary& boundary, double end);
+/// Returns the largest magnitude of those values, but at least 1.
+double peak_signal(const Boundary& boundary, double end);
 
 }  // namespace slipstream::flow

@@ -25,7 +25,8 @@ template <int Dimensions, class Real>
 struct StabilityCheck {
   engine::BoundsMonitor bounds;
   gpu::View<const std::uint8_t> marks;  ///< The data is null if there are no bodies.
-  std::array<double, 3> half_force{};   ///< The fluid's velocity is j - half_force, on the storage axes.
+  Box inner{};  ///< The cells outside it lie at an inlet, an outlet or a patch, and count as boundary cells.
+  std::array<double, 3> half_force{};  ///< The fluid's velocity is j - half_force, on the storage axes.
   double velocity_unit = 1;
   double fastest = 0;  ///< A cell that reaches this speed, in m/s, has diverged.
   Real min = 0;        ///< A cell whose squared momentum lies between `min` and `max` needs no inspection.
@@ -51,6 +52,7 @@ struct StabilityCheck {
   SLIPSTREAM_PORTABLE void inspect(const gpu::View<const Real>& in, const gpu::View<Real>& out,
                                    const Index& cell, unsigned skipped) const {
     if (!bounds.is_on() || (marks.data != nullptr && (marks(cell, 0) & skipped) != 0)) return;
+    if ((skipped & is_boundary_cell) != 0 && !inner.contains(cell)) return;
     Moments<Real> m;
     m[jx] = out(cell, jx);
     m[jz] = out(cell, jz);

@@ -2,7 +2,8 @@
 //
 // Both march a tile along z. At each plane they expand the moments into populations, and each column gathers
 // those that arrive. Populations moving down complete the cell below, and those moving up wait for the cell
-// above. The traversals ignore bodies: boundary/bounce_back.hpp then recomputes the cells beside them.
+// above. The traversals ignore bodies and patches: boundary/link_rules.hpp then recomputes the cells beside
+// them.
 #pragma once
 
 #include "gpu/stream.hpp"

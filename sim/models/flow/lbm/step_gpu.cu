@@ -42,7 +42,7 @@ void march_periodic(gpu::Stream& stream, const Step<3, float>& step) {
 template <int Dimensions, class Real>
 void step_on_gpu(gpu::Stream& stream, const Step<Dimensions, Real>& step) {
   constexpr bool single = sizeof(Real) == sizeof(float);
-  const bool needs_all = (step.walls.symmetry_faces | step.walls.outlets) != 0 || step.relaxation.varies();
+  const bool needs_all = step.walls.symmetry_faces != 0 || step.relaxation.varies();
   const auto march_with_faces = [&]<class Shape>(Shape /*shape*/, int depth) {
     needs_all ? march<Shape, Features::all>(stream, step, depth)
               : march<Shape, Features::walls>(stream, step, depth);

@@ -1,0 +1,62 @@
+// Writes fields on a body's surface as .vtp files.
+#include <vtkPointData.h>
+
+#include "io/encoder.hpp"
+#include "io/render/poly_data.hpp"
+#include "io/surface_map.hpp"
+
+namespace slipstream::io {
+namespace {
+
+vtkSmartPointer<vtkDataArray> make_array(const Field& field, std::span<const double> values) {
+  auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(field.is_double ? VTK_DOUBLE : VTK_FLOAT));
+  array->SetName(field.name.c_str());
+  array->SetNumberOfComponents(field.components);
+  for (; !values.empty(); values = values.subspan(field.components)) array->InsertNextTuple(values.data());
+  return array;
+}
+
+class SurfaceEncoder final : public WholeFrameEncoder {
+ public:
+  SurfaceEncoder(const Series& series, Publisher& publisher)
+      : series_(series), publisher_(publisher), map_(series.surface()), data_(to_vtk(map_.mesh)) {
+    const vtkNew<vtkCellArray> lines;
+    for (const auto& [from, to] : map_.lines) lines->InsertNextCell({from, to});
+    data_->SetLines(lines);
+    std::vector<double> normals;
+    for (const auto& normal : map_.normals) normals.insert(normals.end(), normal.begin(), normal.end());
+    data_->GetPointData()->SetNormals(make_array({"Normals", 3, "1"}, normals));
+  }
+
+  std::string warning() const override {
+    return map_.mesh.points.empty() ? "output." + series_.name + " is empty, since no fluid touches that body"
+                                    : "";
+  }
+
+ private:
+  void encode(const FramePart& frame) override {
+    for (const SurfaceMap::Output& output : map_.outputs) {
+      const std::span<const std::byte> bytes = frame.values[output.source];
+      data_->GetPointData()->AddArray(make_array(
+          output.field,
+          output.evaluate({reinterpret_cast<const double*>(bytes.data()), bytes.size() / sizeof(double)})));
+    }
+    data_->GetPointData()->SetActiveScalars(map_.outputs.front().field.name.c_str());
+    publisher_.add(frame.stamp, unpublished_file(publisher_.place_for(frame.stamp.step),
+                                                 vtp_text(data_, series_.compress)));
+  }
+
+  const Series& series_;
+  Publisher& publisher_;
+  SurfaceMap map_;
+  vtkSmartPointer<vtkPolyData> data_;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> make_surface_encoder(const Series& series, Publisher& publisher) {
+  return series.surface ? std::make_unique<SurfaceEncoder>(series, publisher)
+                        : make_isosurface_encoder(series, publisher);
+}
+
+}  // namespace slipstream::io

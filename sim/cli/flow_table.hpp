@@ -1,0 +1,11 @@
+// Prints the flow rate and the pressure of each opening and section at the end of a run.
+#pragma once
+
+#include "sim/runner/summary.hpp"
+
+namespace slipstream::cli {
+
+/// The table shows means if the run has them. It is empty unless fluid flows through the box.
+std::string flow_table(const runner::Summary& summary);
+
+}  // namespace slipstream::cli

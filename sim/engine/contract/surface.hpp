@@ -1,0 +1,25 @@
+// A surface is a list of facets, at each of which a module measures a few values. The engine averages those,
+// saves the averages in checkpoints, and carries both to output streams.
+#pragma once
+
+#include "io/surface_map.hpp"
+#include "sim/engine/contract/state.hpp"
+
+namespace slipstream::engine {
+
+struct Surface {
+  static constexpr int components = 4;  ///< Each facet has this many doubles.
+  static constexpr std::size_t facet_bytes = components * sizeof(double);
+
+  std::string name;
+  std::vector<io::Field> fields;  ///< What a stream can show.
+  /// Returns the first facet of each storage plane of the grid, and then their count. The model must be
+  /// prepared.
+  std::function<const std::vector<int>&()> plane_starts;
+  /// Queues the measurement of a block's facets, and returns the device memory that then holds their values.
+  std::function<gpu::Span(const State&)> measure;
+  /// Returns a map with an output for each of `fields`.
+  std::function<io::SurfaceMap()> make_map;
+};
+
+}  // namespace slipstream::engine

@@ -1,0 +1,154 @@
+// Advice on walls: boundary layers, moving walls and narrow gaps.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "sim/models/flow/advice/advice.hpp"
+
+namespace slipstream::flow {
+namespace {
+
+/// Estimates y+ at half a cell from a flat plate that is `size` long, from its mean friction coefficient.
+double estimate_y_plus(const Problem& problem, double speed, double size) {
+  const double reynolds = speed * size / problem.viscosity;
+  const double friction = std::max(1.328 / std::sqrt(reynolds), 0.031 / std::pow(reynolds, 1.0 / 7));
+  return speed * std::sqrt(friction / 2) * problem.grid.spacing / 2 / problem.viscosity;
+}
+
+constexpr double max_gap = 8;
+
+/// Returns the distance in cells from a point on a wall to the next no-slip wall along `normal`, up to
+/// `max_gap`.
+double gap_at(const Surroundings& around, const Point& start, const Point& normal) {
+  const engine::Grid& grid = around.problem.grid;
+  constexpr double stride = 0.25;
+  for (int steps = 0; steps < max_gap / stride; ++steps) {
+    Point point = start + (steps + 0.5) * stride * normal;
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      const double turns = std::floor(point[axis] / grid.cells[axis]);
+      const Boundary& face = around.problem.boundaries[2 * axis + (turns > 0 ? 1 : 0)];
+      if (turns != 0 && !face.is_periodic()) return face.kind == Boundary::wall ? steps * stride : max_gap;
+      point[axis] -= turns * grid.cells[axis];
+    }
+    Point position = grid.origin + grid.spacing * point;
+    if (grid.dimensions == 2) position[2] = 0;
+    if (steps > 0 && !around.voxels.is_fluid(position)) return steps * stride;
+  }
+  return max_gap;
+}
+
+/// Returns the width, in cells, that a third of the walls' area stays below.
+double typical_gap(const Domain& domain) {
+  constexpr std::size_t max_samples = 300;
+  const Problem& problem = domain.around.problem;
+  const std::span<const FacetGroup> bodies = std::span(domain.facets).first(problem.bodies.size());
+  std::size_t count = 0;
+  for (const FacetGroup& body : bodies) count += body.facets.size();
+  const std::size_t stride = count / max_samples | 1;
+  std::vector<double> gaps;
+  for (const FacetGroup& body : bodies) {
+    for (std::size_t facet = 0; facet < body.facets.size(); ++facet) {
+      if (--count % stride == 0)
+        gaps.push_back(
+            gap_at(domain.around, to_point(body.points[facet]), to_point(body.facets[facet].normal)));
+    }
+  }
+  std::ranges::sort(gaps);
+  return gaps.empty() ? max_gap : gaps[gaps.size() / 3];
+}
+
+}  // namespace
+
+void warn_of_boundary_layers(const Problem& problem, const LatticeUnits& lattice,
+                             engine::Warnings& warnings) {
+  constexpr double resolved = 5;
+  const engine::Grid& grid = problem.grid;
+  const Point box = geometry::bounds_of(grid).size();
+  const auto warn = [&](const config::Value& key, const std::string& walls, double y_plus) {
+    warnings.push_back(key.message(
+        fmt::format("has a boundary layer{} that the grid does not resolve: y+ is about {:.2g} at the first "
+                    "cell, and should be under {}. Friction and drag may be several times too high{}; a "
+                    "spacing of {:.2g} would resolve it",
+                    walls, y_plus, resolved,
+                    problem.smagorinsky > 0 ? ", the more so as flow.smagorinsky adds viscosity there" : "",
+                    grid.spacing * 0.9 * resolved / y_plus)));
+  };
+  const geometry::Body* worst = nullptr;
+  double highest = resolved;
+  for (const geometry::Body& body : problem.bodies) {
+    double size = grid.spacing;
+    for (int axis = 0; axis < grid.dimensions; ++axis)
+      size = std::max(size, std::min(body.shape->bounds().size()[axis], box[axis]));
+    const double y_plus = estimate_y_plus(problem, lattice.given_speed, size);
+    if (y_plus > highest) worst = &body;
+    highest = std::max(highest, y_plus);
+  }
+  if (worst != nullptr) warn(worst->table, "", highest);
+
+  config::Names walls;
+  for (const Boundary& boundary : problem.boundaries) {
+    // A wall that moves is most often a floor that keeps pace with the stream.
+    if (boundary.kind == Boundary::wall && !boundary.moves()) walls.push_back(boundary.name);
+  }
+  const double y_plus = estimate_y_plus(problem, lattice.given_speed, std::ranges::max(box));
+  if (worst == nullptr && !walls.empty() && y_plus > resolved &&
+      std::ranges::none_of(problem.bodies, &geometry::Body::is_duct))
+    warn(problem.root["boundary"], fmt::format(" on {}", fmt::join(walls, ", ")), y_plus);
+}
+
+bool warn_of_moving_walls(const Domain& domain, engine::Warnings& warnings) {
+  const Surroundings& around = domain.around;
+  const Problem& problem = around.problem;
+  std::set<int> touching;
+  for (const Boundary& wall : problem.boundaries) {
+    if (wall.kind != Boundary::wall || !wall.moves()) continue;
+    BoundaryVelocity velocity(wall, problem.seed);
+    for (const geometry::WallCell& beside : around.cuts.cells) {
+      if (around.boundary_beyond(beside.cell, wall.face / 2, -static_cast<int>(wall.inwards())) != &wall)
+        continue;
+      const Point u = velocity(problem.grid.side(beside.cell, wall.face), problem.grid.number(beside.cell));
+      around.cuts.for_each_cut(beside, [&](int direction, const geometry::Cut& cut) {
+        const Index& step = around.cuts.directions[direction];
+        // A wall that slides along a body's side squeezes no fluid against it.
+        const bool runs_into = length_squared(step) == 1 && step[wall.face / 2] == 0 &&
+                               std::abs(dot(u, to_point(cut.normal))) > 0.01 * length(u);
+        if (!runs_into || !touching.insert(around.body_of(cut)).second) return;
+        warnings.push_back(problem.bodies[around.body_of(cut)].table.message(
+            fmt::format("is fixed, but touches the moving wall {}. The pressure at such a contact has no "
+                        "limit, so its force is meaningless; leave a gap of at least three cells ({:.2g} m), "
+                        "or make that wall fixed or slip",
+                        wall.name, 3 * problem.grid.spacing)));
+      });
+    }
+  }
+  return !touching.empty();
+}
+
+void warn_of_narrow_gaps(const Domain& domain, const LatticeUnits& lattice, engine::Warnings& warnings) {
+  constexpr double tolerance = 0.04;
+  const Problem& problem = domain.around.problem;
+  double gap = typical_gap(domain);
+  // These errors of the flow through a slit, times its width squared, are fitted to runs.
+  const double excess = lattice.relaxation_time - 0.5;
+  double error = std::max(std::abs(7.6 * excess - 1.8), 1.0);
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+    const double width = problem.grid.cells[axis];
+    const double between_faces = std::abs(8 * excess - 3);
+    const bool is_slit = problem.boundaries[2 * axis].kind == Boundary::wall &&
+                         problem.boundaries[2 * axis + 1].kind == Boundary::wall;
+    if (is_slit && width < max_gap && between_faces / (width * width) > error / (gap * gap))
+      std::tie(gap, error) = std::pair(width, between_faces);
+  }
+  gap = std::max(gap, 1.0);
+  if (gap >= max_gap || error / (gap * gap) <= tolerance) return;
+  warnings.push_back(
+      engine::resolution_key(problem.root["grid"])
+          .message(fmt::format(
+              "leaves narrow gaps of about {:.2g} cells. At a relaxation time of {:.3g}, the flow through "
+              "them may be off by {:.0f}% or more; a spacing of {:.2g} gives them 10 cells",
+              gap, lattice.relaxation_time, std::min(100 * error / (gap * gap), 50.0),
+              problem.grid.spacing * gap / 10)));
+}
+
+}  // namespace slipstream::flow

@@ -1,0 +1,170 @@
+#include "sim/models/flow/boundary/link_table.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace slipstream::flow {
+namespace {
+
+Index storage_order(const Index& stored) {
+  return {stored[2], stored[1], stored[0]};
+}
+
+bool is_copied(const TableLink& link) {
+  return link.rule == Rule::slip || link.rule == Rule::outlet;
+}
+
+}  // namespace
+
+LinkFinder::LinkFinder(const Surroundings& around, const LatticeUnits& lattice,
+                       const std::vector<Opening>& openings)
+    : around_(around), problem_(around.problem), momentum_(around, lattice), profiles_(openings.size()) {
+  for (const Boundary& boundary : problem_.boundaries) {
+    const int number = problem_.number(boundary);
+    if (boundary.kind == Boundary::inlet) profiles_[number].emplace(boundary, openings[number], around);
+  }
+}
+
+void LinkFinder::add_bounce(const Index& cell, int direction, const Crossed& crossed,
+                            std::vector<TableLink>& links) {
+  const Index& step = around_.cuts.directions[direction];
+  const std::size_t first = links.size();
+  const auto add = [&](const Boundary& patch, const Boundary& port, double term) {
+    if (links.size() > first) links.back().continues = 1;
+    links.push_back({{.wall_momentum = term,
+                      .patch = static_cast<std::uint8_t>(problem_.number(patch)),
+                      .port = static_cast<std::uint8_t>(problem_.number(port))},
+                     direction});
+  };
+  // What moves along one face through the edge of an outlet counts towards that outlet.
+  const auto outlet = std::ranges::find(crossed, Boundary::outlet, &Boundary::kind);
+  for (const Boundary* boundary : crossed) {
+    if (!boundary->moves()) continue;
+    if (boundary->kind == Boundary::wall) {
+      add(*boundary, outlet != crossed.end() ? **outlet : *boundary,
+          momentum_.of_wall(*boundary, cell, step));
+      continue;
+    }
+    const std::optional<InletProfile>& profile = profiles_[problem_.number(*boundary)];
+    Point terms = (profile ? profile->factor(cell, step) : 1) * momentum_.by_axis(*boundary, cell, step);
+    const double normal = std::exchange(terms[boundary->face / 2], 0);
+    const double sideways = terms[0] + terms[1] + terms[2];
+    add(*boundary, *boundary, normal + (crossed.size() == 1 ? sideways : 0));
+    if (outlet != crossed.end()) add(*boundary, **outlet, sideways);
+  }
+  if (links.size() == first) add(*crossed.front(), *crossed.front(), 0);
+}
+
+void LinkFinder::add_link(const Index& cell, const geometry::WallCell* wall, int direction,
+                          std::vector<TableLink>& links) {
+  const Index& step = around_.cuts.directions[direction];
+  const Crossed crossed = around_.crossed_by(cell, step);
+  const bool bounces = std::ranges::any_of(crossed, &Boundary::bounces);
+  // Beyond a slip wall or an outlet, bodies continue straight on. They never cut a link to an inlet.
+  Index inside = step;
+  for (const Boundary* boundary : crossed) inside[boundary->face / 2] = 0;
+  const geometry::Cut* cut = around_.cuts.cut_of(wall, around_.direction_from(bounces ? step : inside));
+  if (cut != nullptr && std::ranges::count(crossed, Boundary::inlet, &Boundary::kind) == 0)
+    return links.push_back({{.fraction = cut->fraction, .rule = Rule::body}, direction, cut});
+  if (crossed.empty()) return;
+
+  const Index source = around_.voxels.wrap(moved(cell, inside)).value_or(cell);
+  const auto changes = [&](const Boundary* boundary) {
+    return around_.boundary_at(boundary->face, source).kind != boundary->kind;
+  };
+  if (bounces || std::ranges::any_of(crossed, changes)) return add_bounce(cell, direction, crossed, links);
+
+  TableLink link{{.rule = Rule::slip}, direction};
+  for (const Boundary* boundary : crossed) {
+    if (boundary->kind == Boundary::slip) {
+      link.mirrored |= 1U << problem_.layout.to_grid(Index{0, 1, 2})[boundary->face / 2];
+    } else if (link.rule != Rule::outlet) {
+      link.rule = Rule::outlet;
+      link.patch = link.port = static_cast<std::uint8_t>(problem_.number(*boundary));
+    }
+  }
+  links.push_back(link);
+}
+
+TableCell LinkFinder::add_cell(const Index& stored, std::vector<TableLink>& links) {
+  const Index cell = problem_.layout.to_grid(stored);
+  const geometry::WallCell* wall = around_.cuts.find(cell);
+  TableCell entry{{.cell = stored, .first = static_cast<std::uint32_t>(links.size())}};
+  for (int direction = 0; direction < neighbours; ++direction) {
+    if (around_.cuts.directions[direction] != Index{}) add_link(cell, wall, direction, links);
+  }
+  entry.end = static_cast<std::uint32_t>(links.size());
+  const std::span<TableLink> own = std::span(links).subspan(entry.first);
+  if (std::ranges::any_of(own, is_copied)) std::stable_partition(own.begin(), own.end(), is_copied);
+  for (const TableLink& link : own) (is_copied(link) ? entry.copied : entry.bounced) |= 1U << link.direction;
+
+  int open_sides = 0;
+  for (TableLink& link : own) {
+    // For q < 1/2, the interpolation needs the next fluid cell. A one-cell gap has none, so q becomes 1/2.
+    if ((entry.bounced >> (neighbours - 1 - link.direction) & 1) != 0) link.fraction = 0.5F;
+    if (length_squared(neighbour(link.direction)) != 1) continue;
+    open_sides += link.rule == Rule::outlet || std::abs(link.wall_momentum) > 1e-6 ? 1 : 0;
+    if (link.rule != Rule::outlet) continue;
+    entry.outlet = link.patch;
+    entry.outlet_face = static_cast<std::int16_t>(std::countr_zero(entry_faces(neighbour(link.direction))));
+  }
+  if (open_sides > 1) entry.outlet = -1;  // In a corner, the outlet holds its pressure rigidly.
+  return entry;
+}
+
+LinkTable::LinkTable(const Surroundings& around, const LatticeUnits& lattice,
+                     const std::vector<Opening>& openings)
+    : finder(around, lattice, openings), inflows(openings.size()) {
+  const Problem& problem = around.problem;
+  std::vector<Index> stored;
+  for (const geometry::WallCell& wall : around.cuts.cells)
+    stored.push_back(problem.layout.to_storage(wall.cell));
+  for (const Opening& opening : openings) {
+    for (const Index& cell : opening.cells) stored.push_back(problem.layout.to_storage(cell));
+  }
+  std::ranges::sort(stored, {}, storage_order);
+  stored.erase(std::unique(stored.begin(), stored.end()), stored.end());
+  links.reserve(around.cuts.cuts.size());
+  for (const Index& cell : stored) cells.push_back(finder.add_cell(cell, links));
+  stepped = cells.size();
+
+  // Each inlet is scaled to the flow rate that it would have on the true shape of its opening.
+  std::vector<double> gross(openings.size());
+  for (const TableLink& link : links) {
+    if (link.port != link.patch) continue;
+    inflows[link.patch] += link.wall_momentum;
+    gross[link.patch] += std::abs(link.wall_momentum);
+  }
+  std::vector<double> scales(openings.size(), 1);
+  for (const Boundary& inlet : problem.boundaries) {
+    const int number = problem.number(inlet);
+    if (inlet.kind != Boundary::inlet) inflows[number] = 0;
+    const bool is_inexact = inlet.flow_rate || openings[number].has_ragged_edge;
+    if (inflows[number] == 0 ||
+        (!finder.is_shaped(number) && (!is_inexact || std::abs(inflows[number]) < 0.5 * gross[number])))
+      continue;
+    const double wanted = openings[number].flow_rate / lattice.units.flow_rate(problem.grid.dimensions);
+    scales[number] = wanted / std::exchange(inflows[number], wanted);
+  }
+  for (TableLink& link : links) link.wall_momentum *= scales[link.patch];
+}
+
+std::size_t LinkTable::lower_bound(const Index& stored) const {
+  const auto order = [](const TableCell& entry) { return storage_order(entry.cell); };
+  const std::span<const TableCell> sorted = std::span(cells).first(stepped);
+  return std::ranges::lower_bound(sorted, storage_order(stored), {}, order) - sorted.begin();
+}
+
+std::span<const TableCell> LinkTable::stepped_in(const Box& slab) const {
+  const std::size_t first = lower_bound(slab.low);
+  return std::span(cells).subspan(first, lower_bound({0, 0, slab.high[2]}) - first);
+}
+
+std::size_t LinkTable::find_or_add(const Index& stored) {
+  const std::size_t found = lower_bound(stored);
+  if (found < stepped && cells[found].cell == stored) return found;
+  cells.push_back(finder.add_cell(stored, links));
+  return cells.size() - 1;
+}
+
+}  // namespace slipstream::flow

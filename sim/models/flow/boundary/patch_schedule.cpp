@@ -1,0 +1,81 @@
+#include "sim/models/flow/boundary/patch_schedule.hpp"
+
+#include <algorithm>
+
+#include "sim/models/flow/input/hydrostatics.hpp"
+
+namespace slipstream::flow {
+
+PatchSchedule::PatchSchedule(const Surroundings& around, const LatticeUnits& lattice,
+                             const std::vector<Opening>& openings, const LinkTable& table)
+    : problem_(around.problem), lattice_(lattice), inflows_(table.inflows), carrying_cells_(openings.size()) {
+  const auto count = [&](const auto& condition) {
+    return std::ranges::count_if(problem_.boundaries, [&](const Boundary& other) {
+      return !openings[problem_.number(other)].cells.empty() && condition(other);
+    });
+  };
+  const bool has_corners = std::ranges::any_of(table.cells, [&](const TableCell& cell) {
+    return cell.outlet < 0 && std::ranges::count(table.links_of(cell), Rule::outlet, &TableLink::rule) != 0;
+  });
+  for (const Boundary& outlet : problem_.boundaries) {
+    const int number = problem_.number(outlet);
+    const Opening& opening = openings[number];
+    if (outlet.kind != Boundary::outlet || opening.cells.empty()) continue;
+    // Only over a whole, connected opening does the mean pressure come out exactly as it is given.
+    if (count([&](const Boundary& other) { return other.face == outlet.face; }) > 1 ||
+        !is_connected(opening, around))
+      continue;
+    const bool faces_inlet = count([&](const Boundary& other) {
+                               return other.face == (outlet.face ^ 1) && other.kind == Boundary::inlet;
+                             }) > 0;
+    if (!faces_inlet && outlet.sponge == 0) continue;
+    // Where the outlets' pressures decide the flow, the fluid beyond them must not add to its inertia.
+    const bool is_sole = count([](const Boundary& other) { return other.kind == Boundary::outlet; }) == 1;
+    if (is_sole && !outlet.signal && !has_corners) sole_outlet_ = number;
+    if (faces_inlet || sole_outlet_ == number)
+      carrying_cells_[number] = static_cast<double>(opening.cells.size());
+  }
+}
+
+engine::Signals PatchSchedule::signals(const Problem& problem) {
+  // Populations meet the faces half-way through a step. Its ends give the acceleration.
+  engine::Signals signals{.step_fractions = {0, 0.5, 1}};
+  for (const Boundary& boundary : problem.boundaries) {
+    if (boundary.signal) signals.expressions.push_back(*boundary.signal);
+  }
+  return signals;
+}
+
+std::vector<PatchValues<double>> PatchSchedule::at(std::int64_t step, std::span<const double> signals) const {
+  std::vector<PatchValues<double>> values(inflows_.size());
+  double inflow = 0;
+  double rise = 0;
+  bool has_drawn_out = false;
+  for (std::size_t number = 0; number < values.size(); ++number) {
+    values[number].value = 1;
+    if (problem_.boundaries[number].signal) {
+      values[number].value = signals[1];
+      rise += inflows_[number] * (signals[2] - signals[0]);
+      signals = signals.subspan(3);
+    }
+    inflow += inflows_[number] * values[number].value;
+    has_drawn_out = has_drawn_out || lattice_.first_outflow_step[number].value_or(step + 1) <= step;
+  }
+  const Units& units = lattice_.units;
+  for (const Boundary& outlet : problem_.boundaries) {
+    if (outlet.kind != Boundary::outlet) continue;
+    const int number = problem_.number(outlet);
+    PatchValues<double>& own = values[number];
+    own.value = (driving_pressure(outlet, own.value) - units.zero_pressure) / units.pressure;
+    own.length = outlet.sponge / problem_.grid.spacing;
+    const double cells = carrying_cells_[number];
+    if (cells > 0) own.convection = std::clamp(inflow / cells, 0.0, lattice_.speed / units.velocity);
+    if (number != sole_outlet_) continue;
+    // This length damps the box's lowest tone about as fast as it can be damped.
+    if (!has_drawn_out || outlet.sponge > 0) own.length = 2.5 * problem_.grid.cells[outlet.face / 2];
+    own.acceleration = rise / cells;
+  }
+  return values;
+}
+
+}  // namespace slipstream::flow

@@ -1,0 +1,28 @@
+// Works out what each face and patch tells the kernels at each step.
+#pragma once
+
+#include "sim/models/flow/boundary/link_table.hpp"
+
+namespace slipstream::flow {
+
+class PatchSchedule {
+ public:
+  PatchSchedule(const Surroundings& around, const LatticeUnits& lattice, const std::vector<Opening>& openings,
+                const LinkTable& table);
+
+  /// Returns the signals that `at` takes, in the order of the boundaries.
+  static engine::Signals signals(const Problem& problem);
+  /// Returns an entry for each boundary.
+  std::vector<PatchValues<double>> at(std::int64_t step, std::span<const double> signals) const;
+  /// Whether the case's only outlet lets nearly all sound out.
+  bool absorbs_sound() const { return sole_outlet_ >= 0; }
+
+ private:
+  const Problem& problem_;
+  const LatticeUnits& lattice_;
+  std::vector<double> inflows_;
+  std::vector<double> carrying_cells_;  ///< The cells of each outlet that carries eddies out, or else 0.
+  int sole_outlet_ = -1;
+};
+
+}  // namespace slipstream::flow

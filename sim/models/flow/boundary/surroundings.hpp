@@ -1,0 +1,77 @@
+// Tells what surrounds a cell: solids, cut links and the faces of the box. All indices are on the grid's
+// axes.
+#pragma once
+
+#include "sim/geometry/voxels/links.hpp"
+#include "sim/models/flow/input/problem.hpp"
+#include "sim/models/flow/lbm/lattice.hpp"
+
+namespace slipstream::flow {
+
+inline Index moved(const Index& cell, const Index& step) {
+  return {cell[0] + step[0], cell[1] + step[1], cell[2] + step[2]};
+}
+
+inline Index axis_step(int axis, int sign) {
+  Index step{};
+  step[axis] = sign;
+  return step;
+}
+
+inline Point to_point(const Index& step) {
+  return {1.0 * step[0], 1.0 * step[1], 1.0 * step[2]};
+}
+
+/// The boundaries that a link crosses. It crosses two on an edge of the box.
+using Crossed = boost::container::small_vector<const Boundary*, 2>;
+
+struct Surroundings {
+  explicit Surroundings(const Problem& given)
+      : problem(given),
+        voxels(given.bodies, given.space()),
+        cuts(geometry::cut_links(voxels, upstream_steps(given))) {}
+
+  /// Returns the number of the lattice direction whose population arrives from the neighbour at `step`.
+  int direction_from(const Index& step) const {
+    const Index stored = problem.layout.to_storage(step);
+    return (1 - stored[0]) + 3 * (1 - stored[1]) + 9 * (1 - stored[2]);
+  }
+  /// Returns null unless a body cuts the link to the neighbour at `step`.
+  const geometry::Cut* cut(const Index& cell, const Index& step) const {
+    return cuts.cut_of(cuts.find(cell), direction_from(step));
+  }
+  const Boundary& boundary_at(int face, const Index& cell) const {
+    return problem.boundary_at(face, problem.grid.centre(cell));
+  }
+  /// Returns the boundary that a step along one axis meets, or null if it stays inside or is periodic.
+  const Boundary* boundary_beyond(const Index& cell, int axis, int sign) const {
+    const int next = cell[axis] + sign;
+    if ((next >= 0 && next < problem.grid.cells[axis]) || voxels.space().periodic[axis]) return nullptr;
+    return &boundary_at(2 * axis + (sign > 0 ? 1 : 0), cell);
+  }
+  Crossed crossed_by(const Index& cell, const Index& step) const {
+    Crossed crossed;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (const Boundary* boundary = boundary_beyond(cell, axis, step[axis])) crossed.push_back(boundary);
+    }
+    return crossed;
+  }
+  int body_of(const geometry::Cut& link) const { return voxels.instances()[link.instance].number; }
+
+  const Problem& problem;
+  geometry::Voxels voxels;
+  /// Its direction n is the step to the cell from which the lattice's population n arrives.
+  geometry::Links cuts;
+
+ private:
+  static std::vector<Index> upstream_steps(const Problem& problem) {
+    std::vector<Index> steps(neighbours);
+    for (int number = 0; number < neighbours; ++number) {
+      if (in_lattice(problem.grid.dimensions, neighbour(number)))
+        steps[number] = problem.layout.to_grid(neighbour(neighbours - 1 - number));
+    }
+    return steps;
+  }
+};
+
+}  // namespace slipstream::flow

@@ -1,0 +1,95 @@
+// The reduction over all fluid cells: velocity, density and dissipation.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "sim/models/flow/diagnostics/macroscopic_view.hpp"
+#include "sim/models/flow/lbm/collision.hpp"
+
+namespace slipstream::flow {
+
+struct BoxSums {
+  std::array<double, 3> velocity{};
+  double speed_squared = 0;  ///< This sum is not finite if the speed of any cell is not finite.
+  double max_speed_squared = 0;
+  double dissipation = 0;  ///< In lattice units.
+  float min_mass = std::numeric_limits<float>::infinity();
+  float max_mass = -std::numeric_limits<float>::infinity();
+
+  SLIPSTREAM_PORTABLE void add(const BoxSums& other) {
+    for (int axis = 0; axis < 3; ++axis) velocity[axis] += other.velocity[axis];
+    speed_squared += other.speed_squared;
+    dissipation += other.dissipation;
+    if (other.max_speed_squared > max_speed_squared) max_speed_squared = other.max_speed_squared;
+    if (other.min_mass < min_mass) min_mass = other.min_mass;
+    if (other.max_mass > max_mass) max_mass = other.max_mass;
+  }
+};
+
+template <int Dimensions, class Real>
+struct MeasureBox {
+  using Partial = BoxSums;
+  static constexpr bool is_large = true;
+
+  MacroscopicView<Real> macroscopic;
+  Collision<Real> collision;
+  Relaxation<Real> relaxation;
+  Index axes{};  ///< The grid's axis for each storage axis.
+  Real relaxation_time = 1;
+  bool has_stress = true;  ///< The stored stress takes a while to settle after a start from equilibrium.
+
+  SLIPSTREAM_PORTABLE_KERNEL BoxSums operator()(const Index& cell) const {
+    Moments<Real> m;
+    for_each_moment<Dimensions>([&](int k) { m[k] = macroscopic.state(cell, k); });
+    if (macroscopic.is_solid(cell)) return {};
+    Vector u{};
+    for (int axis = 0; axis < Dimensions; ++axis) {
+      const int moment = macroscopic.momentum[axis];
+      u[axis] = ((moment == jx   ? m[jx]
+                  : moment == jy ? m[jy]
+                                 : m[jz]) -
+                 macroscopic.half_force[axis]) *
+                macroscopic.units.velocity;
+    }
+    const double squared = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
+
+    const Real tau = relaxation.varies() ? relaxation.at(cell) : relaxation_time;
+    const Real eddy = collision.eddy * Real(1 / (6 * std::numbers::sqrt2));  // tau grows by eddy |S|.
+    // At a relaxation time of 1, the collision leaves no stress.
+    const Real strain = has_stress && std::abs(tau - 1) > Real(0.05) ? strain_from_stress(m, tau, eddy)
+                                                                     : strain_from_velocity(cell);
+    return {u,
+            squared,
+            squared,
+            (tau - 0.5 + eddy * strain) / 3 * strain * strain,
+            static_cast<float>(m[mass]),
+            static_cast<float>(m[mass])};
+  }
+
+ private:
+  /// Solves N = -2/3 (tau + eddy |S| - 1) S for |S| = sqrt(2 S:S), where N is the stored viscous stress.
+  SLIPSTREAM_PORTABLE static Real strain_from_stress(const Moments<Real>& m, Real tau, Real eddy) {
+    const Moments<Real> rest = equilibrium(m[mass], m[jx], m[jy], m[jz]);
+    Real squares = 0;
+    for_each_moment<Dimensions>([&](int k) {
+      squares += (k == pxy || k == pxz || k == pyz ? 2 : 1) * (m[k] - rest[k]) * (m[k] - rest[k]);
+    });
+    const Real stress = Real(1.5) * gpu::fast_sqrt(2 * squares);
+    const Real root = (tau - 1) * (tau - 1) + (tau < 1 ? -4 : 4) * eddy * stress;
+    return 2 * stress * gpu::fast_reciprocal(std::abs(tau - 1) + gpu::fast_sqrt(root > 0 ? root : 0));
+  }
+
+  SLIPSTREAM_PORTABLE_CALL Real strain_from_velocity(Index cell) const {
+    std::array<Vector, 3> d{};
+    for (int axis = 0; axis < 3; ++axis) d[axes[axis]] = macroscopic.derivative(cell, axis);
+    double squares = 0;
+    for (int i = 0; i < 3; ++i) {
+      for (int j = 0; j < 3; ++j) squares += (d[i][j] + d[j][i]) * (d[i][j] + d[j][i]) / 2;
+    }
+    return static_cast<Real>(std::sqrt(squares) * macroscopic.units.length / macroscopic.units.velocity);
+  }
+};
+
+}  // namespace slipstream::flow

@@ -1,0 +1,147 @@
+// Measures forces and flow rates on the links. A facet is a group of one cell's links that meet one body in
+// about one direction, or that pass through one opening or section.
+#pragma once
+
+#include "sim/models/flow/boundary/link_rules.hpp"
+#include "sim/models/flow/diagnostics/macroscopic_view.hpp"
+
+namespace slipstream::flow {
+
+using FloatVector = std::array<float, 3>;
+
+/// Its vectors are in lattice units, on the grid's axes.
+struct Facet {
+  enum Kind : std::uint8_t { body, opening, section };
+
+  std::uint32_t cell = 0;   ///< An index into LinkRules::cells.
+  std::uint32_t links = 0;  ///< A bit for each direction whose populations are counted.
+  Kind kind = body;
+  std::uint8_t port = 0;  ///< An opening also counts the wall momentum of the links that have this port.
+  /// The density is interpolated from the cell towards the neighbour from which this direction arrives.
+  std::uint8_t towards = 0;
+  float share = 0;
+  FloatVector arm{};     ///< From the body's reference centre to the cell.
+  FloatVector normal{};  ///< It points into the fluid.
+  FloatVector area{};    ///< The sum of 6 w c over the links. A pressure p exerts the force -p area.
+  /// The area of the facets nearby over their wetted area. It is the normal, plus the slant of their
+  /// staircase.
+  FloatVector pressure_direction{};
+
+  /// The part of the true surface that the facet stands for.
+  double wetted_area() const { return normal[0] * area[0] + normal[1] * area[1] + normal[2] * area[2]; }
+};
+
+struct FacetValues {
+  Vector force{};   ///< For an opening or a section, the first entry is the flow rate.
+  double mass = 0;  ///< Only an opening or a section has it.
+};
+
+/// Measures the step that starts from the current state. The first launch index selects a facet.
+template <int Dimensions, class Real>
+struct MeasureFacets {
+  LinkRules<Dimensions, Real> rules;
+  const Facet* facets = nullptr;
+  FacetValues* values = nullptr;
+  Index storage_axes{};  ///< The storage axis for each of the grid's axes.
+
+  SLIPSTREAM_PORTABLE_KERNEL void operator()(const Index& number) const {
+    const Facet facet = facets[number[0]];
+    const BoundaryCell at = rules.cells[facet.cell];
+    const Arrivals<Real> arrivals = rules.arrive(at);
+    const double own = arrivals.own[mass];
+    Vector force{};
+    double flow = 0;
+    for_each_direction<Dimensions>([&](auto c) {
+      using C = decltype(c);
+      if ((facet.links >> C::number & 1) == 0) return;
+      const double arriving = arrivals.populations[C::number];
+      const double leaving = rules.population(typename C::Opposite{}, arrivals.own);
+      flow += arriving - leaving;
+      add<-C::x>(force[0], arriving + leaving);
+      add<-C::y>(force[1], arriving + leaving);
+      add<-C::z>(force[2], arriving + leaving);
+    });
+    if (facet.kind == Facet::body) {
+      values[number[0]] = {{force[storage_axes[0]], force[storage_axes[1]], force[storage_axes[2]]}};
+      return;
+    }
+    if (facet.kind == Facet::opening) flow += wall_flow(at, facet.port);
+    const double other =
+        facet.share == 0 ? own : rules.step.in(rules.upstream(at.cell, neighbour(facet.towards)), mass);
+    values[number[0]] = {{flow, 0, 0}, own + facet.share * (other - own)};
+  }
+
+ private:
+  SLIPSTREAM_PORTABLE double wall_flow(const BoundaryCell& at, int port) const {
+    double flow = 0;
+    const Link<Real>* link = rules.links + at.first;
+    for (std::uint32_t rest = at.copied | at.bounced; rest != 0; ++link) {
+      if (link->port == port) flow += rules.step.walls.values[link->patch].value * link->wall_momentum;
+      if (link->continues == 0) rest &= rest - 1;
+    }
+    return flow;
+  }
+};
+
+/// Its members are in lattice units, on the grid's axes.
+struct BodySums {
+  Vector force{};
+  Vector moment{};
+  Vector friction{};
+  double mass = 0;  ///< It is weighted by the wetted area.
+
+  SLIPSTREAM_PORTABLE static BodySums of(const Facet& facet, const FacetValues& values) {
+    const Vector& f = values.force;
+    const FloatVector& arm = facet.arm;
+    const double pressure = -(f[0] * facet.normal[0] + f[1] * facet.normal[1] + f[2] * facet.normal[2]);
+    BodySums sums{
+        f,
+        {arm[1] * f[2] - arm[2] * f[1], arm[2] * f[0] - arm[0] * f[2], arm[0] * f[1] - arm[1] * f[0]},
+        f,
+        3 * pressure};
+    for (int axis = 0; axis < 3; ++axis) sums.friction[axis] += pressure * facet.pressure_direction[axis];
+    return sums;
+  }
+
+  SLIPSTREAM_PORTABLE void add(const BodySums& other) {
+    for (int axis = 0; axis < 3; ++axis) {
+      force[axis] += other.force[axis];
+      moment[axis] += other.moment[axis];
+      friction[axis] += other.friction[axis];
+    }
+    mass += other.mass;
+  }
+};
+
+struct FlowSums {
+  double flow = 0;
+  double mass = 0;  ///< It is weighted by the wetted area.
+
+  SLIPSTREAM_PORTABLE static FlowSums of(const Facet& /*facet*/, const FacetValues& values) {
+    return {values.force[0], values.mass};
+  }
+
+  SLIPSTREAM_PORTABLE void add(const FlowSums& other) {
+    flow += other.flow;
+    mass += other.mass;
+  }
+};
+
+/// Sums the measured values of a group of facets. The first launch index counts through those of one plane.
+template <class Sums>
+struct SumFacets {
+  using Partial = Sums;
+
+  const Facet* facets = nullptr;
+  const FacetValues* values = nullptr;
+  const std::uint32_t* plane_starts = nullptr;  ///< The group's first facet in each of the slab's planes.
+  int first_plane = 0;
+
+  SLIPSTREAM_PORTABLE Sums operator()(const Index& at) const {
+    const std::uint32_t* start = plane_starts + (at[2] - first_plane);
+    const std::uint32_t facet = start[0] + at[0];
+    return facet < start[1] ? Sums::of(facets[facet], values[facet]) : Sums{};
+  }
+};
+
+}  // namespace slipstream::flow

@@ -1,0 +1,55 @@
+// Lists the facets of each body, opening and section, for the whole grid.
+#pragma once
+
+#include "sim/models/flow/boundary/link_table.hpp"
+#include "sim/models/flow/diagnostics/facet_kernels.hpp"
+
+namespace slipstream::flow {
+
+struct FacetGroup {
+  std::vector<Facet> facets;        ///< They are in storage order, and refer to LinkTable::cells.
+  std::vector<int> plane_starts;    ///< The first facet of each storage plane, and then their count.
+  std::vector<FloatVector> points;  ///< Where each facet lies, in cells from the grid's origin.
+  double wetted_area = 0;           ///< In cells.
+  Point centroid{};                 ///< In metres.
+};
+
+/// Groups are numbered: the bodies first, then the boundaries, and then the sections.
+struct FacetNumbers {
+  explicit FacetNumbers(const Problem& problem)
+      : first_boundary(problem.bodies.size()),
+        first_section(first_boundary + problem.boundaries.size()),
+        count(first_section + problem.sections.size()) {}
+
+  std::size_t first_boundary;
+  std::size_t first_section;
+  std::size_t count;
+};
+
+/// Adds the sections' cells to the table. Throws InputError for a section that meets no fluid.
+std::vector<FacetGroup> list_facets(const Surroundings& around, LinkTable& table);
+
+inline FloatVector to_floats(const Point& point) {
+  return {static_cast<float>(point[0]), static_cast<float>(point[1]), static_cast<float>(point[2])};
+}
+
+inline Point to_point(const FloatVector& vector) {
+  return {vector[0], vector[1], vector[2]};
+}
+
+/// Calls `visit(c, w, point)` for each link of a body's facet, with its direction and weight, and the point
+/// where it meets the body, in cells from the grid's origin.
+template <class Visit>
+void for_each_link(const Facet& facet, const Surroundings& around, const LinkTable& table,
+                   const Visit& visit) {
+  const TableCell& entry = table.cells[facet.cell];
+  const Point middle = to_point(around.problem.layout.to_grid(entry.cell)) + Point{0.5, 0.5, 0.5};
+  for (const TableLink& link : table.links_of(entry)) {
+    if ((facet.links >> link.direction & 1) == 0) continue;
+    const Index& step = around.cuts.directions[link.direction];
+    visit(-1 * to_point(step), weight(around.problem.grid.dimensions, step),
+          middle + link.cut->fraction * to_point(step));
+  }
+}
+
+}  // namespace slipstream::flow
