@@ -155,7 +155,7 @@ STUDIES = {
     ),
     "vortex_street": Study((Run("shedding", "vortex_street", (FINE, "time.end=16")),), vortex_street),
     "cylinder_3d": Study(
-        (Run("duct", "cylinder", (FINE,)),), steady_cylinder((6.185333, 0.009401, 0.171007), (0.01, None, None))
+        (Run("duct", "cylinder", (FINE,)),), steady_cylinder((6.185333, 0.009401, 0.171007), (0.01, 0.05, None))
     ),
     "sphere": Study(
         (Run("re100", "sphere", (FINE,)), Run("re300", "sphere", (FINE, "parameters.Re=300", "time.end=55"))), sphere
