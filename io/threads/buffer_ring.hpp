@@ -1,4 +1,4 @@
-// Coordinates the producers and the writer that share an output stream's ring of buffers.
+// Coordinates the producers and the consumer that share an output stream's ring of buffers.
 #pragma once
 
 #include <boost/thread/condition_variable.hpp>
@@ -9,7 +9,7 @@
 namespace slipstream::io {
 
 /// A load is one filling of a slot. Loads are numbered from 0, and load n uses slot n % slots. Every producer
-/// fills its share of each load, in order, and then the writer empties the slot.
+/// fills its share of each load, in order, and then the consumer empties the slot.
 class BufferRing {
  public:
   BufferRing(int slots, int producers) : producers_(producers), filled_(slots) {}
@@ -21,7 +21,7 @@ class BufferRing {
   void wait_for_room(std::int64_t load) const { wait_until_emptied(load - std::ssize(filled_)); }
   void wait_until_emptied(std::int64_t load) const;
 
-  /// Marks one producer's share as filled. Returns true to the last, which passes the load to the writer.
+  /// Marks one producer's share as filled. Returns true to the last, which passes the load to the consumer.
   bool fill(std::int64_t load);
   /// Frees the oldest load's slot.
   void empty();

@@ -77,7 +77,7 @@ void Loop::plan_batch() {
   // queued. With several ranks they have only one step, because a host thread waits for each halo.
   while (unread_.size() == batches_in_flight ||
          (!unread_.empty() && unread_.front().first + batching.lag < first + batching.batch)) {
-    read_oldest_batch();
+    wait_and_take_oldest_batch();
   }
   const auto [stops, saves] = decide();
   std::int64_t end = stops ? first : setup_.model().clock.steps;
@@ -98,7 +98,7 @@ void Loop::plan_batch() {
       frames_.push_back(&stream);
   }
   if (is_checkpoint_due(batch, saves)) {
-    while (uncommitted_step_ >= 0) read_oldest_batch();
+    while (uncommitted_step_ >= 0) wait_and_take_oldest_batch();
     planner_.measure_last();  // Some models detect divergence only in their diagnostics.
     uncommitted_step_ = batch.last;
     saved_at_ = gpu::now();
@@ -123,7 +123,7 @@ bool Loop::is_checkpoint_due(const Batch& batch, bool by_the_clock) const {
   return by_the_clock || checkpoints_->schedule().due(batch.last, false);
 }
 
-void Loop::read_oldest_batch() {
+void Loop::wait_and_take_oldest_batch() {
   for (const Partition& partition : partitions_) partition.wait_for(unread_.front());
   take_oldest_batch();
 }
@@ -160,7 +160,7 @@ void Loop::drop_frames_with_no_room() {
   if (std::ranges::none_of(frames_, is_dropped)) return;
   // A ring may look full only because the host threads are ahead of their devices. So wait for all batches
   // but the last, which keeps the devices busy, and then look again.
-  while (unread_.size() > 1) read_oldest_batch();
+  while (unread_.size() > 1) wait_and_take_oldest_batch();
   frames_skipped_ += static_cast<std::int64_t>(std::erase_if(frames_, is_dropped));
 }
 

@@ -42,7 +42,7 @@ class Loop {
   void plan_batch();
   Decisions decide() const;
   bool is_checkpoint_due(const Batch& batch, bool by_the_clock) const;
-  void read_oldest_batch();
+  void wait_and_take_oldest_batch();
   /// Reads the oldest batch's diagnostics. The devices must have finished that batch.
   void take_oldest_batch();
   void commit_checkpoint();

@@ -1,4 +1,4 @@
-// Moves one output stream's frames from the devices to the writer thread, through a ring of double buffers.
+// Moves one output stream's frames from the devices to its encoder, through a ring of double buffers.
 #pragma once
 
 #include <deque>

@@ -10,11 +10,13 @@
 
 namespace slipstream::flow {
 
+/// Sums and extremes over the fluid cells. Speeds are in m/s.
 struct BoxSums {
   std::array<double, 3> velocity{};
   double speed_squared = 0;  ///< This sum is not finite if the speed of any cell is not finite.
   double max_speed_squared = 0;
   double dissipation = 0;  ///< In lattice units.
+  /// These are the extremes of the lattice density - 1. Units::pressure converts them to Pa.
   float min_mass = std::numeric_limits<float>::infinity();
   float max_mass = -std::numeric_limits<float>::infinity();
 
@@ -60,12 +62,12 @@ struct MeasureBox {
     // At a relaxation time of 1, the collision leaves no stress.
     const Real strain = has_stress && std::abs(tau - 1) > Real(0.05) ? strain_from_stress(m, tau, eddy)
                                                                      : strain_from_velocity(cell);
-    return {u,
-            squared,
-            squared,
-            (tau - 0.5 + eddy * strain) / 3 * strain * strain,
-            static_cast<float>(m[mass]),
-            static_cast<float>(m[mass])};
+    return {.velocity = u,
+            .speed_squared = squared,
+            .max_speed_squared = squared,
+            .dissipation = (tau - 0.5 + eddy * strain) / 3 * strain * strain,
+            .min_mass = static_cast<float>(m[mass]),
+            .max_mass = static_cast<float>(m[mass])};
   }
 
  private:

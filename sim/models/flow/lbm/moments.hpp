@@ -11,7 +11,8 @@
 
 namespace slipstream::flow {
 
-/// The components of the state: density, momentum j, and the second Hermite moments p. 2D has the first six.
+/// The components of the state: density - 1, which stands for the pressure, the momentum j, and the second
+/// Hermite moments p. 2D has the first six.
 enum Moment : int { mass, jx, jz, pxx, pzz, pxz, jy, pyy, pxy, pyz };
 
 constexpr int moment_count(int dimensions) {
