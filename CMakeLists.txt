@@ -79,16 +79,18 @@ if(SLIPSTREAM_WERROR)
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 if(SLIPSTREAM_SANITIZE)
+  # The checks of pointers are slow to compile, and AddressSanitizer finds most of their faults.
   # With a sanitizer, GCC 12 sees uninitialised values inside std::regex. The plain build keeps that warning.
   target_compile_options(slipstream_options INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${SLIPSTREAM_SANITIZE};-fno-sanitize-recover=all>"
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=vptr,null,alignment,pointer-overflow,object-size>"
     $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
   target_link_options(slipstream_options INTERFACE -fsanitize=${SLIPSTREAM_SANITIZE})
 endif()
 
 # Makes the static library slipstream_NAME of all sources in FOLDER and below it, except those named in WITHOUT.
 # The libraries in USES are part of its interface. Sources whose paths match HOT loop over cells or triangles, and are
-# fully optimised. The others get -O1, which halves their build time.
+# fully optimised. The others get -O1, which halves their build time, or with a sanitizer -O0.
 function(slipstream_add_folder name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" HOT "USES;PRIVATE;WITHOUT")
   set(patterns ${folder}/*.cpp)
@@ -107,7 +109,7 @@ function(slipstream_add_folder name folder)
   endif()
   add_library(slipstream_${name} STATIC ${sources})
   target_link_libraries(slipstream_${name} PUBLIC slipstream_options ${arg_USES} PRIVATE fmt::fmt ${arg_PRIVATE})
-  target_compile_options(slipstream_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  target_compile_options(slipstream_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:$<IF:$<BOOL:${SLIPSTREAM_SANITIZE}>,-O0,-O1>>)
 endfunction()
 
 add_subdirectory(config)

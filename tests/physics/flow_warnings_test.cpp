@@ -23,6 +23,7 @@ initial.velocity = [1, 0]
 boundary = { default.type = "slip", x_min = { type = "inlet", velocity = [1, 0] }, x_max = { type = "outlet", sponge = 0.12 } }
 body.plate = { shape = "box", min = [0, -1e-4], max = [0.3, 1e-4], reference = { area = 0.3, speed = 1 } })toml";
 
+// Labels: slow
 TEST_P(Untrusted, ASymmetricBodyHasNoLiftWhereverItLiesOnTheGrid) {
   for (const Overrides& body : {Overrides{},
                                 {"body.plate.min=[0.005, -0.025]", "body.plate.max=[0.105, 0.025]"},
@@ -44,6 +45,16 @@ TEST(FlowAdvice, NamesAnUnresolvedBoundaryLayer) {
   EXPECT_THAT(warnings_of(flat_plate, with(fast, {"grid.spacing=0.002"})), Not(HasSubstr("y+")));
   EXPECT_THAT(warnings_of(flat_plate, with(fast, {"body={}", "boundary.y_min.type=wall"})),
               HasSubstr("boundary layer on y_min"));
+}
+
+TEST(FlowAdvice, NamesANarrowThroat) {
+  const Overrides orifice{
+      "body={ a = { shape = 'box', min = [0, -1], max = [0.1, -0.02] }, b = { shape = 'box', min = [0, "
+      "0.02], max = [0.1, 1] } }",
+      "boundary.x_min.velocity=[0.1, 0]"};
+  EXPECT_THAT(warnings_of(flat_plate, orifice),
+              HasSubstr("a narrow gap of about 4 cells that all the flow must pass"));
+  EXPECT_THAT(warnings_of(flat_plate, with(orifice, {"grid.spacing=0.0025"})), Not(HasSubstr("narrow")));
 }
 
 TEST(FlowAdvice, NamesAFixedBodyOnAMovingWall) {

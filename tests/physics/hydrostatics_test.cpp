@@ -96,6 +96,25 @@ TEST_P(Hydrostatics, GravityOnlyAddsItsPressureToAFlowUpAPipe) {
   EXPECT_NEAR(heavy.last("a.force_y") - light.last("a.force_y"), weight * std::numbers::pi * 0.04, 0.1);
 }
 
+TEST_P(Hydrostatics, AnOutletsPressureHoldsAtTheCentreOfItsOpening) {
+  const Recording run =
+      run_case(open_tank,
+               {"body={ a = { shape = 'box', inside = 'fluid', min = [0.3, 0.05], max = [2, 0.22] }, b = { "
+                "shape = 'box', inside = 'fluid', min = [0.3, 0.05], max = [0.6, 2] } }",
+                "boundary.x_max={ type = 'outlet', pressure = '9810 * (1 - 0.135)' }"},
+               devices());
+  EXPECT_EQ(run.last("max_speed"), 0);
+  EXPECT_NEAR(run.last("low.pressure"), 8829, 0.01);
+}
+
+TEST_P(Hydrostatics, WaterFallsBetweenOutletsWithTheSameActualPressure) {
+  const Overrides falling{"body={}", "boundary.default.type=slip", "boundary.y_min.type=outlet",
+                          "flow.outlet_pressures=actual", "flow.speed=5"};
+  EXPECT_EQ(warnings_of(open_tank, with(falling, {"flow.viscosity=0.01"})), "");
+  EXPECT_NEAR(run_case(open_tank, with(falling, {"flow.viscosity=0.01"}), devices()).last("box_velocity_y"),
+              -9.81 / 2, 0.05);
+}
+
 TEST(HydrostaticAdvice, SaysWhenGravityDrivesNothingOrTheOutletsAreAmbiguous) {
   EXPECT_EQ(warnings_of(open_tank), "");
   EXPECT_THAT(warnings_of(open_tank, {"boundary.y_min.type=outlet"}), HasSubstr("drives no flow"));

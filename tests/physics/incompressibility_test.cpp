@@ -58,6 +58,25 @@ TEST_P(Incompressible, TooLongAStepIsNamedAndTheAdviceHelps) {
   EXPECT_NEAR(range_of(run, "box_velocity_x", 0).second, 1.3, 0.01);
 }
 
+// Labels: slow
+TEST_P(Incompressible, ASingleStrokeOrALateRampShortensTheStepToo) {
+  const auto step_for = [](const std::string& signal) {
+    return read_case(pulsing_channel, {"time.end=200", "boundary.x_min.signal='" + signal + "'"})
+        .model()
+        .clock.time_step;
+  };
+  const double usual = step_for("min(t, 1)");
+  EXPECT_EQ(usual, step_for("1"));
+  EXPECT_LT(step_for("0.5 + 0.5 * max(0, min(t - 20, 1))"), usual / 10);
+  EXPECT_LT(step_for("sin(pi*t/4)^2 * (t < 4)"), usual / 5);
+  const Recording run =
+      run_case(pulsing_channel,
+               {"time.end=6", "initial={}", "boundary.x_min.signal='sin(pi*t/4)^2 * (t < 4)'"}, devices());
+  const auto [min, max] = range_of(run, "x_max.flow_rate", 0);
+  EXPECT_NEAR(min, -1, 0.015);
+  EXPECT_NEAR(max, 0, 0.015);
+}
+
 constexpr std::string_view microchannel = R"toml(model = "flow"
 parameters = { H = "100 * um", profile = "6e-3 * y * (H - y) / H^2" }
 grid = { size = ["10 * mm", "H"], spacing = "H / 10" }
@@ -77,6 +96,7 @@ TEST_P(Incompressible, ALongMicrochannelCarriesThePoiseuilleFlow) {
   EXPECT_EQ(warnings_of(run), "");
 }
 
+// Labels: slow
 TEST_P(Incompressible, ALargeRangeOfDensityIsNamed) {
   const Recording run = run_case(
       microchannel, {"time.step=1.25e-5", "parameters.profile='0.06 * y * (H - y) / H^2'"}, devices());

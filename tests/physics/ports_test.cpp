@@ -93,6 +93,7 @@ belt = { face = "z_min", region = { min = [0.3, 0.2, 0], max = [1.2, 0.8, 0] }, 
 door = { face = "x_max", region = { max = [0, 0.5, 0.8] }, type = "outlet" }
 vent = { face = "x_max", region = { min = [0, 0.5, 0.5] }, type = "outlet" })toml";
 
+// Labels: slow
 TEST_P(Ports, WhatEntersARoomLeavesIt) {
   const Recording run = run_case(room, {}, devices());
   const double jet = std::numbers::pi * 0.21 * 0.21;
@@ -100,6 +101,55 @@ TEST_P(Ports, WhatEntersARoomLeavesIt) {
   EXPECT_NEAR(run.last("fan.flow_rate"), -0.05, 1e-6);
   EXPECT_LT(run.last("door.flow_rate"), -0.01);
   EXPECT_NEAR(run.last("door.flow_rate") + run.last("vent.flow_rate"), 0.05 - jet, 1e-3 * jet);
+}
+
+TEST_P(Ports, AnOutletInAWallDoesNotThrottleAConvergingFlow) {
+  const Recording run = run_case(R"toml(model = "flow"
+grid = { size = [2, 2], spacing = 0.05 }
+time.end = 20
+flow = { viscosity = 0.01, speed = 1 }
+[boundary]
+default.type = "wall"
+x_min = { type = "outlet", pressure = 0.5 }
+slot = { face = "x_max", type = "outlet", region = { min = [0, 0.8], max = [0, 1.2] } })toml",
+                                 {}, devices());
+  // A potential flow at Bernoulli's speed carries pi / 4 of speed times width through the slot.
+  EXPECT_NEAR(run.last("x_min.flow_rate"), 0.1 * std::numbers::pi, 0.02);
+  EXPECT_NEAR(run.last("slot.pressure"), 0, 0.07);
+}
+
+// Labels: slow
+TEST_P(Ports, AnInletsPressureDoesNotDependOnTheStep) {
+  constexpr std::string_view slit = R"toml(model = "flow"
+grid = { size = [2, 1], spacing = 0.0625 }
+time.end = 30
+flow.viscosity = 0.004
+initial.velocity = ["6*y*(1-y)", 0]
+boundary = { default.type = "wall", x_min = { type = "inlet", flow_rate = 1, profile = "developed" }, x_max.type = "outlet" })toml";
+  EXPECT_EQ(warnings_of(slit, {"boundary.x_max.signal=1", "time.end=1"}), "");
+  for (const char* speed : {"flow.speed=1.5", "flow.speed=4"})
+    EXPECT_NEAR(run_case(slit, {speed}, devices()).last("x_min.pressure"), 0.096, 0.05 * 0.096) << speed;
+}
+
+TEST_P(Ports, APipeBetweenOutletsCarriesTheirPressureDifferenceAsFriction) {
+  const Recording run =
+      run_case(narrow_pipe,
+               {"grid={ origin = [0, -0.0048, -0.0048], size = [0.004, 0.0096, 0.0096], spacing = 0.0004 }",
+                "flow={ viscosity = 1e-4, speed = 0.02 }", "time.end=0.25", "section={}",
+                "boundary.x_min={ type = 'outlet', pressure = 1e-3 }"},
+               devices());
+  const double force = 1e-3 * std::numbers::pi * 0.004 * 0.004;
+  EXPECT_NEAR(run.last("pipe.force_x"), force, 0.015 * force);
+  EXPECT_NEAR(run.last("pipe.pressure_force_x"), 0, 0.03 * force);
+}
+
+TEST_P(Ports, ASectionsRegionHasItsTrueArea) {
+  const Recording run =
+      run_case(room,
+               {"boundary={ default.type = 'periodic' }", "initial.velocity=[1, 0, 0]", "time={ steps = 1 }",
+                "section.disc={ slice.x = 1, region = { center = [0, 0.43, 0.5], radius = 0.22 } }"},
+               devices());
+  EXPECT_NEAR(run.last("disc.flow_rate"), std::numbers::pi * 0.22 * 0.22, 2e-4);
 }
 
 TEST_P(Ports, GiveTheSameBitsOnAnySplitAndASectionChangesNone) {
@@ -167,6 +217,8 @@ TEST(PortInput, BadPatchesAndSectionsAreRefusedWithTheirLines) {
   expect({"boundary.z_min.type=periodic", "boundary.z_max.type=periodic"}, "boundary.belt.face is periodic");
   expect({"boundary.jet.flow_rate=1"}, "flow_rate");
   expect({"boundary.jet.face=left"}, "boundary.jet.face");
+  expect({"boundary.extra.type=wall"}, "to make it a patch, add face =");
+  expect({"boundary.y_max.region.min=[0, 0, 0]"}, "add a patch with a name of your own");
   expect({"boundary.xmin.type=wall"}, "x_min");
   expect({"probes.jet=[1, 0.5, 0.5]"}, "has the same name as probes.jet");
   expect({"section.cut.slice.x=2"}, "section.cut.slice.x lies outside the box");

@@ -79,6 +79,7 @@ TEST_P(Surfaces, ASpheresFieldsAddUpToItsForceAndAreSmooth) {
   EXPECT_LT(std::ranges::max(equator) - std::ranges::min(equator), 0.05 * (max - min));
 }
 
+// Labels: slow
 TEST_P(Surfaces, APipeHasThePoiseuilleShearAndItsYPlus) {
   constexpr std::string_view periodic_pipe = R"toml(model = "flow"
 grid = { origin = [0, -0.6, -0.6], size = [0.3, 1.2, 1.2], spacing = 0.05 }

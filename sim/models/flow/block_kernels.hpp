@@ -13,8 +13,9 @@ namespace slipstream::flow {
 
 template <class Real>
 PatchValues<Real> rounded(const PatchValues<double>& values) {
-  return {static_cast<Real>(values.value), static_cast<Real>(values.length),
-          static_cast<Real>(values.convection), static_cast<Real>(values.acceleration)};
+  return {static_cast<Real>(values.value),      static_cast<Real>(values.length),
+          static_cast<Real>(values.convection), static_cast<Real>(values.acceleration),
+          static_cast<Real>(values.smoothing),  static_cast<Real>(values.backflow)};
 }
 
 template <int Dimensions, class Real>

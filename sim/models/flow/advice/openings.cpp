@@ -12,7 +12,7 @@ namespace {
 /// Above this, a uniform stream is unstable without the Smagorinsky model.
 constexpr double max_cell_reynolds = 75;
 
-/// The largest jump of velocity across a face at the start, between an inlet and the fluid behind it.
+/// The mean jump of velocity across a face at the start, between an inlet and the fluid behind it.
 double starting_jump(const Problem& problem, const Boundary& inlet) {
   const int face = inlet.face;
   const engine::Grid& grid = problem.grid;
@@ -20,12 +20,14 @@ double starting_jump(const Problem& problem, const Boundary& inlet) {
   BoundaryVelocity outside(inlet, problem.seed);
   VectorEvaluator inside(problem.initial_velocity, problem.seed);
   double jump = 0;
+  double count = 0;
   for_each_sample(problem, inlet, [&](const Index& cell) {
     const Point position = grid.side(cell, face);
-    jump = std::max(jump, std::abs(factor * outside(position, grid.number(cell))[face / 2] -
-                                   inside(position, grid.number(cell))[face / 2]));
+    jump += factor * outside(position, grid.number(cell))[face / 2] -
+            inside(position, grid.number(cell))[face / 2];
+    ++count;
   });
-  return jump;
+  return std::abs(jump) / std::max(count, 1.0);
 }
 
 bool has_plain_outlet(const Problem& problem) {
@@ -63,12 +65,18 @@ void warn_of_instability(const Problem& problem, const LatticeUnits& lattice, bo
     // This is the decay rate per step of the longest sound wave, which is four times as long as the box.
     const double damping = lattice.relaxation_time / 3 * 1.23 / (cells * cells);
     const bool rings = !absorbs_sound && damping * static_cast<double>(lattice.clock.steps) < 5;
-    if (boundary.kind == Boundary::inlet && rings && starting_jump(problem, boundary) > lattice.speed / 2) {
+    if (boundary.kind == Boundary::inlet && rings &&
+        starting_jump(problem, boundary) > lattice.given_speed / 4) {
       const double period = 4 * cells / lattice_speed::sound * lattice.clock.time_step;
+      // The ramp must last several periods, and end early in the run.
+      const double ramp = std::min(4 * period, lattice.clock.stamp(lattice.clock.steps).time / 3);
+      const std::string also = ramp < period && lattice.clock.steps > 0
+                                   ? ", and " + shorter_step_by(problem, lattice, period / ramp)
+                                   : "";
       warnings.push_back(boundary.table.message(fmt::format(
           "starts at once, so pressure waves will ring through the box and shake the forces; give "
-          "initial.velocity the inlet's velocity, or add signal = \"sin(pi/2 * min(t/{:.2g}, 1))^2\"",
-          4 * period)));
+          "initial.velocity the inlet's velocity, or add signal = \"sin(pi/2 * min(t/{:.2g}, 1))^2\"{}",
+          ramp, also)));
     }
     if (lattice.first_outflow_step[problem.number(boundary)] && has_plain_outlet(problem)) {
       warnings.push_back(

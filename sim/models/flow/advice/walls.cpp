@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "sim/models/flow/advice/advice.hpp"
 
@@ -56,6 +57,42 @@ double typical_gap(const Domain& domain) {
   }
   std::ranges::sort(gaps);
   return gaps.empty() ? max_gap : gaps[gaps.size() / 3];
+}
+
+/// Returns the width in cells of the narrowest throat that all the flow between opposite faces must pass, if
+/// any.
+double narrowest_throat(const Domain& domain) {
+  const Problem& problem = domain.around.problem;
+  const engine::Grid& grid = problem.grid;
+  std::map<int, double> open_cells;
+  for (const Boundary& boundary : problem.boundaries) {
+    const auto cells = static_cast<double>(domain.openings[problem.number(boundary)].cells.size());
+    if (boundary.is_open() && cells > 0) open_cells[boundary.face] += cells;
+  }
+  if (problem.bodies.empty() || open_cells.size() != 2 ||
+      (open_cells.begin()->first ^ 1) != open_cells.rbegin()->first)
+    return max_gap;
+  const int axis = open_cells.begin()->first / 2;
+
+  // These count the uncut links from each layer to the next, and the cut links within it.
+  std::vector<double> areas(grid.cells[axis]);
+  std::vector<double> perimeters(grid.cells[axis]);
+  gpu::for_each_cell(grid.box(), [&](const Index& cell) {
+    areas[cell[axis]] += domain.around.voxels.is_solid(cell) ? 0 : 1;
+  });
+  for (const geometry::WallCell& wall : domain.around.cuts.cells) {
+    domain.around.cuts.for_each_cut(wall, [&](int direction, const geometry::Cut&) {
+      const Index& step = domain.around.cuts.directions[direction];
+      if (length_squared(step) == 1 && step[axis] > 0) --areas[wall.cell[axis]];
+      if (length_squared(step) == 1 && step[axis] == 0) ++perimeters[wall.cell[axis]];
+    });
+  }
+  const std::size_t layer = std::ranges::min_element(areas) - areas.begin();
+  const double area = areas[layer];
+  if (area == 0 || area > 0.5 * std::max(open_cells.begin()->second, open_cells.rbegin()->second))
+    return max_gap;
+  const double by_perimeter = (grid.dimensions == 3 ? 4 : 2) * area / perimeters[layer];
+  return std::min({std::pow(area, 1.0 / (grid.dimensions - 1)), by_perimeter, max_gap});
 }
 
 }  // namespace
@@ -128,6 +165,14 @@ bool warn_of_moving_walls(const Domain& domain, engine::Warnings& warnings) {
 void warn_of_narrow_gaps(const Domain& domain, const LatticeUnits& lattice, engine::Warnings& warnings) {
   constexpr double tolerance = 0.04;
   const Problem& problem = domain.around.problem;
+  if (const double throat = narrowest_throat(domain); throat < max_gap) {
+    warnings.push_back(engine::resolution_key(problem.root["grid"])
+                           .message(fmt::format(
+                               "leaves a narrow gap of about {:.2g} cells that all the flow must pass, so "
+                               "the pressure drop may be far too high; a spacing of {:.2g} gives it 16 cells",
+                               throat, problem.grid.spacing * throat / 16)));
+    return;
+  }
   double gap = typical_gap(domain);
   // These errors of the flow through a slit, times its width squared, are fitted to runs.
   const double excess = lattice.relaxation_time - 0.5;

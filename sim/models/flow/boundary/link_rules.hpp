@@ -164,11 +164,16 @@ struct LinkRules {
     });
     const Real speed = outwards(arrivals.own);
     const Real impedance = speed + gpu::fast_sqrt(Real(1.0 / 3) + speed * speed);
+    // The copy lacks the velocity's change across the face, which by continuity is minus the divergence.
+    const Real continuity = 3 * divergence;
+    const Real gain = weights * (1 + impedance);
     const Real incoming = impedance * (arrivals.sums[mass] - arrivals.own[mass]) -
-                          (outwards(arrivals.sums) - speed) + outlet.convection * divergence +
-                          outlet.acceleration + Real(0.08 / (Dimensions - 1)) * ripple;
-    const Real change = -6 * outlet.length * incoming *
-                        gpu::fast_reciprocal(6 * outlet.length * weights * (1 + impedance) + 1);
+                          (outwards(arrivals.sums) - speed) + gain * continuity +
+                          outlet.convection * divergence + outlet.acceleration + outlet.smoothing * ripple;
+    // Fluid that flows back in must first be accelerated from rest, or it would feed a growing jet.
+    const Real suction = speed < 0 ? outlet.backflow * speed * speed : 0;
+    const Real change = continuity - (6 * outlet.length * incoming + 2 * suction) *
+                                         gpu::fast_reciprocal(6 * outlet.length * gain + 1);
     for_each_direction<Dimensions>([&](auto c) {
       using C = decltype(c);
       if ((arrivals.from_outlets >> C::number & 1) == 0) return;

@@ -1,7 +1,5 @@
 #include "sim/models/flow/boundary/opening.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <numbers>
 
@@ -72,17 +70,13 @@ class FaceIntegral {
     return point;
   }
 
-  /// The points form a Fibonacci lattice.
   void add_ragged(const Index& cell) {
-    constexpr int points = 610;
-    constexpr int stride = 377;
-    for (int point = 0; point < points; ++point) {
-      const Point position =
-          point_in(cell, (point + 0.5) / points - 0.5, (point * stride % points + 0.5) / points - 0.5);
+    for (int point = 0; point < samples_a_side; ++point) {
+      const Point position = sample_of_side(grid_, grid_.side(cell, face_), face_ / 2, point);
       const Boundary& owner = around_.problem.boundary_at(face_, position);
       if (!owner.is_open()) continue;
       openings_[around_.problem.number(owner)].has_ragged_edge = true;
-      if (around_.voxels.is_fluid(inside(position))) add(owner, cell, position, 1.0 / points);
+      if (around_.voxels.is_fluid(inside(position))) add(owner, cell, position, 1.0 / samples_a_side);
     }
   }
 
@@ -126,20 +120,7 @@ std::vector<Opening> find_openings(const Surroundings& around) {
   for (const Boundary& boundary : problem.boundaries) {
     Opening& opening = openings[problem.number(boundary)];
     if (boundary.flow_rate) opening.flow_rate = *boundary.flow_rate;
-    if (!opening.cells.empty()) continue;
-    const std::string& face = problem.boundaries[boundary.face].name;
-    if (boundary.name != face) {
-      boundary.table.fail(
-          fmt::format("covers no fluid cell of {}; move its region onto the open part of that face, and make "
-                      "it at least a cell ({:g} m) wide",
-                      face, problem.grid.spacing));
-    }
-    if (boundary.kind == Boundary::inlet) {
-      const bool has_patches = std::ranges::count(problem.boundaries, boundary.face, &Boundary::face) > 1;
-      boundary.table.fail(
-          fmt::format("is an inlet, but bodies{} cover all of {}; move them, or let the duct reach that face",
-                      has_patches ? " and patches" : "", face));
-    }
+    if (opening.cells.empty()) problem.require_dispensable(boundary);
   }
   return openings;
 }

@@ -14,6 +14,11 @@ PatchSchedule::PatchSchedule(const Surroundings& around, const LatticeUnits& lat
       return !openings[problem_.number(other)].cells.empty() && condition(other);
     });
   };
+  has_passive_outlets_ = problem_.has(Boundary::inlet) &&
+                         count([&](const Boundary& other) {
+                           return other.kind == Boundary::outlet &&
+                                  (other.signal || driving_pressure(other, 1) != problem_.outlet_level);
+                         }) == 0;
   const bool has_corners = std::ranges::any_of(table.cells, [&](const TableCell& cell) {
     return cell.outlet < 0 && std::ranges::count(table.links_of(cell), Rule::outlet, &TableLink::rule) != 0;
   });
@@ -69,7 +74,11 @@ std::vector<PatchValues<double>> PatchSchedule::at(std::int64_t step, std::span<
     own.value = (driving_pressure(outlet, own.value) - units.zero_pressure) / units.pressure;
     own.length = outlet.sponge / problem_.grid.spacing;
     const double cells = carrying_cells_[number];
-    if (cells > 0) own.convection = std::clamp(inflow / cells, 0.0, lattice_.speed / units.velocity);
+    if (has_passive_outlets_ && !has_drawn_out)
+      own.backflow = 1.5;  // This makes the given pressure a total one.
+    if (cells == 0) continue;
+    own.convection = std::clamp(inflow / cells, 0.0, lattice_.speed / units.velocity);
+    own.smoothing = 0.08 / (problem_.grid.dimensions - 1);
     if (number != sole_outlet_) continue;
     // This length damps the box's lowest tone about as fast as it can be damped.
     if (!has_drawn_out || outlet.sponge > 0) own.length = 2.5 * problem_.grid.cells[outlet.face / 2];

@@ -22,6 +22,19 @@ inline Point to_point(const Index& step) {
   return {1.0 * step[0], 1.0 * step[1], 1.0 * step[2]};
 }
 
+inline constexpr int samples_a_side = 610;
+
+/// Returns one of the evenly spread points of a square around `middle`, which is normal to `axis` and as
+/// large as a cell's side. They form a Fibonacci lattice.
+inline Point sample_of_side(const engine::Grid& grid, Point middle, int axis, int number) {
+  constexpr int stride = 377;
+  middle[(axis + 1) % grid.dimensions] += ((number + 0.5) / samples_a_side - 0.5) * grid.spacing;
+  if (grid.dimensions == 3)
+    middle[(axis + 2) % 3] +=
+        ((number * stride % samples_a_side + 0.5) / samples_a_side - 0.5) * grid.spacing;
+  return middle;
+}
+
 /// The boundaries that a link crosses. It crosses two on an edge of the box.
 using Crossed = boost::container::small_vector<const Boundary*, 2>;
 

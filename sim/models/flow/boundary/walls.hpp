@@ -57,6 +57,8 @@ struct PatchValues {
   Real length = 0;
   Real convection = 0;
   Real acceleration = 0;
+  Real smoothing = 0;
+  Real backflow = 0;
 };
 
 template <class Real>

@@ -34,7 +34,7 @@ Finding check_balance(const Flow& flow, const Reductions& reductions, const engi
   constexpr double tolerance = 0.02;
   const Problem& problem = flow.problem;
   // Sound must first carry the news of the start through the box.
-  if (static_cast<double>(totals.step) * lattice_speed::sound < 4 * std::ranges::max(problem.grid.cells))
+  if (static_cast<double>(totals.step) * lattice_speed::sound < 3 * std::ranges::max(problem.grid.cells))
     return {};
   const FacetNumbers numbers(problem);
   double net = 0;

@@ -19,7 +19,13 @@ struct Facet {
   std::uint8_t port = 0;  ///< An opening also counts the wall momentum of the links that have this port.
   /// The density is interpolated from the cell towards the neighbour from which this direction arrives.
   std::uint8_t towards = 0;
+  std::uint8_t open_axis = 0;
   float share = 0;
+  float flow_weight = 1;
+  float mass_weight = 1;
+  /// A body's links through an outlet reach beyond the box, so no pressure acts on this area along
+  /// `open_axis`.
+  float open_area = 0;
   FloatVector arm{};     ///< From the body's reference centre to the cell.
   FloatVector normal{};  ///< It points into the fluid.
   FloatVector area{};    ///< The sum of 6 w c over the links. A pressure p exerts the force -p area.
@@ -62,13 +68,17 @@ struct MeasureFacets {
       add<-C::z>(force[2], arriving + leaving);
     });
     if (facet.kind == Facet::body) {
-      values[number[0]] = {{force[storage_axes[0]], force[storage_axes[1]], force[storage_axes[2]]}};
+      const auto along = [&](int axis) {
+        return force[storage_axes[axis]] + (axis == facet.open_axis ? own / 3 * facet.open_area : 0);
+      };
+      values[number[0]] = {{along(0), along(1), along(2)}};
       return;
     }
     if (facet.kind == Facet::opening) flow += wall_flow(at, facet.port);
     const double other =
         facet.share == 0 ? own : rules.step.in(rules.upstream(at.cell, neighbour(facet.towards)), mass);
-    values[number[0]] = {{flow, 0, 0}, own + facet.share * (other - own)};
+    values[number[0]] = {{facet.flow_weight * flow, 0, 0},
+                         facet.mass_weight * (own + facet.share * (other - own))};
   }
 
  private:

@@ -12,6 +12,11 @@ Point middle_of(const Index& cell) {
   return to_point(cell) + Point{0.5, 0.5, 0.5};
 }
 
+int largest_axis(const Point& vector) {
+  return static_cast<int>(std::ranges::max_element(vector, {}, [](double entry) { return std::abs(entry); }) -
+                          vector.begin());
+}
+
 /// A pressure also pushes along the surface, on the steps of the grid's staircase. That is no friction, so it
 /// is found from the mean pressure of a few cells. The cell's own pressure would not do, since the flow over
 /// each step raises it, and that part is friction.
@@ -23,8 +28,7 @@ void find_pressure_directions(FacetGroup& body, const Surroundings& around, cons
   };
   std::map<std::array<int, 4>, Tile> tiles;
   const auto tile_at = [&](const Point& point, const FloatVector& normal) -> Tile& {
-    const auto axis = static_cast<int>(
-        std::ranges::max_element(normal, {}, [](float entry) { return std::abs(entry); }) - normal.begin());
+    const int axis = largest_axis(to_point(normal));
     const Point place = 1 / tile_side * (point - 1 / body.wetted_area * body.centroid);
     const auto round = [&](int along) { return static_cast<int>(std::lround(place[along])); };
     return tiles[{round(0), round(1), round(2), 2 * axis + (normal[axis] > 0 ? 1 : 0)}];
@@ -37,10 +41,10 @@ void find_pressure_directions(FacetGroup& body, const Surroundings& around, cons
   for (std::size_t number = 0; number < body.facets.size(); ++number) {
     const Facet& facet = body.facets[number];
     const Point normal = to_point(facet.normal);
-    for_each_link(facet, around, table, [&](const Point& c, double w, const Point& point) {
-      Tile& tile = tile_at(point, facet.normal);
+    for_each_link(facet, around, table, [&](const BodyLink& link) {
+      Tile& tile = tile_at(link.point, facet.normal);
       Point& slant = (tile.area > 0.5 ? tile : *tile_of[number]).slant;
-      slant = slant + 6 * w * (c - dot(c, normal) * normal);
+      slant = slant + link.area - dot(link.area, normal) * normal;
     });
   }
   for (std::size_t number = 0; number < body.facets.size(); ++number) {
@@ -73,7 +77,9 @@ class FacetLister {
                dot(other.normal, normal) > 0.77 * length(other.normal);
       });
       if (draft == drafts_.end()) draft = drafts_.insert(draft, {link.cut->instance, image});
-      const Point area = -6 * weight(grid_.dimensions, step) * to_point(step);
+      const BodyLink shape(link, cell, around_);
+      const Point& area = shape.area;
+      draft->open_area = draft->open_area + 6 * shape.weight * shape.direction - area;
       const double wetted = std::max(dot(area, normal), 1e-6);
       draft->links |= 1U << link.direction;
       draft->area = draft->area + area;
@@ -85,9 +91,12 @@ class FacetLister {
       const geometry::BodyInstance& body = around_.voxels.instances()[draft.instance];
       const Point arm = 1 / grid_.spacing *
                         (grid_.centre(draft.image) - body.shift - problem_.references[body.number].centre);
+      const int open_axis = largest_axis(draft.open_area);
       add(body.number,
           {.cell = number,
            .links = draft.links,
+           .open_axis = static_cast<std::uint8_t>(open_axis),
+           .open_area = static_cast<float>(draft.open_area[open_axis]),
            .arm = to_floats(arm),
            .normal = to_floats(1 / length(draft.normal) * draft.normal),
            .area = to_floats(draft.area)},
@@ -96,8 +105,7 @@ class FacetLister {
   }
 
   void add_openings(std::uint32_t number) {
-    const TableCell& entry = table_.cells[number];
-    const Index cell = problem_.layout.to_grid(entry.cell);
+    const Index cell = problem_.layout.to_grid(table_.cells[number].cell);
     for (int face = 0; face < 2 * grid_.dimensions; ++face) {
       const int inwards = face % 2 == 0 ? 1 : -1;
       const Boundary* boundary = around_.boundary_beyond(cell, face / 2, -inwards);
@@ -108,11 +116,13 @@ class FacetLister {
                   .port = static_cast<std::uint8_t>(problem_.number(*boundary)),
                   .normal = to_floats(to_point(step)),
                   .area = to_floats(to_point(step))};
-      for (const TableLink& link : table_.links_of(entry)) {
+      for (const TableLink& link : table_.links_of(table_.cells[number])) {
         if (link.rule == Rule::outlet && link.port == facet.port) facet.links |= 1U << link.direction;
       }
       interpolate(facet, step, -0.5);
-      add(numbers_.first_boundary + facet.port, facet, middle_of(cell) - 0.5 * to_point(step));
+      const std::size_t group = numbers_.first_boundary + facet.port;
+      if (boundary->kind == Boundary::inlet && add_inlet_pressure(group, cell, step)) facet.mass_weight = 0;
+      add(group, facet, middle_of(cell) - 0.5 * to_point(step));
     }
   }
 
@@ -122,29 +132,27 @@ class FacetLister {
     const double position = (section.position - grid_.origin[axis]) / grid_.spacing;
     const int layer = std::min(std::max(static_cast<int>(std::lround(position)), 1), grid_.cells[axis] - 1);
     const Index down = axis_step(axis, -1);
-    gpu::for_each_cell(problem_.layout.to_storage(grid_.box().with_range(axis, layer, layer + 1)),
-                       [&](const Index& stored) {
-                         const Index cell = problem_.layout.to_grid(stored);
-                         if (around_.voxels.is_solid(cell) ||
-                             section.region.distance(grid_.centre(cell)) >= 1e-6 * grid_.spacing)
-                           return;
-                         Facet facet{.cell = static_cast<std::uint32_t>(table_.find_or_add(stored)),
-                                     .kind = Facet::section,
-                                     .normal = to_floats(geometry::unit(axis)),
-                                     .area = to_floats(geometry::unit(axis))};
-                         for (int direction = 0; direction < neighbours; ++direction) {
-                           if (around_.cuts.directions[direction][axis] < 0) facet.links |= 1U << direction;
-                         }
-                         for (const TableLink& link : table_.links_of(table_.cells[facet.cell])) {
-                           if (link.rule == Rule::body) facet.links &= ~(1U << link.direction);
-                         }
-                         const double share = layer + 0.5 - position;
-                         interpolate(facet, down, share);
-                         add(group, facet, middle_of(cell) + share * to_point(down));
-                       });
+    gpu::for_each_cell(grid_.box().with_range(axis, layer, layer + 1), [&](const Index& cell) {
+      const auto covered = static_cast<float>(covered_share(section, cell));
+      if (covered == 0) return;
+      Facet facet{.cell = entry_of(cell),
+                  .kind = Facet::section,
+                  .flow_weight = covered,
+                  .mass_weight = covered,
+                  .normal = to_floats(geometry::unit(axis)),
+                  .area = to_floats(covered * geometry::unit(axis))};
+      for (int direction = 0; direction < neighbours; ++direction) {
+        if (around_.cuts.directions[direction][axis] < 0) facet.links |= 1U << direction;
+      }
+      for (const TableLink& link : table_.links_of(table_.cells[facet.cell])) {
+        if (link.rule == Rule::body) facet.links &= ~(1U << link.direction);
+      }
+      const double share = layer + 0.5 - position;
+      interpolate(facet, down, share);
+      add(group, facet, middle_of(cell) + share * to_point(down));
+    });
     if (groups_[group].facets.empty())
-      section.table.fail(
-          "meets no fluid cell; move its slice or its region, or make the region at least a cell wide");
+      section.table.fail("meets no fluid cell; move its slice or its region");
   }
 
   std::vector<FacetGroup> finish() {
@@ -152,6 +160,8 @@ class FacetLister {
                            [&](int body) { find_pressure_directions(groups_[body], around_, table_); });
     for (FacetGroup& group : groups_) {
       const auto plane_of = [&](const Facet& facet) { return table_.cells[facet.cell].cell[2]; };
+      if (!std::ranges::is_sorted(group.facets, {}, plane_of))
+        std::ranges::stable_sort(group.facets, {}, plane_of);
       for (int plane = 0; plane <= problem_.layout.size[2]; ++plane)
         group.plane_starts.push_back(static_cast<int>(
             std::ranges::lower_bound(group.facets, plane, {}, plane_of) - group.facets.begin()));
@@ -168,6 +178,7 @@ class FacetLister {
     std::uint32_t links = 0;
     Point area{};
     Point normal{};
+    Point open_area{};
     Point reach{};
     double weight = 0;
   };
@@ -182,6 +193,38 @@ class FacetLister {
     return cell;
   }
 
+  std::uint32_t entry_of(const Index& cell) {
+    return static_cast<std::uint32_t>(table_.find_or_add(problem_.layout.to_storage(cell)));
+  }
+
+  /// The pressure in the first two layers behind an inlet is disturbed, so it is extrapolated from the next
+  /// four. Returns false if a body or the end of the box is in the way.
+  bool add_inlet_pressure(std::size_t group, const Index& first, const Index& step) {
+    std::array<Index, 6> cells{first};
+    for (std::size_t layer = 1; layer < cells.size(); ++layer) {
+      cells[layer] = moved(cells[layer - 1], step);
+      if (!grid_.box().contains(cells[layer]) || around_.cut(cells[layer - 1], step) != nullptr) return false;
+    }
+    for (const auto& [layer, factor] : {std::pair{2, 2.5F}, {4, -1.5F}}) {
+      Facet facet{.cell = entry_of(cells[layer]), .kind = Facet::section, .mass_weight = factor};
+      interpolate(facet, step, 0.5);
+      groups_[group].facets.push_back(facet);
+    }
+    return true;
+  }
+
+  /// Returns the share of a fluid cell that lies in a section's region. Beside a wall, the centre decides.
+  double covered_share(const Section& section, const Index& cell) const {
+    if (around_.voxels.is_solid(cell)) return 0;
+    const double distance = section.region.distance(grid_.centre(cell)) / grid_.spacing;
+    if (std::abs(distance) > 0.75 || around_.cuts.find(cell) != nullptr) return distance < 1e-6 ? 1 : 0;
+    int inside = 0;
+    for (int point = 0; point < samples_a_side; ++point)
+      inside +=
+          section.region.distance(sample_of_side(grid_, grid_.centre(cell), section.axis, point)) < 0 ? 1 : 0;
+    return static_cast<double>(inside) / samples_a_side;
+  }
+
   void interpolate(Facet& facet, const Index& step, double share) const {
     const TableCell& entry = table_.cells[facet.cell];
     facet.towards = static_cast<std::uint8_t>(around_.direction_from(step));
@@ -191,7 +234,7 @@ class FacetLister {
   void add(std::size_t number, const Facet& facet, const Point& point) {
     FacetGroup& group = groups_[number];
     group.facets.push_back(facet);
-    group.points.push_back(to_floats(point));
+    if (facet.kind == Facet::body) group.points.push_back(to_floats(point));
     group.wetted_area += facet.wetted_area();
     group.centroid = group.centroid + facet.wetted_area() * point;
   }
@@ -206,6 +249,17 @@ class FacetLister {
 };
 
 }  // namespace
+
+BodyLink::BodyLink(const TableLink& link, const Index& cell, const Surroundings& around) {
+  const Index& step = around.cuts.directions[link.direction];
+  direction = -1 * to_point(step);
+  weight = flow::weight(around.problem.grid.dimensions, step);
+  area = 6 * weight * direction;
+  point = middle_of(cell) + link.cut->fraction * to_point(step);
+  for (const Boundary* boundary : around.crossed_by(cell, step)) {
+    if (boundary->kind == Boundary::outlet) area[boundary->face / 2] = 0;
+  }
+}
 
 std::vector<FacetGroup> list_facets(const Surroundings& around, LinkTable& table) {
   FacetLister lister(around, table);

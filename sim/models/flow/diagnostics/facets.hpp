@@ -9,7 +9,7 @@ namespace slipstream::flow {
 struct FacetGroup {
   std::vector<Facet> facets;        ///< They are in storage order, and refer to LinkTable::cells.
   std::vector<int> plane_starts;    ///< The first facet of each storage plane, and then their count.
-  std::vector<FloatVector> points;  ///< Where each facet lies, in cells from the grid's origin.
+  std::vector<FloatVector> points;  ///< Where each facet of a body lies, in cells from the grid's origin.
   double wetted_area = 0;           ///< In cells.
   Point centroid{};                 ///< In metres.
 };
@@ -37,18 +37,23 @@ inline Point to_point(const FloatVector& vector) {
   return {vector[0], vector[1], vector[2]};
 }
 
-/// Calls `visit(c, w, point)` for each link of a body's facet, with its direction and weight, and the point
-/// where it meets the body, in cells from the grid's origin.
+/// A link between a cell and a body, on the grid's axes.
+struct BodyLink {
+  BodyLink(const TableLink& link, const Index& cell, const Surroundings& around);
+
+  Point direction{};  ///< That of the population that arrives from the body.
+  double weight = 0;
+  Point area{};   ///< 6 w c, without any part across an outlet.
+  Point point{};  ///< Where it meets the body, in cells from the grid's origin.
+};
+
 template <class Visit>
 void for_each_link(const Facet& facet, const Surroundings& around, const LinkTable& table,
                    const Visit& visit) {
   const TableCell& entry = table.cells[facet.cell];
-  const Point middle = to_point(around.problem.layout.to_grid(entry.cell)) + Point{0.5, 0.5, 0.5};
   for (const TableLink& link : table.links_of(entry)) {
-    if ((facet.links >> link.direction & 1) == 0) continue;
-    const Index& step = around.cuts.directions[link.direction];
-    visit(-1 * to_point(step), weight(around.problem.grid.dimensions, step),
-          middle + link.cut->fraction * to_point(step));
+    if ((facet.links >> link.direction & 1) != 0)
+      visit(BodyLink(link, around.problem.layout.to_grid(entry.cell), around));
   }
 }
 

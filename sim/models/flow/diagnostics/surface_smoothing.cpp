@@ -117,13 +117,16 @@ void SurfaceSmoothing::find_response(Vertex& vertex) const {
     add_scaled(offset, -1, vertex.centre);
     add_outer_product(spread, term.weight * facet.wetted_area(), offset, offset);
     // A link feels the force -6 w p c from a pressure, and 18 w (c.n) (c.stress) c from a shear stress.
-    for_each_link(facet, domain_.around, domain_.table, [&](const Point& c, double w, const Point& point) {
+    for_each_link(facet, domain_.around, domain_.table, [&](const BodyLink& link) {
+      const Point& c = link.direction;
+      const double w = link.weight;
       const double across = dot(c, normal);
       const Pair sideways = vertex.along(c - across * normal);
       Pair place = offset;
-      add_scaled(place, 1, vertex.along(point - to_point(group_.points[term.facet])));
-      add_scaled(vertex.slant, -6 * w * term.weight, sideways);
-      add_outer_product(vertex.tilt, -6 * w * term.weight, sideways, place);
+      add_scaled(place, 1, vertex.along(link.point - to_point(group_.points[term.facet])));
+      const Pair slant = vertex.along(link.area - dot(link.area, normal) * normal);
+      add_scaled(vertex.slant, -term.weight, slant);
+      add_outer_product(vertex.tilt, -term.weight, slant, place);
       add_outer_product(shear, 18 * w * term.weight * across, sideways, sideways);
       add_scaled(vertex.lift, 18 * w * term.weight * across * across, sideways);
     });

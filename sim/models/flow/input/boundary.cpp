@@ -1,6 +1,7 @@
 #include "sim/models/flow/input/boundary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -98,10 +99,23 @@ std::vector<Boundary> read_boundaries(const config::Value& table, const engine::
   const config::Names faces = engine::face_names(grid);
   config::Names patches;
   for (const std::string& name : table.names(max_keys)) {
-    // Any other unknown name is more likely a misspelt face.
-    if (std::ranges::count(faces, name) == 0 && name != "default" && table[name].is_table() &&
-        (table[name]["face"].exists() || table[name]["region"].exists()))
-      patches.push_back(name);
+    if (!table[name].is_table()) continue;
+    const bool is_placed = table[name]["face"].exists() || table[name]["region"].exists();
+    if (std::ranges::count(faces, name) != 0 || name == "default") {
+      if (is_placed)
+        table[name].fail(
+            "is a whole face, and takes no face or region; for a part of it, add a patch with a name of your "
+            "own");
+      continue;
+    }
+    // A name that starts with an axis and has no face is more likely a misspelt face.
+    const bool resembles_face =
+        name.size() <= 6 && std::string_view("xyzXYZ").find(name[0]) != std::string_view::npos;
+    if (is_placed) patches.push_back(name);
+    if (!is_placed && !resembles_face && !name.starts_with("def"))
+      table[name].fail(
+          fmt::format("is not one of the faces {}; to make it a patch, add face = \"x_min\" or the like",
+                      fmt::join(faces, ", ")));
   }
   std::vector<Boundary> boundaries;
   for (const engine::Face& face : engine::read_faces(table, grid, boundary_types(), patches))

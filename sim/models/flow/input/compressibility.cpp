@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
 
 #include "sim/models/flow/input/hydrostatics.hpp"
 #include "sim/models/flow/input/sampling.hpp"
@@ -14,29 +13,30 @@ namespace {
 
 using gpu::Index;
 
-/// Returns the angular frequency of a signal, after the ramp with which it may start.
+/// Returns the angular frequency of a sine that is as steep as the signal. A ramp at the very start does not
+/// count.
 double angular_frequency(const Boundary& boundary, double end) {
   if (!boundary.signal || end == 0) return 0;
   const std::vector<double> all = sample_signal(boundary, end);
-  const auto first =
-      std::max(std::ranges::is_sorted_until(all), std::ranges::is_sorted_until(all, std::greater())) - 1;
-  const std::span<const double> values(first, all.end());
+  const auto ramp_end = std::max(std::ranges::adjacent_find(all, std::less_equal()),
+                                 std::ranges::adjacent_find(all, std::greater_equal()));
+  if (ramp_end == all.end()) return 0;
+  const std::span<const double> values(ramp_end, all.end());
   const auto [min, max] = std::ranges::minmax(values);
   if (max - min <= 0.01 * std::max(max, -min)) return 0;
 
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  double squared_changes = 0;
-  double changes = 0;
+  double steepest = 0;
+  double jumps = 0;
   for (std::size_t at = 1; at < values.size(); ++at) {
-    squares += std::pow(values[at] - mean, 2);
-    squared_changes += std::pow(values[at] - values[at - 1], 2);
-    changes += std::abs(values[at] - values[at - 1]);
+    const double change = std::abs(values[at] - values[at - 1]) / (max - min);
+    // No step is short enough for a jump, so jumps count only by how often they come.
+    const double beside = std::max(at > 1 ? std::abs(values[at - 1] - values[at - 2]) : 0,
+                                   at + 1 < values.size() ? std::abs(values[at + 1] - values[at]) : 0) /
+                          (max - min);
+    change > 10 * beside ? jumps += change : steepest = std::max(steepest, change);
   }
-  // The first estimate is exact for a sine. The second also holds for a signal that jumps.
-  const double per_sample = std::min(std::sqrt(squared_changes / squares), 4 * changes / (max - min) / count);
-  return per_sample * static_cast<double>(all.size() - 1) / end;
+  return std::max(2 * steepest, 4 * jumps / static_cast<double>(values.size())) *
+         static_cast<double>(all.size() - 1) / end;
 }
 
 struct Slice {

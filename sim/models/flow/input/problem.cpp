@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/engine/grid/face_cells.hpp"
 #include "sim/models/flow/input/hydrostatics.hpp"
 #include "sim/models/flow/input/sampling.hpp"
 
@@ -36,7 +37,7 @@ Problem::Problem(const engine::ModuleInput& input, engine::Warnings& warnings)
       boundaries(read_boundaries(root["boundary"], grid)) {
   root["initial"].allow({"velocity", "pressure"});
   const config::Value flow = root["flow"];
-  flow.allow({"viscosity", "density", "speed", "smagorinsky", "acceleration"});
+  flow.allow({"viscosity", "density", "speed", "smagorinsky", "acceleration", "outlet_pressures"});
   viscosity = flow["viscosity"].positive();
   density = flow["density"].or_default(1.0).positive();
   smagorinsky = flow["smagorinsky"].or_default(0.0).number();
@@ -53,6 +54,10 @@ Problem::Problem(const engine::ModuleInput& input, engine::Warnings& warnings)
   for (const geometry::Body& body : bodies) references.push_back(read_reference(body, grid, density));
   for (Boundary& boundary : boundaries) {
     if (!is_plain(boundary.face)) boundary.sampled_area = sample_area(*this, boundary);
+    const bool is_sampled_whole =
+        engine::face_cells(grid.cells, grid.box(), boundary.face).cells() <= max_sampled_cells;
+    if (number(boundary) >= std::ssize(faces()) && boundary.sampled_area == 0 && is_sampled_whole)
+      require_dispensable(boundary);
   }
   settle_pressures(*this, warnings);
 }
@@ -72,6 +77,22 @@ const Boundary& Problem::boundary_at(int face, const Point& position) const {
 
 bool Problem::is_plain(int face) const {
   return !boundaries[face].is_open() && std::ranges::count(boundaries, face, &Boundary::face) == 1;
+}
+
+void Problem::require_dispensable(const Boundary& empty) const {
+  const std::string& face = boundaries[empty.face].name;
+  if (empty.name != face) {
+    empty.table.fail(
+        fmt::format("covers no fluid cell of {}; move its region onto the open part of that face, and make "
+                    "it at least a cell ({:g} m) wide",
+                    face, grid.spacing));
+  }
+  if (empty.kind == Boundary::inlet) {
+    const bool has_patches = std::ranges::count(boundaries, empty.face, &Boundary::face) > 1;
+    empty.table.fail(
+        fmt::format("is an inlet, but bodies{} cover all of {}; move them, or let the duct reach that face",
+                    has_patches ? " and patches" : "", face));
+  }
 }
 
 bool Problem::has(Boundary::Kind kind) const {

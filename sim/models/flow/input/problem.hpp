@@ -37,6 +37,8 @@ struct Problem : engine::ModuleInput {
   /// Whether a face has one wall, slip or periodic condition throughout. The bulk kernel handles such faces.
   bool is_plain(int face) const;
   bool has(Boundary::Kind kind) const;
+  /// Takes a boundary that has no fluid cell. Throws InputError if it is a patch or an inlet.
+  void require_dispensable(const Boundary& empty) const;
 
   double hydrostatic_pressure(const Point& position) const {
     return dot(hydrostatic_gradient, position - hydrostatic_datum);

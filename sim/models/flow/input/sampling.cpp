@@ -10,12 +10,12 @@ namespace slipstream::flow {
 using gpu::Index;
 
 Samples::Samples(const Problem& problem, const gpu::Box& box) : grid(problem.grid) {
-  constexpr double max_samples = 1 << 21;
   const double axes =
       std::max(1, (box.extent(0) > 1 ? 1 : 0) + (box.extent(1) > 1 ? 1 : 0) + (box.extent(2) > 1 ? 1 : 0));
   // An odd stride avoids always sampling the same phase of a wave whose length is a power of two.
   stride =
-      static_cast<int>(std::ceil(std::pow(static_cast<double>(box.cells()) / max_samples, 1 / axes))) | 1;
+      static_cast<int>(std::ceil(std::pow(static_cast<double>(box.cells()) / max_sampled_cells, 1 / axes))) |
+      1;
   grid.spacing *= stride;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     grid.cells[axis] = gpu::ceil_div(box.extent(axis), stride);
@@ -50,6 +50,33 @@ double sample_area(const Problem& problem, const Boundary& boundary) {
   double samples = 0;
   const int stride = for_each_sample(problem, boundary, [&](const Index&) { ++samples; });
   return samples * std::pow(stride * problem.grid.spacing, problem.grid.dimensions - 1);
+}
+
+Point find_centroid(const Problem& problem, const Boundary& boundary) {
+  constexpr double max_samples = 1 << 20;
+  const engine::Grid& grid = problem.grid;
+  const gpu::Box cells = engine::face_cells(grid.cells, grid.box(), boundary.face);
+  const int axis = boundary.face / 2;
+  const int finer = std::clamp(static_cast<int>(std::pow(max_samples / static_cast<double>(cells.cells()),
+                                                         1.0 / (grid.dimensions - 1))),
+                               1, 20);
+  engine::Grid samples{grid.dimensions, cells.size(), grid.spacing / finer, grid.origin};
+  for (int along = 0; along < grid.dimensions; ++along) samples.cells[along] *= along == axis ? 1 : finer;
+  samples.origin[axis] = grid.centre(cells.low)[axis] - samples.spacing / 2;
+  const std::vector<std::uint8_t> solid = geometry::sample_solid(problem.bodies, problem.space(), samples);
+  Point sum{};
+  double count = 0;
+  gpu::for_each_cell(samples.box(), [&](const Index& sample) {
+    const Point position = samples.centre(sample);
+    if ((!solid.empty() && solid[samples.number(sample)] != 0) ||
+        &problem.boundary_at(boundary.face, position) != &boundary)
+      return;
+    sum = sum + (position - grid.origin);
+    ++count;
+  });
+  Point centroid = grid.origin + 1 / std::max(count, 1.0) * sum;
+  centroid[axis] = grid.side(cells.low, boundary.face)[axis];
+  return centroid;
 }
 
 std::vector<double> sample_signal(const Boundary& boundary, double end) {

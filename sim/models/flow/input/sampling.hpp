@@ -7,6 +7,8 @@
 
 namespace slipstream::flow {
 
+inline constexpr std::int64_t max_sampled_cells = 1 << 21;
+
 /// Visits a regular sample of a box's fluid cells, or all in a small box. Set-up checks every cell later.
 /// Returns the distance between samples, in cells.
 int for_each_sample(const Problem& problem, const gpu::Box& box,
@@ -17,6 +19,9 @@ int for_each_sample(const Problem& problem, const Boundary& boundary,
 
 /// Estimates the area of the fluid cells that lie at a face or a patch.
 double sample_area(const Problem& problem, const Boundary& boundary);
+
+/// Returns the centroid of the open part of a face or a patch, to a small fraction of a cell.
+Point find_centroid(const Problem& problem, const Boundary& boundary);
 
 /// A coarser grid over a box of cells, with a flag for each sample that is solid.
 struct Samples {
