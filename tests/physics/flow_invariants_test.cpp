@@ -189,8 +189,10 @@ TEST_F(OnGpu, TheCpuAgreesToRounding) {
   for (const std::string& text : cases) {
     for (const auto& [precision, rounding] :
          {std::pair{"run.precision=single", 1e-5}, {"run.precision=double", 1e-13}}) {
-      const Recording on_cpu = run_case(text, {precision}, open_devices(BackEnd::cpu));
-      const Recording on_gpu = run_case(text, {precision}, open_devices(BackEnd::gpu));
+      // A shorter step would magnify the pressure's rounding.
+      const Overrides overrides{precision, "time.step=5e-4"};
+      const Recording on_cpu = run_case(text, overrides, open_devices(BackEnd::cpu));
+      const Recording on_gpu = run_case(text, overrides, open_devices(BackEnd::gpu));
       const auto difference = [](const std::vector<double>& one, const std::vector<double>& other) {
         return largest({{}, {static_cast<int>(one.size()), 1, 1}},
                        [&](const Index& at) { return one[at[0]] - other.at(at[0]); });
