@@ -26,6 +26,9 @@ target_compile_definitions(test_support PRIVATE MPI_LAUNCHER="$<$<BOOL:${SLIPSTR
 target_link_libraries(test_support PUBLIC slipstream_cli GTest::gmock_main fmt::fmt nlohmann_json::nlohmann_json)
 
 set(folders commands config engine gpu library physics)
+if(SLIPSTREAM_SANITIZE STREQUAL "thread")
+  set(folders commands engine gpu library)  # The other tests share nothing new between threads.
+endif()
 list(TRANSFORM folders APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 add_library(engine_tests OBJECT ${sources})
@@ -41,6 +44,12 @@ target_compile_definitions(engine_tests PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE
 
 add_executable(slipstream_tests)
 target_link_libraries(slipstream_tests PRIVATE engine_tests slipstream_api)
+target_link_libraries(slipstream_tests PRIVATE test_support)
+add_dependencies(slipstream_tests slipstream)
+add_labelled_tests(slipstream_tests)
+if(SLIPSTREAM_SANITIZE STREQUAL "thread")
+  return()
+endif()
 add_subdirectory(meshes)
 
 # These start the program under launchers and on faulty file systems.
@@ -64,7 +73,7 @@ target_compile_definitions(reader_tests PRIVATE
   PRINT_STREAMS="${CMAKE_CURRENT_SOURCE_DIR}/io/print_streams.py")
 target_link_libraries(reader_tests PRIVATE HDF5::HDF5 ${VTK_LIBRARIES})
 
-foreach(target IN ITEMS slipstream_tests cluster_tests reader_tests)
+foreach(target IN ITEMS cluster_tests reader_tests)
   target_link_libraries(${target} PRIVATE test_support)
   add_dependencies(${target} slipstream)
   add_labelled_tests(${target})

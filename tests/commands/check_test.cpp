@@ -132,6 +132,7 @@ TEST_F(Check, RefusesAProbeOutsideTheFluid) {
   expect_refusal({"probes.nose=[1, 1, 1]"}, "probes.nose lies deep in a solid");
 }
 
+// Labels: serial
 TEST_F(Check, RefusesAnInletWithNoWayOut) {
   expect_refusal({"boundary.x_max.type=wall"}, "no way out; make another face");
   expect_refusal({"body.dam={ shape = 'box', min = [3, 0, 0], max = [3.5, 2, 2] }"},

@@ -67,6 +67,7 @@ TEST_F(Scale, SpansRanksWithTheChecksumOfOneProcess) {
   EXPECT_THAT(column("frames"), ElementsAre("0", "3", "0", "3", "0", "3", "0", "3"));
 }
 
+// Labels: serial
 TEST_F(Scale, GivesTheDeviceHoursOfTheWholeCase) {
   ASSERT_EQ(scale({"--counts", "2", "--set", "time.steps=5000"}).status, 0);
   const double hours = 9 * 14 * 7 * 5000 / (1e6 * std::stod(column("mcells_per_second").at(0))) / 3600;
@@ -92,6 +93,7 @@ TEST_F(Scale, LengthensTheBoxWhenItIsWeak) {
   EXPECT_THAT(column("cells"), ElementsAre("882", "882", "2646", "2646"));
 }
 
+// Labels: serial
 TEST_F(Scale, WritesFramesAsOftenAsTheWholeRunWould) {
   const Overrides flags{"--counts", "1", "--overwrite", "--set", "output={}", "--set"};
   ASSERT_EQ(scale(with(flags, {"time.steps=80"})).status, 0);

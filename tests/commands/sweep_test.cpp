@@ -96,6 +96,7 @@ TEST_F(Sweep, KeepsEarlierResultsIfNoRunCanBeSetUp) {
   EXPECT_EQ(list_files("out"), files);
 }
 
+// Labels: serial
 TEST_F(Sweep, ReadsItsCaseOnceAndSoMayReplaceIt) {
   ASSERT_EQ(slipstream({"run", "stir.toml"}).status, 0);
   EXPECT_EQ(slipstream({"sweep", "out/stir/case.toml", "--out", "out/stir", "--overwrite", "--vary",
@@ -116,6 +117,7 @@ TEST_F(Sweep, OverwritesOnlyItsOwnFilesAndOnlyOnRequest) {
   EXPECT_THAT(files, ElementsAre(".slipstream", "case.toml", "run_001/notes.txt", "sweep.csv"));
 }
 
+// Labels: serial
 TEST_F(Sweep, AResumeShowsEveryRunThatHasFinished) {
   const Overrides flags{"--vary", "run.seed=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20", "--resume"};
   ASSERT_EQ(sweep(flags).status, 0);

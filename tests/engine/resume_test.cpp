@@ -132,6 +132,7 @@ TEST_F(Resume, LeavesAFinishedRunUntouched) {
   EXPECT_TRUE(std::filesystem::last_write_time("out") == written);
 }
 
+// Labels: serial
 TEST_F(Resume, NamesAChangeAndTouchesNothing) {
   ASSERT_EQ(resume().status, 0);
   const Files before = read_folder("out");
@@ -225,6 +226,7 @@ TEST_F(Resume, RemovesFramesAfterTheCheckpointButNoneThatAFinishedRunWouldLose) 
   EXPECT_EQ(list_files("out/fields").size(), 3);
 }
 
+// Labels: serial
 TEST_F(Resume, TakesNoColourRangeFromTheFrameOfAStop) {
   const Overrides overrides{
       "initial={}",
@@ -244,6 +246,7 @@ TEST_F(Resume, GoesOnFromACheckpointAlone) {
   EXPECT_THAT(list_files("out/fields"), ElementsAre("fields_000000032.hdf"));
 }
 
+// Labels: serial
 TEST_F(Resume, FinishesTheRunsOfASweepThatNeedIt) {
   const auto sweep = [](const std::string& folder, const std::string& steps) {
     return slipstream({"sweep", "case.toml", "--vary", "flow.density=1,2", "--set", "time.steps=" + steps,

@@ -101,6 +101,7 @@ boundary = { default.type = "insulated", x_min = { type = "convection", coeffici
   EXPECT_NEAR(run.last("box_temperature"), 25, 3e-3 * 87);
 }
 
+// Labels: serial
 TEST_P(Steady, BlocksThatTradeHeatSlowlyGoOnThoughTheirMeanIsStill) {
   const std::string blocks = R"toml(model = "heat"
 grid = { size = [0.05, 0.005], spacing = 0.005 }

@@ -206,6 +206,7 @@ TEST_P(UserModels, ShowProgressFromInsideALongKernel) {
   EXPECT_EQ(simulation.steps_done(), 2);
 }
 
+// Labels: serial
 TEST_P(UserModels, ResumeWithAllTheirArraysCountsAndPendingStops) {
   const EmptyFolder folder;
   const auto expect_seamless = [](const std::function<void(Model&)>& describe, const std::string& text,
