@@ -17,7 +17,7 @@ class Subdivision {
   void add_triangle(std::array<Point, 3> corners, const Point& normal) {
     if (!reaches_box(corners)) return;
     const auto edge = [&](int first) { return length(corners[(first + 1) % 3] - corners[first]); };
-    const int longest = std::ranges::max({0, 1, 2}, {}, edge);
+    const int longest = std::max({0, 1, 2}, [&](int one, int other) { return edge(one) < edge(other); });
     if (edge(longest) > 1.5 * grid_.spacing) {
       std::rotate(corners.begin(), corners.begin() + longest, corners.end());
       const Point middle = 0.5 * (corners[0] + corners[1]);
@@ -35,8 +35,9 @@ class Subdivision {
     const double level = 1e-6 * grid_.spacing;  // Vertices often lie exactly at z = 0.
     std::vector<Point> ends;
     for (int corner = 0; corner < 3; ++corner) {
-      const auto [low, high] = std::ranges::minmax({corners[corner], corners[(corner + 1) % 3]}, {},
-                                                   [](const Point& point) { return point[2]; });
+      Point low = corners[corner];
+      Point high = corners[(corner + 1) % 3];
+      if (high[2] < low[2]) std::swap(low, high);
       if (low[2] < level && high[2] >= level)
         ends.emplace_back(low + (level - low[2]) / (high[2] - low[2]) * (high - low))[2] = 0;
     }

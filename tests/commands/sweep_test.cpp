@@ -54,10 +54,11 @@ TEST_F(Sweep, MakesAGridOfRunsWithTheBitsOfTheirOwn) {
 }
 
 TEST_F(Sweep, ShowsMeansWithTheCoefficientsFirstAlsoAfterAResume) {
+  const std::string ball =
+      "{ shape = 'sphere', center = [0.06, 0.05], radius = 0.02, reference = { area = 1, speed = 1 } }";
   const std::vector<std::string> flags{"--vary=flow.viscosity=1e-3,2e-3", "--set=average.fields=[]",
                                        "--set=monitor.every_steps=10", "--set=checkpoint={}",
-                                       "--set=body.a={ shape = 'sphere', center = [0.06, 0.05], radius = "
-                                       "0.02, reference = { area = 1, speed = 1 } }"};
+                                       "--set=body.a=" + ball};
   const Reply reply = sweep(flags);
   ASSERT_EQ(reply.status, 0) << reply.log;
   const nlohmann::json drag = read_json("out/stir/run_001/summary.json")["means"]["a.coefficient_x"];

@@ -17,8 +17,8 @@ class SurfaceSmoothing {
 
   SurfaceSmoothing(const Domain& domain, std::size_t body, const geometry::WettedSurface& surface);
 
-  /// `measured` holds the FacetValues of the body's facets.
-  Stress at(std::size_t vertex, std::span<const double> measured) const;
+  /// The stress at the vertex `number`. `measured` holds the FacetValues of the body's facets.
+  Stress at(std::size_t number, std::span<const double> measured) const;
 
  private:
   using Pair = std::array<double, 2>;  ///< A vector along a vertex's two tangents.
