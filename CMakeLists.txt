@@ -90,7 +90,7 @@ endif()
 
 # Makes the static library slipstream_NAME of all sources in FOLDER and below it, except those named in WITHOUT.
 # The libraries in USES are part of its interface. Sources whose paths match HOT loop over cells or triangles, and are
-# fully optimised. The others get -O1, which halves their build time.
+# fully optimised. The others get -O1, which halves their build time, or -Og under a sanitizer, which saves more.
 function(slipstream_add_folder name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" HOT "USES;PRIVATE;WITHOUT")
   set(patterns ${folder}/*.cpp)
@@ -109,7 +109,7 @@ function(slipstream_add_folder name folder)
   endif()
   add_library(slipstream_${name} STATIC ${sources})
   target_link_libraries(slipstream_${name} PUBLIC slipstream_options ${arg_USES} PRIVATE fmt::fmt ${arg_PRIVATE})
-  target_compile_options(slipstream_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  target_compile_options(slipstream_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:$<IF:$<BOOL:${SLIPSTREAM_SANITIZE}>,-Og,-O1>>)
 endfunction()
 
 add_subdirectory(config)

@@ -16,7 +16,7 @@ endfunction()
 if(SLIPSTREAM_SANITIZE)
   add_compile_options(-O0)
 else()
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Og>)
 endif()
 
 add_library(test_support STATIC
