@@ -185,9 +185,8 @@ class UserModule final : public engine::Module {
       const bool is_default =
           arrays.size() > 1 ||
           (arrays.size() == 1 && std::ranges::count(changing_, arrays[0]) != 0 && !is_component(arrays[0]));
-      model_.quantities.push_back({{field.name, arrays.size() > 1 ? 3 : 1, field.units},
-                                   is_default,
-                                   engine::Averages::mean_and_rms,
+      const io::Field description{field.name, arrays.size() > 1 ? 3 : 1, field.units};
+      model_.quantities.push_back({description, is_default, engine::Averages::mean_and_rms,
                                    std::bind_front(&UserModule::pack, this, std::cref(field))});
     }
   }
