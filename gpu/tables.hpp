@@ -1,4 +1,4 @@
-// Constant arrays that a kernel reads.
+// Arrays that the host makes for a kernel.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,7 @@ class Tables {
 
   /// Returns the address on the device, or null if `values` is empty.
   template <class Value>
-  const Value* upload(const std::vector<Value>& values) {
+  Value* upload(const std::vector<Value>& values) {
     // Pinning memory takes longer than copying it, so a long table goes through a short buffer.
     constexpr std::size_t max_part = (std::size_t{8} << 20U) / sizeof(Value);
     const Buffer pinned(*device_, Memory::pinned, std::min(values.size(), max_part) * sizeof(Value));

@@ -19,6 +19,8 @@ struct SurfaceMap {
   std::vector<std::array<std::uint32_t, 2>> lines{};  ///< A 2D body has lines in place of triangles.
   std::vector<std::array<double, 3>> normals{};
   std::vector<Output> outputs{};
+  /// If the body moves, this returns the map for any step. It has the same cells and outputs.
+  std::function<SurfaceMap(std::int64_t step)> at{};
 };
 
 }  // namespace slipstream::io

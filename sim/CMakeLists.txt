@@ -1,7 +1,7 @@
 set(json nlohmann_json::nlohmann_json)
 slipstream_add_folder(engine engine HOT "slab_arrays|point_array|frame_blanks|contract/|compression/|tracing/" USES slipstream_config slipstream_gpu slipstream_io PRIVATE ${json})
 slipstream_add_folder(geometry geometry HOT . USES slipstream_engine PRIVATE embree)
-slipstream_add_folder(flow models/flow HOT "lbm/|boundary/|/model|migration|initial_stress|tables|domain|overview|refinement/|walls/|inflow/|facets|surface|advice/walls" USES slipstream_geometry)
+slipstream_add_folder(flow models/flow HOT "lbm/|boundary/|/model|migration|initial_stress|tables|domain|overview|refinement/|motion/|zones/cells|walls/|inflow/|facets|surface|advice/walls" USES slipstream_geometry)
 slipstream_add_folder(conduction models/conduction HOT regions USES slipstream_geometry)
 slipstream_add_folder(heat models/heat HOT . USES slipstream_conduction)
 slipstream_add_folder(transport models/transport HOT "scheme/|grid/|/model" USES slipstream_flow slipstream_conduction)

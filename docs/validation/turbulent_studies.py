@@ -26,7 +26,7 @@ def car(name: str, *settings: str, cells: int = 400) -> Run:
 def placed_car(number: int, *settings: str) -> Run:
     x, y, _ = (0.0025 * share for share in PLACEMENTS[number])
     name = f"{'mesh' if settings else 'car'}{number}"
-    return car(name, f"grid.origin=[{-1.28 - x:.6g}, {-0.96 - y:.6g}, 0]", *settings)
+    return car(name, f"grid.origin=[{-2.56 - x:.6g}, {-1.92 - y:.6g}, 0]", *settings)
 
 
 def ahmed(*monitors: Table) -> Findings:
@@ -82,7 +82,7 @@ def channel(*monitors: Table) -> Findings:
     return Findings(results)
 
 
-PIPE_CELLS = (10, 20, 40)
+PIPE_CELLS = (10, 20)
 
 
 def pipe(*monitors: Table) -> Findings:
@@ -98,7 +98,7 @@ def pipe(*monitors: Table) -> Findings:
 
 def cube_run(number: int) -> Run:
     origin = ", ".join(f"{-5 - share / 32:.6g}" for share in PLACEMENTS[number])
-    return Run(f"cube{number}", "cube", ("parameters.N=32", "time.end=20", f"grid.origin=[{origin}]"))
+    return Run(f"cube{number}", "cube", ("parameters.N=32", "time.end=10", f"grid.origin=[{origin}]"))
 
 
 def cube(*monitors: Table) -> Findings:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from heat_studies import HEAT_STUDIES
 from meshes import write_meshes
+from motion_studies import MOTION_STUDIES
 from studies import RESOLVED_STUDIES
 from turbulent_studies import TURBULENT_STUDIES
 
-STUDIES = RESOLVED_STUDIES | TURBULENT_STUDIES | HEAT_STUDIES
+STUDIES = RESOLVED_STUDIES | TURBULENT_STUDIES | HEAT_STUDIES | MOTION_STUDIES
 
 
 def main() -> int:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -69,6 +70,9 @@ struct Solid {
   bool is_opaque = false;  ///< A body in which the fields exist lets the isosurface shine through.
   /// Lists the crossings of the whole line `from + depth * along`, in order. Any thread may call it.
   std::function<void(const Position& from, const Position& along, std::vector<Crossing>& found)> cross{};
+  /// If the body moves, this returns it at any step, with its periodic images. `extent` then holds its whole
+  /// way.
+  std::function<std::vector<Solid>(std::int64_t step)> at{};
 };
 
 struct Scene {

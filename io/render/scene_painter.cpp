@@ -113,7 +113,12 @@ class ScenePainter final : public Painter {
     if (std::optional<Range>& values = picture.values; values && values->low == values->high)
       values->high += std::max(std::abs(values->low), 1e-30) / 100;
     picture.draw = [this, hits = std::move(hits)](const Stamp& stamp, const Range& colours) {
-      return draw(hits, stamp, ColourMap(colours));
+      const Scene& scene = *series_.scene;
+      if (std::ranges::none_of(scene.solids, [](const Solid& solid) { return solid.at != nullptr; }))
+        return draw(hits, solids_, stamp, ColourMap(colours));
+      std::vector<RayHit> solids = solids_;
+      trace_moving_solids(scene, stamp.step, solids);
+      return draw(hits, solids, stamp, ColourMap(colours));
     };
     return picture;
   }
@@ -131,12 +136,13 @@ class ScenePainter final : public Painter {
                surface.exists() ? 0.25F : 0.6F);
   }
 
-  std::string draw(const std::vector<RayHit>& hits, const Stamp& stamp, const ColourMap& map) const {
+  std::string draw(const std::vector<RayHit>& hits, const std::vector<RayHit>& solids, const Stamp& stamp,
+                   const ColourMap& map) const {
     constexpr int side = Camera::rays_a_side;
     const auto [width, height] = camera_.size;
     const auto ray = [&](int x, int y) { return std::int64_t{y} * camera_.rays_across() + x; };
     const Surroundings surroundings(camera_, [&](int x, int y) {
-      const RayHit solid = solids_[ray(x, y)];
+      const RayHit solid = solids[ray(x, y)];
       return solid.value() != 0 ? RayHit::nearer(hits[ray(x, y)], solid) : hits[ray(x, y)];
     });
     const int font_size = std::max(10, std::min(height / 45, width / 50));
@@ -148,7 +154,7 @@ class ScenePainter final : public Painter {
         Shade sum{};
         for (int index = 0; index < side * side; ++index) {
           const std::int64_t own = ray(side * x + index % side, side * y + index / side);
-          const Shade part = shade(hits[own], solids_[own], map, backdrop, openness);
+          const Shade part = shade(hits[own], solids[own], map, backdrop, openness);
           sum = {sum[0] + part[0], sum[1] + part[1], sum[2] + part[2]};
         }
         for (int channel = 0; channel < 3; ++channel)
@@ -168,7 +174,7 @@ class ScenePainter final : public Painter {
   const Series& series_;
   const Camera& camera_;
   ThreadPool& pool_;
-  std::vector<RayHit> solids_;
+  std::vector<RayHit> solids_;  ///< The fixed ones are traced only once.
 };
 
 }  // namespace

@@ -64,21 +64,25 @@ std::optional<Solid::Crossing> first_sight(const Scene& scene, const Solid& soli
   return *next;
 }
 
-}  // namespace
+/// Traces some solids of a scene, a row of rays at a time.
+class SolidTracer {
+ public:
+  SolidTracer(const Scene& scene, std::vector<Solid> solids) : scene_(scene), solids_(std::move(solids)) {
+    for (const Solid& solid : solids_)
+      outlines_.emplace_back(scene.camera, within(solid.extent, scene.domain));
+  }
 
-std::vector<RayHit> trace_solids(const Scene& scene, ThreadPool& pool) {
-  const Camera& camera = scene.camera;
-  std::vector<RayHit> image(camera.rays());
-  std::vector<Outline> outlines;
-  for (const Solid& solid : scene.solids) outlines.emplace_back(camera, within(solid.extent, scene.domain));
-  const auto trace_row = [&](int y) {
+  int rows() const { return solids_.empty() ? 0 : scene_.camera.rays_up(); }
+
+  void trace_row(int y, std::vector<RayHit>& image) const {
+    const Camera& camera = scene_.camera;
     std::vector<Solid::Crossing> crossings;
-    for (std::size_t number = 0; number < outlines.size(); ++number) {
-      const auto [low, high] = outlines[number];
-      const Solid& solid = scene.solids[number];
+    for (std::size_t number = 0; number < solids_.size(); ++number) {
+      const auto [low, high] = outlines_[number];
+      const Solid& solid = solids_[number];
       for (int x = low[0]; x < high[0] && y >= low[1] && y < high[1]; ++x) {
         const Position ray = camera.ray(x, y);
-        const std::optional<Solid::Crossing> seen = first_sight(scene, solid, ray, crossings);
+        const std::optional<Solid::Crossing> seen = first_sight(scene_, solid, ray, crossings);
         if (!seen) continue;
         const double* normal = seen->normal.data();
         const double scale = -std::copysign(1 / vtkMath::Norm(normal), vtkMath::Dot(normal, ray.data()));
@@ -90,12 +94,33 @@ std::vector<RayHit> trace_solids(const Scene& scene, ThreadPool& pool) {
                                              towards(camera.up), solid.is_opaque ? 1 : 0));
       }
     }
-  };
-  std::vector<std::future<void>> rows;
-  for (int y = 0; y < camera.rays_up() && !outlines.empty(); ++y)
-    rows.push_back(pool.submit([&, y] { trace_row(y); }));
+  }
+
+ private:
+  const Scene& scene_;
+  std::vector<Solid> solids_;
+  std::vector<Outline> outlines_;
+};
+
+}  // namespace
+
+std::vector<RayHit> trace_solids(const Scene& scene, ThreadPool& pool) {
+  std::vector<Solid> fixed = scene.solids;
+  std::erase_if(fixed, [](const Solid& solid) { return solid.at != nullptr; });
+  const SolidTracer tracer(scene, std::move(fixed));
+  std::vector<RayHit> image(scene.camera.rays());
+  std::vector<std::future<void>> rows(tracer.rows());
+  for (int y = 0; y < tracer.rows(); ++y) rows[y] = pool.submit([&, y] { tracer.trace_row(y, image); });
   wait_for_all(rows);
   return image;
+}
+
+void trace_moving_solids(const Scene& scene, std::int64_t step, std::vector<RayHit>& image) {
+  for (const Solid& solid : scene.solids) {
+    if (!solid.at) continue;
+    const SolidTracer tracer(scene, solid.at(step));
+    for (int y = 0; y < tracer.rows(); ++y) tracer.trace_row(y, image);
+  }
 }
 
 }  // namespace slipstream::io

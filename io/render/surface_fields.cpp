@@ -18,17 +18,21 @@ std::vector<double> facet_values(Boxes frame, std::size_t field) {
   return values;
 }
 
+vtkSmartPointer<vtkPolyData> mesh_of(const SurfaceMap& map) {
+  vtkSmartPointer<vtkPolyData> data = to_vtk(map.mesh);
+  const vtkNew<vtkCellArray> lines;
+  for (const auto& [from, to] : map.lines) lines->InsertNextCell({from, to});
+  data->SetLines(lines);
+  std::vector<double> normals;
+  for (const auto& normal : map.normals) normals.insert(normals.end(), normal.begin(), normal.end());
+  data->GetPointData()->SetNormals(make_array({"Normals", 3, "1"}, normals));
+  return data;
+}
+
 class SurfaceEncoder final : public WholeFrameEncoder {
  public:
   SurfaceEncoder(const Series& series, Publisher& publisher)
-      : series_(series), publisher_(publisher), map_(series.surface()), data_(to_vtk(map_.mesh)) {
-    const vtkNew<vtkCellArray> lines;
-    for (const auto& [from, to] : map_.lines) lines->InsertNextCell({from, to});
-    data_->SetLines(lines);
-    std::vector<double> normals;
-    for (const auto& normal : map_.normals) normals.insert(normals.end(), normal.begin(), normal.end());
-    data_->GetPointData()->SetNormals(make_array({"Normals", 3, "1"}, normals));
-  }
+      : series_(series), publisher_(publisher), map_(series.surface()), data_(mesh_of(map_)) {}
 
   std::string warning() const override {
     return map_.mesh.points.empty() ? "output." + series_.name + " is empty, since no fluid touches that body"
@@ -37,12 +41,14 @@ class SurfaceEncoder final : public WholeFrameEncoder {
 
  private:
   void encode(Boxes frame) override {
-    for (const SurfaceMap::Output& output : map_.outputs) {
+    const Stamp& stamp = frame.front().stamp;
+    const std::optional<SurfaceMap> moved = map_.at ? std::optional(map_.at(stamp.step)) : std::nullopt;
+    if (moved) data_ = mesh_of(*moved);
+    for (const SurfaceMap::Output& output : moved ? moved->outputs : map_.outputs) {
       data_->GetPointData()->AddArray(
           make_array(output.field, output.evaluate(facet_values(frame, output.source))));
     }
     data_->GetPointData()->SetActiveScalars(map_.outputs.front().field.name.c_str());
-    const Stamp& stamp = frame.front().stamp;
     publisher_.add(stamp,
                    unpublished_file(publisher_.place_for(stamp.step), vtp_text(data_, series_.compress)));
   }

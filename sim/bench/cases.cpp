@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "config/examples.hpp"
 #include "sim/geometry/shapes/loft.hpp"
 
 namespace slipstream::bench {
@@ -158,6 +159,37 @@ Benchmark with_hot_sphere(Benchmark tunnel) {
                        "heat = { conductivity = 1e-6, heat_capacity = 1, expansion = 0.01, reference = 0 "
                        "}\nbody.sphere = { temperature = 1, ");
   return tunnel;
+}
+
+Benchmark stirred_tank(int side, std::int64_t steps) {
+  constexpr double tank = 0.3;
+  constexpr double shaft = 0.02 * tank;
+  constexpr double rate = 200 * std::numbers::pi / 30;
+  constexpr double layer = 0.4 * shaft;  // sqrt(viscosity * time).
+  const double step = 0.05 * tank / side / (rate * tank / 6);
+  std::string text(config::find_example("stirred_tank").text);
+  text.erase(text.find("[output"));
+  const auto replace_line = [&](std::string_view start, const std::string& line) {
+    const std::size_t first = text.find(fmt::format("\n{} =", start)) + 1;
+    text.replace(first, text.find('\n', first) - first, line);
+  };
+  for (const char* key : {"average", "monitor", "scalar.dye"}) replace_line(key, "");
+  replace_line("N", fmt::format("N = {}", side));
+  replace_line("time", fmt::format("time = {{ steps = {}, step = {} }}", steps, step));
+  replace_line("flow", fmt::format("flow = {{ viscosity = {}, smagorinsky = 0.1 }}",
+                                   layer * layer / (step * static_cast<double>(steps))));
+  // This is the first term of the solution for a cylinder that starts to turn. The line runs out from the
+  // shaft.
+  return {.text = text,
+          .exact =
+              [](const engine::Point& p) {
+                const double radius = std::hypot(p[0], p[1]);
+                return -p[1] / radius * rate * shaft * std::sqrt(shaft / radius) *
+                       std::erfc((radius - shaft) / (2 * layer));
+              },
+          .tolerance = rate * shaft * (0.05 + 20.0 / side),
+          .from = {0.5, 0.52 + 1.0 / side, 0.85},
+          .to = {0.5, 0.7, 0.85}};
 }
 
 }  // namespace slipstream::bench

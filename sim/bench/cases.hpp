@@ -46,4 +46,8 @@ Benchmark uniform_stream(int side, std::int64_t steps, bool has_temperature);
 /// of it.
 Benchmark with_hot_sphere(Benchmark tunnel);
 
+/// The start of the example `stirred_tank`, without its dye and its streams. The fluid is so viscous that the
+/// layer around the shaft is resolved.
+Benchmark stirred_tank(int side, std::int64_t steps);
+
 }  // namespace slipstream::bench

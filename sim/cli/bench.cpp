@@ -38,6 +38,7 @@ class Suite {
         {"watch", &Suite::time_watching},  {"small", &Suite::time_small_case},
         {"seams", &Suite::time_split},     {"launches", &Suite::time_launches},
         {"overlap", &Suite::time_overlap}, {"carried", &Suite::time_carried_heat},
+        {"tank", &Suite::time_tank},
     };
     return entries;
   }
@@ -62,6 +63,10 @@ class Suite {
   Json time_plane() const { return time_step("plane", bench::periodic_box(2, side(4096), usual_steps())); }
   Json time_cavity() const {
     return time_step("cavity", bench::cavity({side(500), side(300), side(250)}, usual_steps()));
+  }
+
+  Json time_tank() const {
+    return time_step("tank", bench::stirred_tank(std::max(side(384), 48), on_gpu_ ? 500 : 60));
   }
 
   Json show_step(const std::string& name, const Measurement& run) const {

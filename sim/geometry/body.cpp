@@ -54,11 +54,8 @@ void read_box(Body& body, const Grid& grid, engine::Warnings& warnings) {
 
 void read_cylinder(Body& body, const Grid& grid, engine::Warnings& warnings) {
   const double radius = body.table["radius"].positive();
-  const Value direction = body.table["axis"];
-  const bool in_3d = direction.exists() && direction.entries().size() == 3;  // A 2D case may give z too.
-  Point axis = direction.exists() ? read_point(direction, in_3d ? Grid{} : grid) : unit(2);
-  if (length(axis) == 0) direction.fail("has no direction; give one such as [0, 0, 1]");
-  axis = 1 / length(axis) * axis;
+  Point& axis = body.axis;
+  if (body.table["axis"].exists()) axis = read_direction(body.table["axis"], grid);
   Point centre = read_centre(body, grid, axis, warnings);
   if (body.table["length"].exists()) {
     body.shape = make_cylinder(centre, axis, radius, body.table["length"].positive());

@@ -18,7 +18,8 @@ struct Body {
   Point size{};  ///< That of the bounding box of one copy, if the body is repeated.
   /// This tiny offset is added to each sample point. It decides the side for cell centres on the surface.
   Point nudge{};
-  Point middle{};  ///< The body's `center`, or else the middle of its bounding box.
+  Point middle{};       ///< The body's `center`, or else the middle of its bounding box.
+  Point axis{0, 0, 1};  ///< That of a cylinder or of a ring of copies. It has length 1.
   std::int64_t triangles = 0;
   Defects defects{};
   double rounding = 0;  ///< How far reading the mesh in single precision may have moved a vertex, in metres.

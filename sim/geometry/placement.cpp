@@ -6,6 +6,46 @@
 #include <numbers>
 
 namespace slipstream::geometry {
+namespace {
+
+/// Returns false if the copies lie in a row instead.
+bool repeat_in_ring(Body& body, const config::Value& ring, int count, const Grid& grid) {
+  if (ring["step"].exists() ||
+      (!ring["center"].exists() && !ring["axis"].exists() && !ring["angle"].exists()))
+    return false;
+  const Point centre = engine::read_point(ring["center"], grid);
+  body.axis = ring["axis"].exists() ? read_axis_of_turn(ring["axis"], grid) : unit(2);
+  if (ring["angle"].exists()) require_plain_degrees(ring["angle"]);
+  const double degrees = ring["angle"].exists() ? ring["angle"].number() : 360.0 / count;
+  if (degrees == 0) ring["angle"].fail("must not be zero; it is the turn from one copy to the next");
+  body.shape = make_ring(body.shape, count, centre, body.axis, degrees * std::numbers::pi / 180);
+  body.middle = centre + dot(body.middle - centre, body.axis) * body.axis;
+  return true;
+}
+
+void repeat_in_row(Body& body, const config::Value& row, int count, const Grid& grid) {
+  row.allow({"count", "step"});
+  const Point step = engine::read_point(row["step"], grid);
+  if (length(step) == 0) row["step"].fail("must not be zero; it is the shift from one copy to the next");
+  if (count == 1) return;
+  body.shape = make_row(body.shape, count, step);
+  body.middle = body.middle + 0.5 * (count - 1) * step;
+}
+
+}  // namespace
+
+Point read_direction(const config::Value& value, const Grid& grid) {
+  const Point direction = engine::read_point(value, value.entries().size() == 3 ? Grid{} : grid);
+  if (length(direction) == 0) value.fail("has no direction; give one such as [0, 0, 1]");
+  return 1 / length(direction) * direction;
+}
+
+Point read_axis_of_turn(const config::Value& value, const Grid& grid) {
+  const Point axis = read_direction(value, grid);
+  if (grid.dimensions == 2 && (axis[0] != 0 || axis[1] != 0))
+    value.fail("would turn the body out of the plane of this 2D case; leave it out");
+  return axis;
+}
 
 void require_plain_degrees(const config::Value& angle) {
   if (config::Expression(angle, config::Expression::nothing).uses_unit("degree") && angle.number() != 0 &&
@@ -62,16 +102,12 @@ void repeat(Body& body, const Grid& grid) {
   if (!rows.exists()) return;
   std::int64_t copies = 1;
   for (const config::Value& row : rows.is_list() ? rows.entries() : std::vector{rows}) {
-    row.allow({"count", "step"});
+    row.allow({"count", "step", "center", "axis", "angle"});
     const auto count = static_cast<int>(row["count"].integer(1, max_copies));
-    const Point step = engine::read_point(row["step"], grid);
-    if (length(step) == 0) row["step"].fail("must not be zero; it is the shift from one copy to the next");
     if ((copies *= count) > max_copies) rows.fail(fmt::format("makes more than {} copies", max_copies));
-    if (count == 1) continue;
-    body.shape = make_row(body.shape, count, step);
-    body.middle = body.middle + 0.5 * (count - 1) * step;
+    if (!repeat_in_ring(body, row, count, grid)) repeat_in_row(body, row, count, grid);
     body.triangles *= count;
-    body.is_ball = false;
+    body.is_ball = body.is_ball && count == 1;
   }
 }
 

@@ -59,6 +59,29 @@ for name in frame.PointData.keys():
     values = values.reshape(shown[::-1] + components)[: counts[2], : counts[1], : counts[0]]
     output.CellData.append(values.reshape((-1,) + components), name)
 """
+# A moving body's file has it in its given place. Each row of its table has a time, an angle and a shift.
+MOTION_INFORMATION = """
+pipeline = self.GetExecutive()
+self.GetOutputInformation(0).Set(pipeline.TIME_RANGE(), [0, {end}], 2)
+"""
+MOTION_SCRIPT = """
+import numpy
+from vtkmodules.vtkCommonTransforms import vtkTransform
+from vtkmodules.vtkFiltersGeneral import vtkTransformPolyDataFilter
+information, key = self.GetOutputInformation(0), self.GetExecutive().UPDATE_TIME_STEP()
+now = information.Get(key) if information.Has(key) else 0
+times, *columns = numpy.array("{rows}".split(), float).reshape(-1, 5).T
+angle, *shift = [numpy.interp(now, times, column) for column in columns]
+motion = vtkTransform()
+motion.Translate(numpy.add({centre}, shift))
+motion.RotateWXYZ(numpy.degrees(angle), {axis})
+motion.Translate(numpy.negative({centre}))
+moved = vtkTransformPolyDataFilter()
+moved.SetTransform(motion)
+moved.SetInputData(self.GetInput())
+moved.Update()
+self.GetOutput().ShallowCopy(moved.GetOutput())
+"""
 
 
 def find_folder() -> Path:
@@ -218,6 +241,16 @@ def as_cells(reader: Proxy, stream: Entry) -> Proxy:
     return cells
 
 
+def in_motion(reader: Proxy, body: Entry) -> Proxy:
+    if "motion" not in body:
+        return reader
+    moved = simple.ProgrammableFilter(Input=reader, registrationName=body["name"] + " in motion")
+    end = body["motion"]["rows"].split()[-5]
+    moved.RequestInformationScript = RESTORE_BUILTINS + MOTION_INFORMATION.format(end=end)
+    moved.Script = RESTORE_BUILTINS + MOTION_SCRIPT.format(**body["motion"])
+    return moved
+
+
 def threshold(source: Proxy, name: str, field: str, low: float, high: float) -> Proxy:
     cells = simple.Threshold(Input=source, registrationName=name)
     # The constructor would replace a limit of 0 with one from the data.
@@ -347,7 +380,8 @@ def build_scene(folder: Path) -> Scene:
         print(f"{folder} has no frames, so the scene shows only the box and the bodies.")
 
     bodies = [(body, scene.open(body)) for body in SCENE["bodies"]]
-    bodies = [(body, reader) for body, reader in bodies if reader is not None and not scene.is_empty(reader)]
+    bodies = [(body, in_motion(reader, body)) for body, reader in bodies if reader is not None]
+    bodies = [(body, reader) for body, reader in bodies if not scene.is_empty(reader)]
     corners = numpy.clip([bounds_of(reader) for _, reader in bodies] or [BOX], BOX[0], BOX[1])
     around = numpy.array([corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)])
     shown = show_cells(scene, readers[main["name"]], main, around.mean(axis=0)) if main else None

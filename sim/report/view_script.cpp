@@ -1,5 +1,8 @@
 #include "sim/report/view_script.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "sim/report/description.hpp"
 #include "sim/report/templates.hpp"
 
@@ -18,6 +21,31 @@ Json describe_stream(const io::Folder& folder, const io::Series& series) {
   stream["is_refined"] = !series.refined.empty();
   for (const io::Field& field : series.fields) stream["fields"].push_back(field.name);
   return stream;
+}
+
+/// Lists where a body is at the frames of the streams, or at evenly spread steps if those are too many.
+Json describe_motion(const engine::SetupReport::Body& body, const engine::Clock& clock,
+                     const std::vector<engine::Output>& outputs) {
+  constexpr std::int64_t max_frames = 5000;
+  std::set<std::int64_t> steps;
+  // A run may end early, with a frame at any step.
+  for (std::int64_t part = 0; part <= max_frames / 10; ++part)
+    steps.insert(clock.steps * part / (max_frames / 10));
+  for (const engine::Output& output : outputs) {
+    const engine::Schedule& schedule = output.schedule;
+    if (output.series.format == io::Format::png || schedule.period == 0) continue;
+    const double period = std::max(schedule.period, static_cast<double>(clock.steps) / max_frames);
+    for (int frame = 0; frame * period <= static_cast<double>(clock.steps); ++frame)
+      steps.insert(std::llround(frame * period));
+  }
+  const engine::SetupReport::Place start = body.place_at(0);
+  std::string rows;  // As text, the table takes one line of the script.
+  for (const std::int64_t step : steps) {
+    const engine::SetupReport::Place place = body.place_at(step);
+    rows += fmt::format("{:.9g} {:.9g} {:.7g} ", clock.stamp(step).time, place.radians,
+                        fmt::join(place.shift, " "));
+  }
+  return {{"centre", start.centre}, {"axis", start.axis}, {"rows", rows}};
 }
 
 void write(const io::Folder& folder, const engine::Grid& grid, Json scene) {
@@ -51,6 +79,7 @@ void write_view_script(const io::Folder& folder, const engine::RunSetup& setup,
         {{"name", body.name},
          {"file", folder.body_file(body.name).lexically_relative(folder.root()).string()},
          {"is_duct", inside.exists() && inside.choice({"solid", "fluid"}) == 1}});
+    if (body.place_at) scene["bodies"].back()["motion"] = describe_motion(body, setup.model().clock, outputs);
   }
   for (const engine::Output& output : outputs) {
     if (output.series.format == io::Format::png) continue;

@@ -120,6 +120,13 @@ TEST_P(Ranks, GiveThemWithHeatAndSmoke) {
 }
 
 // Labels: slow
+TEST_P(Ranks, GiveThemWithMovingBodies) {
+  write_file("case.toml", stirred_case({29, 28, 31}, "x"));
+  expect_bits_of_one_process(
+      with(with(in_motion(3), everything("velocity", "speed", 1.2)), {"time.steps=40"}));
+}
+
+// Labels: slow
 TEST_P(Ranks, GiveThemWithRefinedBoxesAndResumeOnFewer) {
   write_file("case.toml", stirred_tunnel({37, 29, 23}, 'x'));
   const Overrides nested = with(

@@ -76,6 +76,11 @@ TEST_P(Resumed, SoHasAFlowThatCarriesHeatAndSmoke) {
             "output.car={ surface = 'car', fields = ['temperature', 'mean_heat_flux'], every_steps = 60 }"}));
 }
 
+// Labels: slow
+TEST_P(Resumed, SoHasAFlowWithMovingBodies) {
+  expect_seamless(stirred_case({29, 28, 31}, "x"), with(in_motion(3), everything("velocity", "speed", 1.2)));
+}
+
 // Labels: serial
 TEST_P(Resumed, SoHasAPlaneInDoublePrecision) {
   expect_seamless(stirred_case({31, 17}, "y"),

@@ -192,6 +192,33 @@ default.type = "periodic"
   return text;
 }
 
+Overrides in_motion(int dimensions) {
+  const auto vector = [cells = std::vector(dimensions, 0)](std::vector<std::string> entries) {
+    return toml_vector(cells, std::move(entries));
+  };
+  return {
+      fmt::format(
+          "body.rotor={{ shape = 'box', min = {}, max = {}, repeat = {{ count = 3, center = {} }}, spin = "
+          "{{ rpm = 250, signal = 'cos(9 * t)', axis = [{}, 0, 1] }} }}",
+          vector({"0.1", "0.098", "0.06"}), vector({"0.15", "0.102", "0.2"}), vector({"0.1", "0.1", "0.1"}),
+          dimensions == 3 ? 0.2 : 0),
+      fmt::format("body.bead={{ shape = 'sphere', center = {}, radius = 0.025, displacement = {} }}",
+                  vector({"0.23", "0.25", "0.26"}), dimensions == 3 ? "[0, 0, '0.9 * t']" : "[0, '0.9 * t']"),
+      fmt::format(
+          "body.roller={{ shape = 'sphere', center = {}, radius = 0.03, spin = {{ rpm = -200, signal = "
+          "'1 - t', surface_only = true }} }}",
+          vector({"0.08", "0.22", "0.14"})),
+      fmt::format("zone.fan={{ shape = 'box', min = {}, max = {}, axis = {}, pressure_rise = 0.2 }}",
+                  vector({"0.013", "0.02", "-0.03"}), vector({"0.04", "0.2", "0.2"}),
+                  vector({"1", "0.3", "0"})),
+      fmt::format(
+          "zone.foam={{ shape = 'sphere', center = {}, radius = 0.06, permeability = 2e-5, inertial_loss "
+          "= 30 }}",
+          vector({"0.05", "0.1", "0.1"})),
+      "scalar.dye={ diffusivity = 1e-4, initial = 'sin(30 * x)' }",
+      "output.blades={ surface = 'rotor', every_steps = 12 }"};
+}
+
 std::string endless_case() {
   std::string text = stirred_case({19, 14, 11}, "y");
   const std::size_t at = text.find(", acceleration");

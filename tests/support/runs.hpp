@@ -75,6 +75,10 @@ Overrides everything(const std::string& field, const std::string& watched, doubl
 /// a letter for each axis that is closed by one fixed and one sliding wall.
 std::string stirred_case(const std::vector<int>& cells, std::string_view walls);
 
+/// Returns overrides for a stirred case of at least 28 cells along each axis. They add a rotor, a ball that
+/// moves along the last axis, a spinning surface, two zones and a scalar.
+Overrides in_motion(int dimensions);
+
 /// Returns a small stirred case without acceleration, so that it can run until it is stopped.
 std::string endless_case();
 

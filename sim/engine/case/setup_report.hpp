@@ -29,6 +29,14 @@ struct SetupReport {
     double blockage = 0;  ///< Its share of the box's cross-section.
   };
 
+  /// A moving body has turned about an axis through a centre, and has then been shifted.
+  struct Place {
+    io::Position centre{};
+    io::Position axis{};
+    double radians = 0;
+    io::Position shift{};
+  };
+
   struct Body {
     std::string name;
     std::int64_t solid_cells = 0;
@@ -40,7 +48,8 @@ struct SetupReport {
     std::int64_t flipped_triangles = 0;
     std::function<io::Mesh()> surface;
     io::Solid solid{};
-    std::function<Front()> front{};  ///< It may be empty.
+    std::function<Front()> front{};                      ///< It may be empty.
+    std::function<Place(std::int64_t step)> place_at{};  ///< It is empty unless the body moves.
   };
 
   /// An inlet or an outlet.

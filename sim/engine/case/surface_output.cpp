@@ -34,6 +34,8 @@ Output read_surface_output(const config::Value& table, const std::string& name, 
     const std::size_t field = entry.choice(names);
     if (std::ranges::count(chosen, field, [](const auto& pair) { return pair.first; }) != 0)
       entry.fail("is on the list already; remove it");
+    if (field >= count && surface.moves)
+      entry.fail("is a time average, which the surface of a moving body does not have; remove it");
     const Source source{field < count ? Source::facets : Source::mean_facets, number};
     const std::size_t index = std::ranges::find(output.sources, source) - output.sources.begin();
     chosen.emplace_back(field, index);
@@ -43,8 +45,7 @@ Output read_surface_output(const config::Value& table, const std::string& name, 
   }
   if (chosen.empty()) table["fields"].fail("is empty; name a field, or remove the stream");
 
-  output.series.surface = [model = input.model, number, names, chosen, is_double] {
-    io::SurfaceMap map = model->surfaces[number].make_map();
+  const auto choose = [names, chosen, is_double](io::SurfaceMap map) {
     const std::vector<io::SurfaceMap::Output> all = std::exchange(map.outputs, {});
     for (const auto& [field, source] : chosen) {
       io::SurfaceMap::Output& shown = map.outputs.emplace_back(all[field % all.size()]);
@@ -52,6 +53,11 @@ Output read_surface_output(const config::Value& table, const std::string& name, 
       shown.field.is_double = is_double;
       shown.source = source;
     }
+    return map;
+  };
+  output.series.surface = [model = input.model, number, choose] {
+    io::SurfaceMap map = choose(model->surfaces[number].make_map());
+    if (map.at) map.at = [choose, at = map.at](std::int64_t step) { return choose(at(step)); };
     return map;
   };
   return output;

@@ -18,6 +18,7 @@ struct Surface {
   std::function<gpu::Span(const State&)> measure;
   /// Returns a map with an output for each of `fields`. It takes the facets of one subgrid after the other.
   std::function<io::SurfaceMap()> make_map;
+  bool moves = false;  ///< Its facets then stay behind in the grid, so it has no time averages.
 
   std::size_t facet_bytes() const { return components * sizeof(double); }
 };

@@ -16,13 +16,13 @@ class MovedShape final : public Shape {
 
   Crossings crossings(const Segment& segment) const override {
     Crossings found = shape_->crossings(
-        {moved_back(segment.from), turned_back(segment.along), segment.first, segment.last});
+        {motion_.undone(segment.from), motion_.turned_back(segment.along), segment.first, segment.last});
     for (Crossing& crossing : found) crossing.normal = motion_.turned(crossing.normal);
     return found;
   }
 
   bool comes_near(const Point& point, double distance) const override {
-    return shape_->comes_near(moved_back(point), distance);
+    return shape_->comes_near(motion_.undone(point), distance);
   }
 
   io::Mesh surface() const override {
@@ -32,14 +32,6 @@ class MovedShape final : public Shape {
   }
 
  private:
-  Point turned_back(const Point& vector) const {
-    return {dot(vector, motion_.columns[0]), dot(vector, motion_.columns[1]),
-            dot(vector, motion_.columns[2])};
-  }
-  Point moved_back(const Point& point) const {
-    return motion_.pivot + turned_back(point - motion_.shift - motion_.pivot);
-  }
-
   std::shared_ptr<const Shape> shape_;
   Motion motion_;
   Bounds bounds_;
@@ -108,7 +100,65 @@ class RowOfShapes final : public Shape {
   Bounds bounds_;
 };
 
+class UnionOfShapes final : public Shape {
+ public:
+  explicit UnionOfShapes(std::vector<std::unique_ptr<Shape>> parts) : parts_(std::move(parts)) {
+    for (const auto& part : parts_) {
+      bounds_.add(part->bounds().low);
+      bounds_.add(part->bounds().high);
+    }
+  }
+
+  Bounds bounds() const override { return bounds_; }
+
+  Crossings crossings(const Segment& segment) const override {
+    Crossings found;
+    for (const auto& part : parts_) {
+      const Crossings own = part->crossings(segment);
+      found.insert(found.end(), own.begin(), own.end());
+    }
+    std::ranges::stable_sort(found, {}, &Crossing::at);
+    return found;
+  }
+
+  bool comes_near(const Point& point, double distance) const override {
+    return std::ranges::any_of(parts_, [&](const auto& part) { return part->comes_near(point, distance); });
+  }
+
+  io::Mesh surface() const override {
+    io::Mesh all;
+    for (const auto& part : parts_) {
+      const io::Mesh one = part->surface();
+      const auto start = static_cast<std::uint32_t>(all.points.size());
+      all.points.insert(all.points.end(), one.points.begin(), one.points.end());
+      for (const auto& [a, b, c] : one.triangles) all.triangles.push_back({start + a, start + b, start + c});
+    }
+    return all;
+  }
+
+ private:
+  std::vector<std::unique_ptr<Shape>> parts_;
+  Bounds bounds_;
+};
+
 }  // namespace
+
+Motion turn_about(const Point& pivot, const Point& axis, double radians, const Point& shift) {
+  Motion motion{.pivot = pivot, .shift = shift};
+  for (Point& column : motion.columns) {
+    const Point along = dot(column, axis) * axis;
+    column = along + std::cos(radians) * (column - along) + std::sin(radians) * cross(axis, column);
+  }
+  return motion;
+}
+
+std::unique_ptr<Shape> make_ring(const std::shared_ptr<const Shape>& shape, int count, const Point& centre,
+                                 const Point& axis, double radians) {
+  std::vector<std::unique_ptr<Shape>> copies(count);
+  for (int copy = 0; copy < count; ++copy)
+    copies[copy] = make_moved(shape, turn_about(centre, axis, copy * radians));
+  return std::make_unique<UnionOfShapes>(std::move(copies));
+}
 
 std::unique_ptr<Shape> make_moved(std::shared_ptr<const Shape> shape, const Motion& motion) {
   return std::make_unique<MovedShape>(std::move(shape), motion);

@@ -82,24 +82,25 @@ std::vector<CutCount> count_cuts(std::size_t bodies, const Voxels& voxels, const
 
 }  // namespace
 
+engine::SetupReport::Body describe(const Body& body, const Grid& grid, std::int64_t solid_cells) {
+  return {.name = body.name,
+          .solid_cells = solid_cells,
+          .volume = static_cast<double>(solid_cells) * std::pow(grid.spacing, grid.dimensions),
+          .cells_across =
+              *std::min_element(body.size.begin(), body.size.begin() + grid.dimensions) / grid.spacing,
+          .triangles = body.triangles,
+          .open_edges = body.defects.open_edges,
+          .shared_edges = body.defects.shared_edges,
+          .flipped_triangles = body.defects.flipped_triangles,
+          .surface = [&body] { return body.shape->preview(); },
+          .solid = solid_of(body)};
+}
+
 engine::SetupReport describe(const std::vector<Body>& bodies, const Grid& grid,
                              const std::vector<std::int64_t>& solid_cells) {
   engine::SetupReport report;
-  for (std::size_t number = 0; number < bodies.size(); ++number) {
-    const Body& body = bodies[number];
-    const Point& size = body.size;
-    report.bodies.push_back(
-        {.name = body.name,
-         .solid_cells = solid_cells[number],
-         .volume = static_cast<double>(solid_cells[number]) * std::pow(grid.spacing, grid.dimensions),
-         .cells_across = *std::min_element(size.begin(), size.begin() + grid.dimensions) / grid.spacing,
-         .triangles = body.triangles,
-         .open_edges = body.defects.open_edges,
-         .shared_edges = body.defects.shared_edges,
-         .flipped_triangles = body.defects.flipped_triangles,
-         .surface = [&body] { return body.shape->preview(); },
-         .solid = solid_of(body)});
-  }
+  for (std::size_t number = 0; number < bodies.size(); ++number)
+    report.bodies.push_back(describe(bodies[number], grid, solid_cells[number]));
   return report;
 }
 

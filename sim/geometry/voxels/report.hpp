@@ -6,7 +6,8 @@
 
 namespace slipstream::geometry {
 
-/// Returns the figures of each body, without any checks or warnings.
+/// These two return the figures of bodies, without any checks or warnings.
+engine::SetupReport::Body describe(const Body& body, const Grid& grid, std::int64_t solid_cells);
 engine::SetupReport describe(const std::vector<Body>& bodies, const Grid& grid,
                              const std::vector<std::int64_t>& solid_cells);
 

@@ -7,6 +7,7 @@
 #include "sim/models/flow/block_repair.hpp"
 #include "sim/models/flow/boundary/image_walls.hpp"
 #include "sim/models/flow/host_tables.hpp"
+#include "sim/models/flow/motion/block_motion.hpp"
 
 namespace slipstream::flow {
 
@@ -28,12 +29,14 @@ class BlockKernels {
         domain_(domain),
         slab_(block.cells),
         margin_(block.ghost_depth - 1),
+        patch_count_(problem.patch_count()),
         tables_(device) {
     set_up_faces();
     set_up_collision();
     set_up_macroscopic_view();
     set_up_links(device, shells);
     set_up_stability_check();
+    if (!domain.sweep.bodies.empty()) motion_.emplace(domain, device, block, marks_);
   }
 
   MacroscopicView<Real> macroscopic(const gpu::View<const Real>& moments) const {
@@ -52,7 +55,7 @@ class BlockKernels {
     LinkRules<Dimensions, Real> rules = rules_;
     rules.step.in = moments;
     rules.step.relaxation = std::prev(relaxations_.upper_bound(step))->second;
-    if (signalled != nullptr) rules.step.walls.values = signalled + level() * problem_.boundaries.size();
+    if (signalled != nullptr) rules.step.walls.values = signalled + level() * patch_count_;
     return rules;
   }
 
@@ -71,6 +74,8 @@ class BlockKernels {
   /// Counts the entries of LinkRules::cells in the slab and its ghost planes.
   int boundary_cells() const { return boundary_planes_.count(); }
 
+  /// Returns null unless a body moves in the block's subgrid.
+  const BlockMotion<Dimensions, Real>* motion() const { return motion_ ? &*motion_ : nullptr; }
   const BlockRepair& repair() const { return repair_.value(); }
 
   /// Queues the measurement of the facets of groups `first` to `last`. Returns the memory of their values.
@@ -194,7 +199,8 @@ class BlockKernels {
       mark_image_walls(problem_, slab_, marks);
       half_way_links_ = tables_.upload(std::vector<Link<Real>>(neighbours));
     }
-    macroscopic_.marks = {tables_.upload(table), marks.first_plane, marks.strides};
+    marks_ = {tables_.upload(table), marks.first_plane, marks.strides};
+    macroscopic_.marks = {marks_.data, marks.first_plane, marks.strides};
   }
 
   void set_up_links(gpu::Device& device, const Shells* shells) {
@@ -213,6 +219,9 @@ class BlockKernels {
     rules_.inlets = tables_.upload(tables.share_of(domain_.inlets));
     rules_.eddy_modes = tables_.upload(domain_.eddies->modes());
     rules_.viscosity = static_cast<Real>((lattice_.relaxation_time - 0.5) / 3);
+    macroscopic_.zones = rules_.zones = upload_zones(domain_.table.zone_cells, problem_, slab_, tables_);
+    rules_.has_spin = patch_count_ > problem_.boundaries.size();
+    rules_.has_movers = !domain_.sweep.bodies.empty();
     boundary_planes_ = std::move(tables.boundary.planes);
     facets_ = tables_.upload(tables.facets);
     facet_values_ =
@@ -235,7 +244,10 @@ class BlockKernels {
   const Domain& domain_;
   Box slab_;
   int margin_;  ///< The ghost planes at each end that the tables cover.
+  std::size_t patch_count_;
   gpu::Tables tables_;
+  gpu::View<std::uint8_t> marks_;
+  std::optional<BlockMotion<Dimensions, Real>> motion_;
   LinkRules<Dimensions, Real> rules_;
   std::map<std::int64_t, Relaxation<Real>> relaxations_;  ///< The key is the first step that uses each.
   MacroscopicView<Real> macroscopic_;

@@ -2,7 +2,8 @@
 
 namespace slipstream::flow {
 
-Domain::Domain(Surroundings&& surroundings, const LatticeUnits& lattice, const Domain* parent)
+Domain::Domain(Surroundings&& surroundings, const LatticeUnits& lattice, const Domain* parent,
+               std::vector<const MovingBody*> movers)
     : around(std::move(surroundings)),
       openings(find_openings(around)),
       table(around, lattice, openings, parent != nullptr ? &parent->table : nullptr),
@@ -13,7 +14,8 @@ Domain::Domain(Surroundings&& surroundings, const LatticeUnits& lattice, const D
       eddies(parent != nullptr ? parent->eddies : std::make_shared<InletEddies>(around.problem)),
       section_planes(parent != nullptr ? parent->section_planes
                                        : std::vector<SectionPlane>(around.problem.sections.size())),
-      facets(list_facets(around, table, section_planes)) {
+      facets(list_facets(around, table, section_planes)),
+      sweep(around, std::move(movers)) {
   eddies->add(around.problem, table, inlets);
 }
 

@@ -4,6 +4,7 @@
 #include "sim/models/flow/boundary/patch_schedule.hpp"
 #include "sim/models/flow/diagnostics/facets.hpp"
 #include "sim/models/flow/inflow/eddies.hpp"
+#include "sim/models/flow/motion/sweep.hpp"
 #include "sim/models/flow/walls/wall_cells.hpp"
 
 namespace slipstream::flow {
@@ -11,7 +12,8 @@ namespace slipstream::flow {
 /// Its parts refer to each other, so it cannot be moved.
 struct Domain {
   /// `parent` is null on level 0. Throws InputError.
-  Domain(Surroundings&& surroundings, const LatticeUnits& lattice, const Domain* parent);
+  Domain(Surroundings&& surroundings, const LatticeUnits& lattice, const Domain* parent,
+         std::vector<const MovingBody*> movers);
   Domain(const Domain&) = delete;
 
   Surroundings around;
@@ -26,6 +28,7 @@ struct Domain {
   std::vector<SectionPlane> section_planes;
   /// FacetNumbers gives their order. They belong to the cells that the subgrid owns.
   std::vector<FacetGroup> facets;
+  Sweep sweep;
 };
 
 }  // namespace slipstream::flow

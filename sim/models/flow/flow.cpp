@@ -5,6 +5,8 @@
 #include "sim/models/flow/host_tables.hpp"
 #include "sim/models/flow/input/frontal_area.hpp"
 #include "sim/models/flow/input/mass_balance.hpp"
+#include "sim/models/flow/motion/collisions.hpp"
+#include "sim/models/flow/motion/report.hpp"
 
 namespace slipstream::flow {
 namespace {
@@ -50,6 +52,21 @@ Flow::Flow(Problem given, const StepDemands& demands, engine::Warnings& warnings
     refined.push_back({problem.within(subgrid), lattice.on_level(problem.subgrids[subgrid].level)});
   problem.set_speed(lattice.speed);
   for (RefinedBox& box : refined) box.problem.set_speed(lattice.speed);
+  int poses = 0;
+  for (const Mover& mover : problem.movers) {
+    const int subgrid = find_subgrid_of(mover, problem, lattice);
+    poses +=
+        (1 << moving.emplace_back(mover, problem_of(subgrid), lattice_of(subgrid), subgrid, poses).level()) +
+        1;
+  }
+}
+
+std::vector<const MovingBody*> Flow::movers_in(int subgrid) const {
+  std::vector<const MovingBody*> own;
+  for (const MovingBody& body : moving) {
+    if (body.subgrid == subgrid) own.push_back(&body);
+  }
+  return own;
 }
 
 void Flow::lay_out(engine::SetupReport& report, engine::Warnings& warnings) {
@@ -57,14 +74,17 @@ void Flow::lay_out(engine::SetupReport& report, engine::Warnings& warnings) {
   for (int subgrid = 0; subgrid < std::ssize(problem.subgrids); ++subgrid)
     surroundings.emplace_back(problem_of(subgrid));
   report.add(report_on_bodies(surroundings, warnings));
-  domain = std::make_unique<Domain>(std::move(surroundings.front()), lattice, nullptr);
+  for (MovingBody& body : moving) body.sample_surface();
+  domain = std::make_unique<Domain>(std::move(surroundings.front()), lattice, nullptr, movers_in(0));
   std::vector<const Domain*> domains{domain.get()};
   for (RefinedBox& box : refined) {
     const Domain& parent = *domains[box.problem.subgrid().parent];
-    box.domain = std::make_unique<Domain>(std::move(surroundings[domains.size()]), box.lattice, &parent);
+    box.domain = std::make_unique<Domain>(std::move(surroundings[domains.size()]), box.lattice, &parent,
+                                          movers_in(static_cast<int>(domains.size())));
     box.interface = Interface(parent, *box.domain, warnings);
     domains.push_back(box.domain.get());
   }
+  for (const Domain* own : domains) refuse_collisions(own->around, own->sweep);
   overview = Overview(domains, lattice);
   report.add(overview.report);
 }
@@ -77,6 +97,7 @@ void Flow::prepare(engine::Detail detail, engine::SetupReport& report, engine::W
     require_mass_balance(problem, lattice, *domain);
     warn_of_sponges(*domain, overview, warnings);
     has_contact = warn_of_moving_walls(*domain, warnings);
+    warn_of_spinning_surfaces(*this, warnings);
     warn_of_sheets(*domain, warnings);
     const std::size_t known = warnings.size();
     for (int subgrid = 0; subgrid < std::ssize(problem.subgrids) && warnings.size() == known; ++subgrid)
@@ -90,6 +111,7 @@ void Flow::prepare(engine::Detail detail, engine::SetupReport& report, engine::W
       continue;
     report.bodies[body].front = [this, body] { return measure_front(problem, problem.bodies[body]); };
   }
+  report.add(report_on_movers(*this, detail, warnings));
   warn_of_bypass(problem, warnings);
   warn_of_instability(problem, lattice, domain && domain->schedule->absorbs_sound(), warnings);
   warn_of_boundary_layers(problem, lattice, warnings);

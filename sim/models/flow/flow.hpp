@@ -37,10 +37,12 @@ struct Flow final : engine::Module {
   LatticeUnits lattice;
   std::unique_ptr<Domain> domain;
   std::deque<RefinedBox> refined;  ///< There is one for each further subgrid.
+  std::deque<MovingBody> moving;   ///< There is one for each of the problem's movers.
   Overview overview;
-  bool has_contact = false;  ///< Whether a moving wall touches a fixed body.
+  bool has_contact = false;  ///< Whether a moving wall touches a body.
 
  private:
+  std::vector<const MovingBody*> movers_in(int subgrid) const;
   void lay_out(engine::SetupReport& report, engine::Warnings& warnings);
 };
 

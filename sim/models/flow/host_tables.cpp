@@ -101,7 +101,8 @@ void try_expressions(const Problem& problem, const LatticeUnits& lattice, const 
 }
 
 bool has_marks(const Problem& problem) {
-  return !problem.bodies.empty() || problem.subgrids.size() > 1 || problem.treats_walls();
+  return !problem.bodies.empty() || !problem.is_passive() || problem.subgrids.size() > 1 ||
+         problem.treats_walls();
 }
 
 std::vector<std::uint8_t> mark_table(const Problem& problem, const Domain& domain, const Box& slab) {

@@ -7,6 +7,7 @@
 #include "sim/models/flow/diagnostics/surface_fields.hpp"
 #include "sim/models/flow/initial_stress.hpp"
 #include "sim/models/flow/migration.hpp"
+#include "sim/models/flow/motion/declaration.hpp"
 #include "sim/models/flow/refinement/couplings.hpp"
 
 namespace slipstream::flow {
@@ -27,17 +28,19 @@ class Declaration {
              .interleaved_on_gpu = interleaved_moments<Dimensions, Real>,
              .from_format_1 = migration_from_format_1(Dimensions, engine::element_of<Real>)})),
         kernels_(declare_tables(flow, model)),
-        stepper_{moments_, kernels_, declare_signals(model), declare_eddies(model), has_links(), lift} {
+        stepper_{moments_,    kernels_, declare_signals(model),           declare_eddies(model),
+                 has_links(), lift,     declare_motion<Real>(flow, model)} {
     model.initialisers.push_back({sizeof(Conserved), std::bind_front(&Declaration::initialise, *this)});
     if (flow.problem.initial_velocity.uses_field())
       model.initialisers.push_back({sizeof(Stress), std::bind_front(&Declaration::initialise_stress, *this)});
-    stepper_.declare(model, !flow.problem.has_image_walls);
+    stepper_.declare(model, !flow.problem.has_image_walls && flow.moving.empty());
     for (int box = 1; box < std::ssize(model.subgrids); ++box)
       Coupler(flow.problem.subgrids, box, Couplings(flow, stepper_), model);
     model.passes_pay = std::bind_front(passes_pay, std::cref(flow));
     declare_quantities(model);
     declare_diagnostics(model);
     declare_surfaces(model);
+    declare_moving_surfaces(flow, stepper_, model);
   }
 
   const Stepper<Dimensions, Real>& stepper() const { return stepper_; }
@@ -71,7 +74,9 @@ class Declaration {
     for (int face = 0; face < face_count; ++face)
       bytes += wall_momentum_count(problem, slab, face) * sizeof(Real);
     if (shells != nullptr) bytes += RepairTables::bytes(*domain, *shells, slab);
-    return bytes + (domain != nullptr ? SlabTables::bytes(*domain, slab, sizeof(Link<Real>)) : 0);
+    if (domain == nullptr) return bytes;
+    return bytes + SlabTables::bytes(*domain, slab, sizeof(Link<Real>)) +
+           zone_bytes(domain->table.zone_cells, problem, slab) + motion_bytes(*domain, slab);
   }
 
   static bool passes_pay(const Flow& flow, const gpu::Device& device, const engine::Block& block) {
@@ -89,7 +94,7 @@ class Declaration {
   }
 
   bool has_links() const {
-    bool found = !flow_->problem.bodies.empty();
+    bool found = !flow_->problem.bodies.empty() || !flow_->problem.is_passive();
     for (int subgrid = 0; subgrid < std::ssize(flow_->problem.subgrids); ++subgrid) {
       const Problem& problem = flow_->problem_of(subgrid);
       for (const Boundary& face : problem.faces()) found = found || !problem.is_plain(face.face);
@@ -128,7 +133,7 @@ class Declaration {
     if (signals.expressions.empty()) return std::nullopt;
     const int levels = 1 + model.subgrids.back().level;
     return model.add_step_parameters<PatchValues<Real>>(
-        levels * flow_->problem.boundaries.size(), signals,
+        levels * flow_->problem.patch_count(), signals,
         [flow = flow_, levels](std::int64_t step, std::span<const double> values,
                                PatchValues<Real>* patches) {
           for (int level = 0; level < levels; ++level)
@@ -164,8 +169,11 @@ class Declaration {
     const auto add = [&](Quantity quantity, const io::Field& description,
                          Averages averages = Averages::none) {
       const auto pack = [self = *this, quantity](const State& state, const engine::PackTarget& target) {
-        pack_field(*state.stream,
-                   ReadQuantity<Real>{self.macroscopic(state), quantity, self.flow_->problem.layout.axes},
+        self.stepper_.place_movers(state);
+        MacroscopicView<Real> view = self.macroscopic(state);
+        // While a moving body covers a cell, the cell's mean counts the body's velocity.
+        if (std::holds_alternative<engine::Accumulate>(target)) view.solid_marks = is_solid_cell;
+        pack_field(*state.stream, ReadQuantity<Real>{view, quantity, self.flow_->problem.layout.axes},
                    target);
       };
       model.quantities.push_back(
@@ -198,9 +206,10 @@ class Declaration {
     const FacetNumbers numbers(problem);
     model.break_steps.insert(first_step_with_stress());
     Reductions reductions;
-    // The first reduction also measures the facets, which the later ones sum.
+    // The first reduction also places the moving bodies, and measures the facets that the later ones sum.
     reductions.box = model.add_reduction<BoxSums>([self = *this, numbers, settled = first_step_with_stress()](
                                                       const State& state, const auto& reduce) {
+      self.stepper_.place_movers(state);
       const LinkRules<Dimensions, Real> rules = self.stepper_.step_from(state);
       const int subgrid = state.block->subgrid;
       const Scale scale = self.flow_->problem_of(subgrid).scale();
@@ -237,6 +246,7 @@ class Declaration {
                    MeasureImageWalls<Dimensions, Real>{stepper.step_from(state).step, axes, arm});
           });
     }
+    declare_mover_loads(*flow_, stepper_, reductions, model);
     reductions.probes = model.add_probes<ProbeReader<Real>>(
         problem.probes.size(), [flow = flow_] { return flow->overview.probes; },
         [self = *this](const State& state) { return ProbeReader<Real>{self.macroscopic(state)}; });

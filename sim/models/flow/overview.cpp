@@ -30,7 +30,12 @@ double count_fluid_cells(Domains domains) {
     std::int64_t owned = voxels.fluid_cells(problem.subgrid().interior);
     for (const int child : problem.subgrid().children)
       owned -= voxels.fluid_cells(problem.subgrids[child].covered);
-    cells += static_cast<double>(owned) * problem.scale().volume;
+    auto count = static_cast<double>(owned);
+    for (const MovingBody* body : domain->sweep.bodies) {
+      const double volume = body->volume_in_box();
+      count -= body->mover.body.is_duct ? static_cast<double>(problem.grid.box().cells()) - volume : volume;
+    }
+    cells += count * problem.scale().volume;
   }
   return cells;
 }

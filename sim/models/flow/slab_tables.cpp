@@ -53,7 +53,7 @@ std::vector<Link<Real>> SlabTables::links() const {
     for (std::size_t cell = first; cell < end; ++cell) {
       std::size_t next = boundary.cells[cell].first;
       for (const TableLink& link : table_->links_of(*originals_[cell])) {
-        all[next++] = {static_cast<Real>(link.wall_momentum),
+        all[next++] = {static_cast<Real>(link.wall_momentum + link.spin),
                        link.fraction,
                        link.patch,
                        link.port,

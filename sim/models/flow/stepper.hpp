@@ -7,6 +7,13 @@
 
 namespace slipstream::flow {
 
+/// What a flow with moving bodies has declared for them.
+template <class Real>
+struct MotionState {
+  engine::FieldId debts = 0;
+  engine::StepParameters<Pose<Real>> poses;
+};
+
 template <int Dimensions, class Real>
 struct Stepper {
   using Rules = LinkRules<Dimensions, Real>;
@@ -19,6 +26,7 @@ struct Stepper {
   std::optional<engine::StepParameters<EddyPhases>> eddies;
   bool has_links = false;
   std::optional<Lift> lift;
+  std::optional<MotionState<Real>> motion;
 
   /// The operations keep copies of this object.
   void declare(engine::Model& model, bool allows_passes) const {
@@ -28,9 +36,13 @@ struct Stepper {
     model.operations.push_back({engine::Operation::bulk, fields, fields,
                                 std::bind_front(&Stepper::collide_and_stream, *this), steps});
     if (!has_links) return;
-    model.operations.push_back({engine::Operation::sparse, fields, fields,
-                                std::bind_front(&Stepper::apply_boundaries, *this), steps,
-                                std::bind_front(&Stepper::begin_pass, *this)});
+    engine::Operation& sparse = model.operations.emplace_back(engine::Operation{
+        engine::Operation::sparse, fields, fields, std::bind_front(&Stepper::apply_boundaries, *this), steps,
+        std::bind_front(&Stepper::begin_pass, *this)});
+    if (motion) {
+      sparse.writes.push_back(motion->debts);
+      sparse.prepare = [self = *this](const Task& task) { self.place_movers(task.in); };
+    }
     model.break_steps.insert(1);  // The first step is halved, so it cannot be part of a pass.
   }
 
@@ -46,6 +58,21 @@ struct Stepper {
         patches ? state[*patches] : nullptr);
     if (eddies) rules.eddy_phases = state[*eddies];
     return rules;
+  }
+
+  const BlockMotion<Dimensions, Real>* motion_in(const engine::State& state) const {
+    return state[kernels].motion();
+  }
+
+  /// Takes the rules of the step that starts from a state, in a subgrid with a moving body.
+  MovingLinks<Dimensions, Real> moving_links(const engine::State& state, const Rules& rules) const {
+    return {rules, motion_in(state)->movers(state[motion->poses], state.step)};
+  }
+
+  /// Brings the marks up to date. Any kernel that reads those of the moving bodies must follow this.
+  void place_movers(const engine::State& state) const {
+    if (const auto* block = motion_in(state))
+      block->place(*state.stream, block->movers(state[motion->poses], state.step));
   }
 
   Buoyancy<Real> buoyancy_in(const engine::State& state) const {
@@ -98,7 +125,7 @@ struct Stepper {
   }
 
   static void launch(const Task& task, const RecomputedCells<Dimensions, Real>& cells) {
-    cells.rules.are_turbulent()
+    cells.rules.have_extras()
         ? gpu::launch(task.stream(), cells.range(), RecomputeCells<Dimensions, Real, true>{cells})
         : gpu::launch(task.stream(), cells.range(), RecomputeCells<Dimensions, Real, false>{cells});
   }
@@ -118,6 +145,11 @@ struct Stepper {
     if (is_halved(task.in)) rules.step.stability.bounds = {};
     launch(task, block.recompute(rules));
     if (const auto bounce = block.bounce_from_image(rules)) gpu::launch(task.stream(), task.cells, *bounce);
+    if (const auto* movers = block.motion()) {
+      gpu::launch(task.stream(), movers->cells_in(task.cells),
+                  StepSweptCells<Dimensions, Real>{moving_links(task.in, rules), movers->cells(),
+                                                   task.out.view<Real>(motion->debts)});
+    }
     if (is_halved(task.in)) gpu::launch(task.stream(), task.cells, halve);
   }
 };

@@ -4,11 +4,13 @@
 #include "sim/models/transport/diagnostics/facets.hpp"
 #include "sim/models/transport/diagnostics/surface_sums.hpp"
 #include "sim/models/transport/refinement/interface_kernels.hpp"
+#include "sim/models/transport/scheme/covered_cells.hpp"
 
 namespace slipstream::gpu::cuda {
 
 #define SLIPSTREAM_COMPILE_LATTICE(Dimensions, Real)                                                 \
   template void launch(Stream&, const Box&, const transport::AdvanceListed<Dimensions, Real>&);      \
+  template void launch(Stream&, const Box&, const transport::FillCovered<Dimensions, Real>&);        \
   template void launch(Stream&, const Box&, const transport::ReadWalls<Dimensions, Real>&);          \
   template void launch(Stream&, const Box&, const transport::HeatFacets<Dimensions, Real>&);         \
   template void launch(Stream&, const Box&, const transport::FitRing<Dimensions, Real>&);            \

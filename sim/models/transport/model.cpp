@@ -78,7 +78,8 @@ class Declaration {
       declare_quantity(scalar, model);
       declare_monitor(transport, scalar, stepper_.values(), declare_reductions(scalar, model), model);
     }
-    for (std::size_t body = 0; body < model.surfaces.size() && transport.problem.has_heat; ++body)
+    for (std::size_t body = 0; body < transport.flow->problem.bodies.size() && transport.problem.has_heat;
+         ++body)
       heat_surface(body, model.surfaces[body]);
   }
 
@@ -100,8 +101,11 @@ class Declaration {
   }
 
   ReadScalar<Real> reader(const State& state, std::size_t scalar) const {
-    return {stepper_.template view<const Real>(state, scalar), stepper_.tables(state).kinds,
-            absent_from(transport_->problem, scalar), transport_->problem.scalars[scalar].zero};
+    return {stepper_.template view<const Real>(state, scalar),
+            stepper_.tables(state).kinds,
+            absent_from(transport_->problem, scalar),
+            transport_->problem.scalars[scalar].zero,
+            {}};
   }
 
   void declare_quantity(std::size_t number, engine::Model& model) const {
@@ -115,7 +119,12 @@ class Declaration {
          true,
          engine::Averages::mean_and_rms,
          [self = *this, number](const State& state, const engine::PackTarget& target) {
-           pack_field(*state.stream, self.reader(state, number), target);
+           ReadScalar<Real> reader = self.reader(state, number);
+           if (!std::holds_alternative<engine::Accumulate>(target)) {
+             self.stepper_.flow().place_movers(state);
+             reader.marks = self.stepper_.mover_marks(state);
+           }
+           pack_field(*state.stream, reader, target);
          }});
     if (!is_heat) return;
     const auto pack = [self = *this](const State& state, const engine::PackTarget& target) {
@@ -139,15 +148,16 @@ class Declaration {
     const bool is_heat = problem.is_temperature(scalar);
     Reductions reductions;
     // The first reduction also measures the contacts, which the later ones sum.
-    reductions.cells = model.add_reduction<CellSums>([self = *this, scalar](const State& state,
-                                                                            const auto& reduce) {
-      const flow::Scale scale = self.scale_of(state);
-      reduce(state.block->cells, MeasureCells<Dimensions, Real>{self.stepper_.read(state, scalar).step,
-                                                                absent_from(self.transport_->problem, scalar),
-                                                                scale.area, scale.volume});
-      if (scalar == 0) self.stepper_.read_walls(state, *state.stream);
-      self.stepper_.measure_contacts(state, scalar);
-    });
+    reductions.cells =
+        model.add_reduction<CellSums>([self = *this, scalar](const State& state, const auto& reduce) {
+          const flow::Scale scale = self.scale_of(state);
+          reduce(state.block->cells,
+                 MeasureCells<Dimensions, Real>{self.stepper_.read(state, scalar).step,
+                                                absent_from(self.transport_->problem, scalar), scale.area,
+                                                scale.volume, self.stepper_.mover_marks(state)});
+          if (scalar == 0) self.stepper_.read_walls(state, *state.stream);
+          self.stepper_.measure_contacts(state, scalar);
+        });
     const auto sum_group = [&](std::size_t group) {
       return model.add_reduction<SurfaceSums>([self = *this, group](const State& state, const auto& reduce) {
         const BlockTables<Real>& tables = self.stepper_.tables(state);
@@ -262,7 +272,8 @@ std::unique_ptr<engine::Module> read_flow(const engine::ModuleInput& input, engi
 
 engine::ModelType flow_model_type() {
   return {"flow",
-          {{{"flow", "initial", "boundary", "body", "probes", "section", "refine", "heat", "scalar", "units"},
+          {{{"flow", "initial", "boundary", "body", "probes", "section", "refine", "zone", "heat", "scalar",
+             "units"},
             read_flow}}};
 }
 

@@ -3,6 +3,7 @@
 
 #include "sim/models/flow/stepper.hpp"
 #include "sim/models/transport/grid/block_tables.hpp"
+#include "sim/models/transport/scheme/covered_cells.hpp"
 
 namespace slipstream::transport {
 
@@ -72,6 +73,11 @@ class Stepper {
         .bounds = {},
         .zero = transport_->problem.scalars[scalar].zero};
     return {step, block.cells, block.plane_starts, block.slab, own.contacts, block.wall_flows, own.law};
+  }
+
+  /// Returns the flow's marks, if a body moves in the subgrid.
+  gpu::View<const std::uint8_t> mover_marks(const State& state) const {
+    return flow_.motion_in(state) != nullptr ? state[flow_.kernels].marks() : gpu::View<const std::uint8_t>{};
   }
 
   /// Lets a step write into `out`, and report to the guards of `reporting`.
@@ -155,6 +161,11 @@ class Stepper {
       gpu::launch(stream, block.listed_in(task.cells),
                   AdvanceListed<Dimensions, Real>{listing, flow_.step_from(task.in),
                                                   block.scalars[scalar].handovers});
+      if (const auto* motion = flow_.motion_in(task.in)) {
+        gpu::launch(stream, motion->cells_in(task.cells),
+                    FillCovered<Dimensions, Real>{flow_.moving_links(task.in, flow_.step_from(task.in)),
+                                                  motion->cells(), listing.step.in, listing.step.out});
+      }
     }
   }
 

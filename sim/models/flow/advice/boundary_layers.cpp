@@ -110,6 +110,22 @@ void warn_of_modelled_body(const LayerJudge& judge, const Wall& wall, const Wall
   }
 }
 
+void warn_of_movers(const Problem& problem, const LayerJudge& judge, engine::Warnings& warnings) {
+  std::optional<Wall> worst;
+  for (const Mover& mover : problem.movers) {
+    Wall wall = judge.wall_of(mover.body);
+    wall.spacing = judge.spacing_around(mover.movement.turned);
+    if (judge.y_plus(wall) > (worst ? judge.y_plus(*worst) : resolved)) worst = wall;
+  }
+  if (!worst) return;
+  warnings.push_back(worst->key.message(fmt::format(
+      "has a boundary layer that the grid does not resolve: y+ is about {:.2g} at the first cell. A moving "
+      "body "
+      "has no wall model, so trust its loads only if sharp edges fix where the flow separates, as on a flat "
+      "paddle; otherwise use a spacing of {:.2g} there",
+      judge.y_plus(*worst), worst->spacing * 0.9 * resolved / judge.y_plus(*worst))));
+}
+
 /// The smooth modelled walls of a duct, or those of the box.
 struct ModelledPassage {
   config::Value key;
@@ -175,6 +191,7 @@ void warn_of_boundary_layers(const Problem& problem, const LatticeUnits& lattice
   }
   if (!worst && std::ranges::none_of(problem.bodies, &geometry::Body::is_duct)) worst = judge.plain_faces();
   if (worst && judge.y_plus(*worst) > resolved) warnings.push_back(judge.unresolved(*worst));
+  warn_of_movers(problem, judge, warnings);
 
   for (const ModelledPassage& passage : modelled_passages(problem, judge)) {
     const std::string reason = misfit(problem, passage, lattice.given_speed);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numbers>
 
 #include "gpu/cpu/parallel.hpp"
 #include "sim/models/flow/advice/advice.hpp"
@@ -117,6 +118,21 @@ double narrowest_throat(const Domain& domain) {
   return std::min({std::pow(area, 1.0 / (grid.dimensions - 1)), by_perimeter, max_gap});
 }
 
+/// `speed` is the wall's, and is negative if the wheel's surface moves against it.
+std::string describe_rolling(const geometry::Movement& wheel, const Boundary& wall, double speed) {
+  const double own = std::abs(wheel.rate) * wheel.radius;
+  if (!wheel.signal && std::abs(speed - own) > 0.1 * own) {
+    return wheel.key["rpm"].message(fmt::format(
+        "makes the body skid on the moving wall {}, so its force is meaningless; it rolls at {:.4g}",
+        wall.name, speed / wheel.radius * (wheel.rate < 0 ? -30 : 30) / std::numbers::pi));
+  }
+  return wheel.key.message(
+      fmt::format("rolls the body on {}. The pressure in the wedges at the contact grows as the cells "
+                  "shrink, so the body's "
+                  "lift and torque depend on the spacing; compare two spacings",
+                  wall.name));
+}
+
 }  // namespace
 
 bool warn_of_moving_walls(const Domain& domain, engine::Warnings& warnings) {
@@ -136,6 +152,11 @@ bool warn_of_moving_walls(const Domain& domain, engine::Warnings& warnings) {
         const bool runs_into = length_squared(step) == 1 && step[wall.face / 2] == 0 &&
                                std::abs(dot(u, to_point(cut.normal))) > 0.01 * length(u);
         if (!runs_into || !touching.insert(around.body_of(cut)).second) return;
+        if (const std::optional<Spin>& spin = problem.spins[around.body_of(cut)]) {
+          const Point own = around.spin_velocity(cut, problem.grid.side(beside.cell, wall.face));
+          return warnings.push_back(
+              describe_rolling(spin->movement, wall, (dot(own, u) > 0 ? 1 : -1) * length(u)));
+        }
         warnings.push_back(problem.bodies[around.body_of(cut)].table.message(
             fmt::format("is fixed, but touches the moving wall {}. The pressure at such a contact has no "
                         "limit, so its force is meaningless; leave a gap of at least three cells ({:.2g} m), "

@@ -12,17 +12,17 @@ struct Inflow {
   double gross = 0;
 };
 
-enum Zone { interior, rim, outside };
+enum InletLayer { interior, rim, outside };
 
-/// Returns each boundary's inflow in each zone. `zone_of` takes a cell on the grid's axes.
-template <class ZoneOf>
-std::vector<std::array<Inflow, 3>> sum_by_zone(const Problem& problem, const LinkTable& table,
-                                               ZoneOf zone_of) {
+/// Returns each boundary's inflow in each layer. `layer_of` takes a cell on the grid's axes.
+template <class LayerOf>
+std::vector<std::array<Inflow, 3>> sum_by_layer(const Problem& problem, const LinkTable& table,
+                                                LayerOf layer_of) {
   std::vector<std::array<Inflow, 3>> sums(problem.boundaries.size());
   for (const TableCell& entry : std::span(table.cells).first(table.stepped)) {
     for (const TableLink& link : table.links_of(entry)) {
       if (link.port != link.patch || problem.boundaries[link.patch].kind != Boundary::inlet) continue;
-      Inflow& sum = sums[link.patch][zone_of(problem.layout.to_grid(entry.cell))];
+      Inflow& sum = sums[link.patch][layer_of(problem.layout.to_grid(entry.cell))];
       sum = {sum.net + link.wall_momentum, sum.gross + std::abs(link.wall_momentum)};
     }
   }
@@ -51,16 +51,16 @@ void scale_inflows(const Problem& problem, const LatticeUnits& lattice, const st
     const double wanted = openings[number].flow_rate / lattice.units.flow_rate(problem.grid.dimensions);
     scales[number] = wanted / std::exchange(inflows[number], wanted);
   }
-  for (TableLink& link : table.links) link.wall_momentum *= scales[link.patch];
+  for (TableLink& link : table.links) link.wall_momentum *= link.rule == Rule::body ? 1 : scales[link.patch];
 }
 
 void match_inflows(const Problem& problem, const LinkTable& parent, LinkTable& table) {
   const engine::Subgrid& box = problem.subgrid();
-  const auto own_zone = [&](const Index& cell) { return box.interior.contains(cell) ? interior : rim; };
-  const auto given = sum_by_zone(problem, table, own_zone);
-  const auto wanted = sum_by_zone(problem, parent, [&](const Index& cell) {
+  const auto own_layer = [&](const Index& cell) { return box.interior.contains(cell) ? interior : rim; };
+  const auto given = sum_by_layer(problem, table, own_layer);
+  const auto wanted = sum_by_layer(problem, parent, [&](const Index& cell) {
     const Index child = box.cells_in({cell, moved(cell, {1, 1, 1})}).low;
-    return box.grid.box().contains(child) ? own_zone(child) : outside;
+    return box.grid.box().contains(child) ? own_layer(child) : outside;
   });
   for (const Boundary& inlet : problem.boundaries) {
     const auto& [inside, edge, beyond] = wanted[problem.number(inlet)];
@@ -72,11 +72,11 @@ void match_inflows(const Problem& problem, const LinkTable& parent, LinkTable& t
   }
   const double children_a_side = 1 << (problem.grid.dimensions - 1);
   for (const TableCell& entry : table.cells) {
-    const Zone zone = own_zone(problem.layout.to_grid(entry.cell));
+    const InletLayer layer = own_layer(problem.layout.to_grid(entry.cell));
     for (TableLink& link : std::span(table.links).subspan(entry.first, entry.end - entry.first)) {
-      const Inflow& own = given[link.patch][zone];
+      const Inflow& own = given[link.patch][layer];
       if (std::abs(own.net) > 0.5 * own.gross)
-        link.wall_momentum *= children_a_side * wanted[link.patch][zone].net / own.net;
+        link.wall_momentum *= children_a_side * wanted[link.patch][layer].net / own.net;
     }
   }
 }

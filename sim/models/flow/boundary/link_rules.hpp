@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sim/models/flow/boundary/neighbourhood.hpp"
+#include "sim/models/flow/zones/force.hpp"
 
 namespace slipstream::flow {
 
@@ -16,6 +17,8 @@ enum class Rule : std::uint8_t {
 
 template <class Real>
 struct Link {
+  static constexpr std::uint8_t no_port = 255;
+
   Real wall_momentum = 0;  ///< 6 w c.u for the wall's velocity u, before the patch's signal scales it.
   float fraction = 0.5F;   ///< The distance q to the boundary, as a fraction of the link.
   std::uint8_t patch = 0;  ///< An index into Walls::values.
@@ -56,7 +59,7 @@ struct InletCell;
 struct EddyMode;
 struct EddyPhases;
 
-/// Stands for TurbulentRules where a case needs none.
+/// Stands for ExtraRules where a case needs none.
 struct PlainRules {
   template <class Neighbours, class Real>
   SLIPSTREAM_PORTABLE Real operator()(const BoundaryCell& /*at*/, const Neighbours& /*around*/,
@@ -72,14 +75,19 @@ struct LinkRules {
   Step<Dimensions, Real> step;
   const BoundaryCell* cells = nullptr;
   const Link<Real>* links = nullptr;
-  // The rest is for TurbulentRules. Each of the first two is null, or has an entry for each of `cells`.
+  // The rest is for ExtraRules. Each of the first two is null, or has an entry for each of `cells`.
   const NearWall* walls = nullptr;
   const InletCell* inlets = nullptr;
   const EddyMode* eddy_modes = nullptr;
   const EddyPhases* eddy_phases = nullptr;
   Real viscosity = 0;
+  ZoneView zones{};
+  bool has_spin = false;
+  bool has_movers = false;
 
-  bool are_turbulent() const { return walls != nullptr || inlets != nullptr; }
+  bool have_extras() const {
+    return walls != nullptr || inlets != nullptr || zones.entries != nullptr || has_spin || has_movers;
+  }
 
   template <class C>
   SLIPSTREAM_PORTABLE Real population(C /*direction*/, const Moments<Real>& m) const {

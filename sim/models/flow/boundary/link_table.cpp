@@ -17,10 +17,10 @@ bool is_copied(const TableLink& link) {
   return link.rule == Rule::slip || link.rule == Rule::outlet;
 }
 
-/// Returns the cells that have a cut link, lie at an opening or lie in a wall's layers, on the storage axes
-/// and in their order.
+/// Returns the cells that have a cut link, lie at an opening, in a wall's layers or in a zone, on the storage
+/// axes and in their order.
 std::vector<Index> cells_with_rules(const Surroundings& around, const std::vector<Opening>& openings,
-                                    const std::vector<LayerCell>& layers) {
+                                    const LinkTable& table) {
   const engine::Layout& layout = around.problem.layout;
   std::vector<Index> stored;
   stored.reserve(around.cuts.cells.size());
@@ -28,12 +28,31 @@ std::vector<Index> cells_with_rules(const Surroundings& around, const std::vecto
   for (const Opening& opening : openings) {
     for (const Index& cell : opening.cells) stored.push_back(layout.to_storage(cell));
   }
-  for (const LayerCell& entry : layers) stored.push_back(entry.cell);
+  for (const LayerCell& entry : table.layers) stored.push_back(entry.cell);
+  for (const ZoneCell& entry : table.zone_cells) stored.push_back(entry.cell);
   const auto place = [all = Box{{}, layout.size}](const Index& cell) { return all.linear_index(cell); };
   gpu::cpu::stable_sort(stored, place);
   const auto is_same = [&](const Index& a, const Index& b) { return place(a) == place(b); };
   stored.erase(std::unique(stored.begin(), stored.end(), is_same), stored.end());
   return stored;
+}
+
+/// A surface that ends at a face or at another body would otherwise pump a little mass into the fluid.
+void balance_spins(const Problem& problem, std::vector<TableLink>& links) {
+  for (const std::optional<Spin>& spin : problem.spins) {
+    if (!spin || !problem.subgrid().holds(spin->movement.turned.low) ||
+        !problem.subgrid().holds(spin->movement.turned.high))
+      continue;
+    double net = 0;
+    double gross = 0;
+    for (const TableLink& link : links) {
+      net += link.patch == spin->patch ? link.spin : 0;
+      gross += link.patch == spin->patch ? std::abs(link.spin) : 0;
+    }
+    for (TableLink& link : links) {
+      if (link.patch == spin->patch && gross > 0) link.spin -= net / gross * std::abs(link.spin);
+    }
+  }
 }
 
 }  // namespace
@@ -58,6 +77,19 @@ LinkFinder::LinkFinder(const LinkFinder& other)
       lattice_(other.lattice_),
       momentum_(around_, lattice_),
       profiles_(other.profiles_) {}
+
+TableLink LinkFinder::body_link(const Index& cell, int direction, const Index& step,
+                                const geometry::Cut& cut) const {
+  TableLink link{{.fraction = cut.fraction, .rule = Rule::body}, direction, &cut};
+  if (const std::optional<Spin>& spin = problem_.spins[around_.body_of(cut)]) {
+    const Point u = around_.spin_velocity(cut, problem_.grid.centre(cell));
+    link.patch = static_cast<std::uint8_t>(spin->patch);
+    link.port = TableLink::no_port;
+    link.spin = -6 * weight(problem_.grid.dimensions, neighbour(direction)) * dot(to_point(step), u) /
+                lattice_.units.velocity;
+  }
+  return link;
+}
 
 void LinkFinder::add_bounce(const Index& cell, int direction, const Crossed& crossed,
                             std::vector<TableLink>& links) {
@@ -103,7 +135,7 @@ void LinkFinder::add_link(const Index& cell, const geometry::WallCell* wall, int
   for (const Boundary* boundary : crossed) inside[boundary->face / 2] = 0;
   const geometry::Cut* cut = around_.cuts.cut_of(wall, around_.direction_from(bounces ? step : inside));
   if (cut != nullptr && std::ranges::count(crossed, Boundary::inlet, &Boundary::kind) == 0)
-    return links.push_back({{.fraction = cut->fraction, .rule = Rule::body}, direction, cut});
+    return links.push_back(body_link(cell, direction, bounces ? step : inside, *cut));
   if (crossed.empty()) return;
 
   const Index source = around_.voxels.wrap(moved(cell, inside)).value_or(cell);
@@ -158,9 +190,12 @@ TableCell LinkFinder::add_cell(const Index& stored, std::vector<TableLink>& link
 
 LinkTable::LinkTable(const Surroundings& around, const LatticeUnits& lattice,
                      const std::vector<Opening>& openings, const LinkTable* parent)
-    : finder(around, lattice, openings), layers(find_layers(around)), inflows(openings.size()) {
+    : finder(around, lattice, openings),
+      layers(find_layers(around)),
+      zone_cells(find_zone_cells(around, lattice)),
+      inflows(openings.size()) {
   const Problem& problem = around.problem;
-  const std::vector<Index> stored = cells_with_rules(around, openings, layers);
+  const std::vector<Index> stored = cells_with_rules(around, openings, *this);
   stepped = stored.size();
   cells = gpu::cpu::long_vector<TableCell>(stepped);
   const gpu::cpu::Ranges ranges(stepped);
@@ -179,6 +214,7 @@ LinkTable::LinkTable(const Surroundings& around, const LatticeUnits& lattice,
     entry.end = next += count;
   }
   links = gpu::cpu::concatenate(std::move(parts));
+  balance_spins(problem, links);
   if (!problem.has(Boundary::inlet)) return;
   parent != nullptr ? match_inflows(problem, *parent, *this)
                     : scale_inflows(problem, lattice, openings, *this);

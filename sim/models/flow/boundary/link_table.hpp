@@ -5,12 +5,14 @@
 #include "sim/models/flow/boundary/link_rules.hpp"
 #include "sim/models/flow/boundary/wall_momentum.hpp"
 #include "sim/models/flow/walls/layers.hpp"
+#include "sim/models/flow/zones/cells.hpp"
 
 namespace slipstream::flow {
 
 struct TableLink : Link<double> {
   int direction = 0;
   const geometry::Cut* cut = nullptr;  ///< For a body, it gives the instance, the triangle and the normal.
+  double spin = 0;  ///< A spinning surface keeps its wall momentum here, apart from that of the faces.
   bool is_overhang = false;  ///< It brings in what an inlet sends past the cell. See NearWall::inflow.
 };
 
@@ -32,6 +34,7 @@ class LinkFinder {
  private:
   void add_link(const Index& cell, const geometry::WallCell* wall, int direction,
                 std::vector<TableLink>& links);
+  TableLink body_link(const Index& cell, int direction, const Index& step, const geometry::Cut& cut) const;
   void add_bounce(const Index& cell, int direction, const Crossed& crossed, std::vector<TableLink>& links);
 
   const Surroundings& around_;
@@ -59,6 +62,7 @@ struct LinkTable {
 
   LinkFinder finder;
   std::vector<LayerCell> layers;
+  std::vector<ZoneCell> zone_cells;
   std::vector<TableCell> cells;
   std::size_t stepped = 0;  ///< The link rules recompute this many cells, which come first, in storage order.
   std::vector<TableLink> links;

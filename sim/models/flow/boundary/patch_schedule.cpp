@@ -63,6 +63,9 @@ engine::Signals PatchSchedule::signals(const Problem& problem) {
   for (const Boundary& boundary : problem.boundaries) {
     if (boundary.signal) signals.expressions.push_back(*boundary.signal);
   }
+  for (const std::optional<Spin>& spin : problem.spins) {
+    if (spin && spin->movement.signal) signals.expressions.push_back(*spin->movement.signal);
+  }
   return signals;
 }
 
@@ -81,6 +84,11 @@ std::vector<PatchValues<double>> PatchSchedule::at(std::int64_t step, std::span<
     }
     inflow += inflows_[number] * values[number].value;
     has_drawn_out = has_drawn_out || lattice_.first_outflow_step[number].value_or(step + 1) <= step;
+  }
+  for (const std::optional<Spin>& spin : problem_.spins) {
+    if (!spin) continue;
+    values.push_back({spin->movement.signal ? signals[1] : 1});
+    if (spin->movement.signal) signals = signals.subspan(3);
   }
   const Units& units = lattice_.units;
   for (const Boundary& outlet : problem_.boundaries) {

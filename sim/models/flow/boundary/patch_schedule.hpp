@@ -10,9 +10,10 @@ class PatchSchedule {
   PatchSchedule(const Surroundings& around, const LatticeUnits& lattice, const std::vector<Opening>& openings,
                 const LinkTable& table);
 
-  /// Returns the signals that `at` takes, in the order of the boundaries.
+  /// Returns the signals that `at` takes, in the order of the patches.
   static engine::Signals signals(const Problem& problem);
-  /// Returns an entry for each boundary, in the units of `level`. `step` is that of level 0.
+  /// Returns an entry for each boundary and each spinning surface, in the units of `level`. `step` is that of
+  /// level 0.
   std::vector<PatchValues<double>> at(std::int64_t step, std::span<const double> signals, int level) const;
   /// Whether the case's only outlet lets nearly all sound out.
   bool absorbs_sound() const { return sole_outlet_ >= 0; }

@@ -6,7 +6,7 @@
 // list. It then makes the second step from that list.
 #pragma once
 
-#include "sim/models/flow/boundary/turbulent_rules.hpp"
+#include "sim/models/flow/boundary/extra_rules.hpp"
 
 namespace slipstream::flow {
 
@@ -45,10 +45,28 @@ struct RecomputedCells {
   Box range() const { return {{}, {boundary.count + plain.count, 1, 1}}; }
 };
 
-/// TurbulentRules need many registers, so a case without them gets a kernel of its own.
-template <int Dimensions, class Real, bool IsTurbulent>
+/// Turns the populations that have arrived in a cell into its next state.
+template <bool HasExtras, int Dimensions, class Real>
+SLIPSTREAM_PORTABLE Moments<Real> collide_arrivals(const LinkRules<Dimensions, Real>& rules,
+                                                   const Index& cell, const Arrivals<Real>& arrivals) {
+  const Step<Dimensions, Real>& step = rules.step;
+  Collision<Real> collision = step.collision;
+  if constexpr (HasExtras) collision.eddy *= arrivals.eddy_share;
+  Moments<Real> result = collide<Dimensions>(arrivals.sums, collision, step.relaxation.varies(), [&] {
+    return HasExtras ? step.relaxation.at(cell) + 3 * arrivals.added_viscosity : step.relaxation.at(cell);
+  });
+  if (step.buoyancy.acts())
+    step.buoyancy.template push<Dimensions>(result, step.buoyancy.temperature(cell, 0));
+  if constexpr (HasExtras) {
+    if (const ZoneForce* zone = rules.zones.find(cell)) zone->accelerate(result, step.force_at(cell));
+  }
+  return result;
+}
+
+/// ExtraRules need many registers, so a case without them gets a kernel of its own.
+template <int Dimensions, class Real, bool HasExtras>
 struct RecomputeCells {
-  static constexpr bool is_gather = sizeof(Real) == sizeof(float) && !IsTurbulent;
+  static constexpr bool is_gather = sizeof(Real) == sizeof(float) && !HasExtras;
 
   RecomputedCells<Dimensions, Real> cells;
 
@@ -60,6 +78,7 @@ struct RecomputeCells {
     const int entry = is_plain ? plain.first + number[0] - boundary.count : boundary.first + number[0];
     const int position = (is_plain ? plain.position : boundary.position) + entry;
     const BoundaryCell at = is_plain ? BoundaryCell{plain_cells[entry]} : rules.cells[entry];
+    if (HasExtras && rules.has_movers && step.stability.has_mark(at.cell, at_mover_marks)) return;
     const Neighbourhood<Dimensions, Real> around =
         in_passes && stage == Recompute::second_of_pass
             ? Neighbourhood<Dimensions, Real>(shell.moments, shell.stride, shell.sources + position,
@@ -73,20 +92,12 @@ struct RecomputeCells {
     Arrivals<Real> arrivals{around.own(), around.stream(reflections, step.to_third_order())};
     if (is_plain) {
       sum_as_bulk(at.cell, arrivals);
-    } else if constexpr (IsTurbulent) {
-      rules.apply(at, around, TurbulentRules<Dimensions, Real>{rules, static_cast<std::size_t>(entry)},
-                  arrivals);
+    } else if constexpr (HasExtras) {
+      rules.apply(at, around, ExtraRules<Dimensions, Real>{rules, static_cast<std::size_t>(entry)}, arrivals);
     } else {
       rules.apply(at, around, PlainRules{}, arrivals);
     }
-    Collision<Real> collision = step.collision;
-    if constexpr (IsTurbulent) collision.eddy *= arrivals.eddy_share;
-    Moments<Real> result = collide<Dimensions>(arrivals.sums, collision, step.relaxation.varies(), [&] {
-      return IsTurbulent ? step.relaxation.at(at.cell) + 3 * arrivals.added_viscosity
-                         : step.relaxation.at(at.cell);
-    });
-    if (step.buoyancy.acts())
-      step.buoyancy.template push<Dimensions>(result, step.buoyancy.temperature(at.cell, 0));
+    Moments<Real> result = collide_arrivals<HasExtras>(rules, at.cell, arrivals);
 
     const bool is_first = in_passes && stage == Recompute::first_of_pass;
     // The bulk kernel records the first step of plain cells, and a neighbour that of the ghost planes.

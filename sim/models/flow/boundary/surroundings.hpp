@@ -87,6 +87,11 @@ struct Surroundings {
     return crossed;
   }
   int body_of(const geometry::Cut& link) const { return voxels.instances()[link.instance].number; }
+  /// Returns the velocity near a link of a surface that spins in place, before its signal scales it.
+  Point spin_velocity(const geometry::Cut& link, const Point& point) const {
+    return problem.spins[body_of(link)].value().movement.spin_velocity(
+        point - voxels.instances()[link.instance].shift);
+  }
 
   const Problem& problem;
   geometry::Voxels voxels;

@@ -15,9 +15,8 @@ Finding check_speed(const Flow& flow, const BoxSums& sums) {
   const double speed = max_speed(sums);
   if (!(speed > lattice_speed::accurate * flow.lattice.units.velocity)) return {};
   return {fmt::format("the flow had reached {:.3g} m/s, too fast for this step to be accurate; {}", speed,
-                      flow.has_contact
-                          ? "a shorter step will not help while a moving wall touches a fixed body"
-                          : shorter_step(flow.problem, speed))};
+                      flow.has_contact ? "a shorter step will not help while a moving wall touches a body"
+                                       : shorter_step(flow.problem, speed))};
 }
 
 Finding check_density(const Flow& flow, const BoxSums& sums) {

@@ -45,7 +45,7 @@ struct MeasureBox {
 
   SLIPSTREAM_PORTABLE_KERNEL BoxSums operator()(const Index& cell) const {
     const Moments<Real> m = load_moments<Dimensions>(macroscopic.state, cell);
-    if (macroscopic.has_mark(cell, is_solid_cell | is_foreign_cell)) return {};
+    if (macroscopic.has_mark(cell, is_solid_cell | is_covered_cell | is_foreign_cell)) return {};
     Vector u{};
     for (int axis = 0; axis < Dimensions; ++axis) {
       const int moment = macroscopic.momentum[axis];

@@ -29,10 +29,49 @@ geometry::Load load_on(const Flow& flow, std::size_t body, const BodySums& sums)
               excess * loads.missed.moment};
 }
 
+geometry::Load load_on(const MovingBody& body, const BodySums& sums) {
+  const Units& units = body.lattice().units;
+  const Point force = units.force(body.problem().grid.dimensions) * sums.force;
+  return {force, units.force(body.problem().grid.dimensions) * units.length * sums.moment +
+                     geometry::cross(body.centre() - body.mover.reference.centre, force)};
+}
+
+/// A body whose load the monitor shows.
+struct Loaded {
+  const geometry::Body* body;
+  const Reference* reference;
+  std::function<geometry::Load(const Totals&)> load;
+  /// It is null for a fixed body, and otherwise counts the steps of `level`.
+  std::shared_ptr<const geometry::Trajectory> trajectory{};
+  int level = 0;
+};
+
+std::vector<Loaded> list_loaded(const Flow& flow, const std::shared_ptr<const Reductions>& all) {
+  const Problem& problem = flow.problem;
+  std::vector<Loaded> list;
+  for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
+    list.push_back(
+        {&problem.bodies[body], &problem.references[body], [&flow, body, all](const Totals& totals) {
+           return load_on(flow, body, all->of_body(body, totals));
+         }});
+    if (problem.spins[body])
+      list.back().trajectory = std::make_shared<geometry::Trajectory>(
+          problem.spins[body]->movement, flow.lattice.clock.time_step, flow.lattice.clock.steps);
+  }
+  for (std::size_t number = 0; number < flow.moving.size(); ++number) {
+    const MovingBody& body = flow.moving[number];
+    list.push_back(
+        {&body.mover.body, &body.mover.reference,
+         [&body, sums = all->movers[number]](const Totals& totals) { return load_on(body, totals[sums]); },
+         body.trajectory, body.level()});
+  }
+  return list;
+}
+
 /// Returns a usual size of the force on a body.
-double force_scale(const Flow& flow, std::size_t body) {
+double force_scale(const Flow& flow, const geometry::Body& body, const Reference& reference) {
   const engine::Grid& grid = flow.problem.grid;
-  const Point size = flow.problem.bodies[body].shape->bounds().size();
+  const Point size = body.shape->bounds().size();
   double area = 1;
   double smallest = geometry::endless;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
@@ -40,7 +79,7 @@ double force_scale(const Flow& flow, std::size_t body) {
     area *= side;
     smallest = std::min(smallest, side);
   }
-  return flow.problem.references[body].force.value_or(dynamic_pressure(flow) * area / smallest);
+  return reference.force.value_or(dynamic_pressure(flow) * area / smallest);
 }
 
 void add_box_columns(engine::Model& model, const Flow& flow, engine::Reduction<BoxSums> sums) {
@@ -52,23 +91,50 @@ void add_box_columns(engine::Model& model, const Flow& flow, engine::Reduction<B
                      [=](const Totals& totals) { return 1 / cells * totals[sums].velocity; });
 }
 
-void add_load_columns(engine::Model& model, const Flow& flow, std::size_t body,
-                      const std::shared_ptr<const Reductions>& all) {
-  const auto load = [&flow, body, all](const Totals& totals) {
-    return load_on(flow, body, all->of_body(body, totals));
-  };
-  const std::string& name = flow.problem.bodies[body].name;
-  const double scale = force_scale(flow, body);
-  const double arm = std::min(length(flow.problem.bodies[body].shape->bounds().size()),
+void add_load_columns(engine::Model& model, const Flow& flow, const Loaded& loaded) {
+  const std::string& name = loaded.body->name;
+  const auto& load = loaded.load;
+  const double scale = force_scale(flow, *loaded.body, *loaded.reference);
+  const double arm = std::min(length(loaded.body->shape->bounds().size()),
                               length(geometry::bounds_of(flow.problem.grid).size()));
   add_vector_columns(model, name + ".force", scale,
                      [load](const Totals& totals) { return load(totals).force; });
   add_vector_columns(model, name + ".moment", scale * arm,
                      [load](const Totals& totals) { return load(totals).moment; });
-  if (const std::optional<double>& reference = flow.problem.references[body].force)
+  if (const std::optional<double>& reference = loaded.reference->force)
     add_vector_columns(model, name + ".coefficient", 1, [load, force = *reference](const Totals& totals) {
       return 1 / force * load(totals).force;
     });
+}
+
+/// Returns the torque about its axis with which a body acts on the fluid.
+double torque_of(const Loaded& loaded, const geometry::Load& load) {
+  const geometry::Movement& movement = loaded.trajectory->movement();
+  return -dot(movement.axis,
+              load.moment + geometry::cross(loaded.reference->centre - movement.centre, load.force));
+}
+
+double power_of(const Loaded& loaded, const Totals& totals) {
+  const geometry::Posture posture = loaded.trajectory->at(totals.step << loaded.level, 0.5);
+  const geometry::Load load = loaded.load(totals);
+  return posture.rate * torque_of(loaded, load) - dot(posture.velocity, load.force);
+}
+
+void add_drive_columns(engine::Model& model, std::vector<Loaded> driven) {
+  std::erase_if(driven, [](const Loaded& loaded) { return !loaded.trajectory; });
+  for (const Loaded& loaded : driven) {
+    if (loaded.trajectory->movement().spins)
+      model.columns.push_back({loaded.body->name + ".torque", [loaded](const Totals& totals) {
+                                 return torque_of(loaded, loaded.load(totals));
+                               }});
+    model.columns.push_back({loaded.body->name + ".power", std::bind_front(power_of, loaded)});
+  }
+  if (driven.size() < 2) return;
+  model.columns.push_back({"total_power", [driven](const Totals& totals) {
+                             double sum = 0;
+                             for (const Loaded& loaded : driven) sum += power_of(loaded, totals);
+                             return sum;
+                           }});
 }
 
 void add_split_columns(engine::Model& model, const Flow& flow, std::size_t body,
@@ -76,11 +142,11 @@ void add_split_columns(engine::Model& model, const Flow& flow, std::size_t body,
   const double newtons = flow.lattice.units.force(flow.problem.grid.dimensions);
   const auto friction = [=](const Totals& totals) { return newtons * all->of_body(body, totals).friction; };
   const std::string& name = flow.problem.bodies[body].name;
-  add_vector_columns(model, name + ".pressure_force", force_scale(flow, body),
-                     [=, &flow](const Totals& totals) {
-                       return load_on(flow, body, all->of_body(body, totals)).force - friction(totals);
-                     });
-  add_vector_columns(model, name + ".friction_force", force_scale(flow, body), friction);
+  const double scale = force_scale(flow, flow.problem.bodies[body], flow.problem.references[body]);
+  add_vector_columns(model, name + ".pressure_force", scale, [=, &flow](const Totals& totals) {
+    return load_on(flow, body, all->of_body(body, totals)).force - friction(totals);
+  });
+  add_vector_columns(model, name + ".friction_force", scale, friction);
 }
 
 void add_probe_columns(engine::Model& model, const Flow& flow, engine::Probes<std::array<double, 4>> probes) {
@@ -121,8 +187,8 @@ void add_columns(engine::Model& model, const Flow& flow, const Reductions& reduc
   const auto all = std::make_shared<const Reductions>(reductions);
   // Users' scripts may count columns, so new ones go at the end.
   add_box_columns(model, flow, reductions.box);
-  for (std::size_t body = 0; body < reductions.bodies.size(); ++body)
-    add_load_columns(model, flow, body, all);
+  const std::vector<Loaded> loaded = list_loaded(flow, all);
+  for (const Loaded& body : loaded) add_load_columns(model, flow, body);
   add_probe_columns(model, flow, reductions.probes);
   for (const auto& [group, sums] : reductions.flows) add_flow_columns(model, flow, group, sums);
   for (std::size_t body = 0; body < reductions.bodies.size(); ++body)
@@ -131,6 +197,7 @@ void add_columns(engine::Model& model, const Flow& flow, const Reductions& reduc
   model.columns.push_back({"dissipation", [=, &flow, sums = reductions.box](const Totals& totals) {
                              return watts_a_kilogram * totals[sums].dissipation / flow.overview.fluid_cells;
                            }});
+  add_drive_columns(model, loaded);
 }
 
 double mean_excess(const Flow& flow, std::size_t group, double mass) {

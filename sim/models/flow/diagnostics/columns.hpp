@@ -17,6 +17,8 @@ struct Reductions {
 
   engine::Reduction<BoxSums> box;
   std::vector<engine::Reduction<BodySums>> bodies;
+  /// These are in the units of each body's subgrid, and their moments are about its pose's centre.
+  std::vector<engine::Reduction<BodySums>> movers;
   std::optional<engine::Reduction<BodySums>> image_walls;  ///< It has the rest of the only body.
   std::map<std::size_t, engine::Reduction<FlowSums>>
       flows;  ///< For each opening and section, by facet group.

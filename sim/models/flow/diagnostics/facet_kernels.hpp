@@ -2,7 +2,7 @@
 // about one direction, or that pass through one opening or section.
 #pragma once
 
-#include "sim/models/flow/boundary/turbulent_rules.hpp"
+#include "sim/models/flow/boundary/extra_rules.hpp"
 #include "sim/models/flow/diagnostics/macroscopic_view.hpp"
 
 namespace slipstream::flow {
@@ -59,7 +59,7 @@ struct MeasureFacets {
     const Neighbourhood<Dimensions, Real> around = rules.around(at);
     Arrivals<Real> arrivals{around.own(), around.stream(rules.reflections(at), rules.step.to_third_order())};
     // A wall's slip moves no mass along its links, so a section leaves it out and counts the gaps.
-    rules.apply(at, around, TurbulentRules<Dimensions, Real>{rules, facet.cell, facet.kind != Facet::section},
+    rules.apply(at, around, ExtraRules<Dimensions, Real>{rules, facet.cell, facet.kind != Facet::section},
                 arrivals);
     const double own = arrivals.own[mass];
     Vector force{};

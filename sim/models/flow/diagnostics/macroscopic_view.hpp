@@ -3,6 +3,7 @@
 
 #include "sim/models/flow/lbm/buoyancy.hpp"
 #include "sim/models/flow/lbm/stability_check.hpp"
+#include "sim/models/flow/zones/force.hpp"
 
 namespace slipstream::flow {
 
@@ -27,28 +28,26 @@ struct MacroscopicView {
 
   gpu::View<const Real> state;
   gpu::View<const std::uint8_t> marks;  ///< The data is null if no cell has a mark.
+  unsigned solid_marks = is_solid_cell | is_covered_cell;
   Units units;
   Index size{};
   std::array<bool, 3> periodic{};
-  Index momentum{};              ///< The moment for each of the grid's axes, or `absent`.
-  Vector half_force{};           ///< The fluid's velocity is u = j - half_force, in lattice units.
-  Buoyancy<Real> buoyancy;       ///< Half of it is taken from j too.
+  Index momentum{};         ///< The moment for each of the grid's axes, or `absent`.
+  Vector half_force{};      ///< The fluid's velocity is u = j - half_force, in lattice units.
+  Buoyancy<Real> buoyancy;  ///< Half of it is taken from j too.
+  ZoneView zones;
   double first_hydrostatic = 0;  ///< The hydrostatic pressure of cell 0, in Pa.
   Vector hydrostatic_rise{};     ///< Its rise per cell along each storage axis.
 
   SLIPSTREAM_PORTABLE bool has_mark(const Index& cell, unsigned any_of) const {
     return marks.data != nullptr && (marks(cell, 0) & any_of) != 0;
   }
-  SLIPSTREAM_PORTABLE bool is_solid(const Index& cell) const { return has_mark(cell, is_solid_cell); }
+  SLIPSTREAM_PORTABLE bool is_solid(const Index& cell) const { return has_mark(cell, solid_marks); }
 
   /// Returns the velocity along one of the grid's axes, from the cell's stored momentum along it.
   SLIPSTREAM_PORTABLE double from_momentum(const Index& cell, int axis, Real stored) const {
-    double lead = half_force[axis];
-    if (buoyancy.acts()) {
-      const auto [x, y, z] = buoyancy.at(cell);
-      lead += (momentum[axis] == jx ? x : momentum[axis] == jy ? y : z) / 2;
-    }
-    return (stored - lead) * units.velocity;
+    if (const ZoneForce* zone = zones.find(cell)) return in_zone(*zone, cell, axis);
+    return (stored - lead(cell, axis)) * units.velocity;
   }
 
   SLIPSTREAM_PORTABLE double along(const Index& cell, int axis) const {
@@ -83,6 +82,25 @@ struct MacroscopicView {
       slope[component] = (along(ends[1], component) - along(ends[0], component)) / (cells * units.length);
     }
     return slope;
+  }
+
+ private:
+  SLIPSTREAM_PORTABLE double lead(const Index& cell, int axis) const {
+    if (!buoyancy.acts()) return half_force[axis];
+    const auto [x, y, z] = buoyancy.at(cell);
+    return half_force[axis] + (momentum[axis] == jx ? x : momentum[axis] == jy ? y : z) / 2;
+  }
+
+  SLIPSTREAM_PORTABLE_CALL double in_zone(const ZoneForce& zone, Index cell, int axis) const {
+    const auto storage_axis = [&](int on_grid) {
+      return momentum[on_grid] == jx ? 0 : momentum[on_grid] == jy ? 1 : 2;
+    };
+    Vector after{};
+    for (int other = 0; other < 3; ++other) {
+      if (momentum[other] != absent)
+        after[storage_axis(other)] = state(cell, momentum[other]) - lead(cell, other);
+    }
+    return zone.velocity(after, -1.0)[storage_axis(axis)] * units.velocity;
   }
 };
 

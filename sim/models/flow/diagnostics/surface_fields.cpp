@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/models/flow/diagnostics/surface_smoothing.hpp"
-
 namespace slipstream::flow {
 
 namespace {
@@ -62,13 +60,11 @@ std::vector<io::Field> surface_fields() {
       {"pressure", 1, "Pa"}, {"pressure_coefficient", 1, "1"}, {"wall_shear", 3, "Pa"}, {"y_plus", 1, "1"}};
 }
 
-io::SurfaceMap map_surface(const Flow& flow, std::size_t body, const std::vector<AreaMean>& means) {
+io::SurfaceMap map_stresses(
+    const Flow& flow, const Reference& reference, geometry::WettedSurface surface,
+    const std::function<std::vector<SurfaceStress>(std::span<const double>)>& stresses,
+    const std::function<double(std::size_t)>& spacing) {
   const Problem& problem = flow.problem;
-  const int home = problem.finest_around(problem.bodies[body].shape->bounds());
-  geometry::WettedSurface surface =
-      geometry::find_wetted_surface(flow.domain_of(home)->around.voxels, flow.problem_of(home).bodies[body]);
-  const auto smoothing = std::make_shared<const NestedSmoothing>(
-      flow, body, surface, values_a_facet + (means.empty() ? 0 : 1 + means.size()));
   const auto points = std::make_shared<const std::vector<Point>>(surface.mesh.points);
   io::SurfaceMap map{std::move(surface.mesh), std::move(surface.lines), std::move(surface.normals)};
 
@@ -79,8 +75,9 @@ io::SurfaceMap map_surface(const Flow& flow, std::size_t body, const std::vector
   const auto add = [&](const auto& make) {
     const auto evaluate = [=](std::span<const double> measured) {
       std::vector<double> values;
-      for (std::size_t vertex = 0; vertex < points->size(); ++vertex) {
-        const SurfaceSmoothing::Stress stress = smoothing->at(vertex, measured);
+      const std::vector<SurfaceStress> all = stresses(measured);
+      for (std::size_t vertex = 0; vertex < all.size(); ++vertex) {
+        const SurfaceStress& stress = all[vertex];
         std::ranges::copy(
             make(vertex, pascals * stress.pressure + units.zero_pressure, pascals * stress.shear),
             std::back_inserter(values));
@@ -89,7 +86,6 @@ io::SurfaceMap map_surface(const Flow& flow, std::size_t body, const std::vector
     };
     map.outputs.push_back({fields[map.outputs.size()], 0, evaluate});
   };
-  const Reference& reference = problem.references[body];
   const double head = problem.density * std::pow(reference.speed.value_or(flow.lattice.given_speed), 2) / 2;
   const double level =
       reference.pressure.value_or(problem.has(Boundary::outlet) ? problem.outlet_level : units.zero_pressure);
@@ -98,14 +94,33 @@ io::SurfaceMap map_surface(const Flow& flow, std::size_t body, const std::vector
   });
   add([=](std::size_t, double pressure, const Point&) { return std::array{(pressure - level) / head}; });
   add([](std::size_t, double, const Point& shear) { return shear; });
-  add([&problem, smoothing](std::size_t vertex, double, const Point& shear) {
-    const double spacing = problem.subgrids[smoothing->subgrid_of(vertex)].grid.spacing;
-    return std::array{std::sqrt(length(shear) / problem.density) * spacing / 2 / problem.viscosity};
+  add([&problem, spacing](std::size_t vertex, double, const Point& shear) {
+    return std::array{std::sqrt(length(shear) / problem.density) * spacing(vertex) / 2 / problem.viscosity};
   });
+  return map;
+}
+
+io::SurfaceMap map_surface(const Flow& flow, std::size_t body, const std::vector<AreaMean>& means) {
+  const Problem& problem = flow.problem;
+  const int home = problem.finest_around(problem.bodies[body].shape->bounds());
+  geometry::WettedSurface surface =
+      geometry::find_wetted_surface(flow.domain_of(home)->around.voxels, flow.problem_of(home).bodies[body]);
+  const auto smoothing = std::make_shared<const NestedSmoothing>(
+      flow, body, surface, values_a_facet + (means.empty() ? 0 : 1 + means.size()));
+  const std::size_t vertices = surface.mesh.points.size();
+  const auto stresses = [=](std::span<const double> measured) {
+    std::vector<SurfaceStress> all(vertices);
+    for (std::size_t vertex = 0; vertex < vertices; ++vertex) all[vertex] = smoothing->at(vertex, measured);
+    return all;
+  };
+  io::SurfaceMap map = map_stresses(flow, problem.references[body], std::move(surface), stresses,
+                                    [&problem, smoothing](std::size_t vertex) {
+                                      return problem.subgrids[smoothing->subgrid_of(vertex)].grid.spacing;
+                                    });
   for (std::size_t number = 0; number < means.size(); ++number) {
     const auto evaluate = [=, mean = means[number]](std::span<const double> measured) {
       std::vector<double> values;
-      for (std::size_t vertex = 0; vertex < points->size(); ++vertex) {
+      for (std::size_t vertex = 0; vertex < vertices; ++vertex) {
         const double area = smoothing->sum(vertex, measured, values_a_facet);
         values.push_back(mean.zero + mean.unit *
                                          smoothing->sum(vertex, measured, values_a_facet + 1 + number) /

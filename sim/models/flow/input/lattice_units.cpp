@@ -80,10 +80,14 @@ Fastest fastest_at_start(const Problem& problem) {
   return fastest;
 }
 
-Fastest with_faces(const Problem& problem, Fastest fastest, double end) {
+Fastest with_moving_walls(const Problem& problem, Fastest fastest, double end) {
   for (const Boundary& boundary : problem.boundaries) {
     const double speed = boundary.moves() ? fastest_on(problem, boundary) * peak_signal(boundary, end) : 0;
     if (speed > fastest.speed) fastest = {speed, boundary.velocity_key()};
+  }
+  for (const geometry::Movement* movement : problem.movements()) {
+    if (const double speed = movement->top_speed(end); speed > fastest.speed)
+      fastest = {speed, movement->key};
   }
   return fastest;
 }
@@ -199,6 +203,7 @@ void require_stable(const Problem& problem, const LatticeUnits& lattice, const c
 
 LatticeUnits choose_lattice_units(const Problem& problem, StepDemands demands, engine::Warnings& warnings) {
   demands.speed = std::max(demands.speed, problem.estimated_speed);
+  demands.longest_step = std::min(demands.longest_step, longest_step_for_zones(problem));
   const config::Value speed_key = problem.root["flow"]["speed"];
   const double dx = problem.grid.spacing;
   const auto step_for = [&](double speed) {
@@ -207,7 +212,7 @@ LatticeUnits choose_lattice_units(const Problem& problem, StepDemands demands, e
          (best_relaxation_time - 0.5) / 3 * dx * problem.subgrids.back().grid.spacing / problem.viscosity});
   };
   // A signal's peak is sought over the whole run, whose duration may itself depend on the time step.
-  const Fastest at_start = with_faces(problem, fastest_at_start(problem), 0);
+  const Fastest at_start = with_moving_walls(problem, fastest_at_start(problem), 0);
   engine::Warnings repeated_later;
   const engine::Clock longest = engine::read_clock(
       problem.root["time"],
@@ -215,7 +220,7 @@ LatticeUnits choose_lattice_units(const Problem& problem, StepDemands demands, e
       repeated_later);
   const double end = problem.root["time"]["end"].exists() ? problem.root["time"]["end"].positive()
                                                           : longest.stamp(longest.steps).time;
-  const Fastest fastest = with_faces(problem, at_start, end);
+  const Fastest fastest = with_moving_walls(problem, at_start, end);
   if (!speed_key.exists() && !speed_key.earlier() && fastest.speed == 0 && demands.speed == 0) {
     speed_key.fail(
         "is missing, and no boundary or initial velocity gives one; add the speed you expect, in m/s");
@@ -230,6 +235,7 @@ LatticeUnits choose_lattice_units(const Problem& problem, StepDemands demands, e
   const engine::Clock usual = engine::read_clock(problem.root["time"], step_for(speed), repeated_later);
   if (problem.root["time"]["steps"].exists() && usual.time_step != longest.time_step)
     passage = Passage(problem, usual.stamp(usual.steps).time);
+  passage.pressure_drop = std::max(passage.pressure_drop, pressure_across_zones(problem, passage.top_speed));
   const SoundSpeed sound = problem.is_creeping
                                ? SoundSpeed{}
                                : required_sound_speed(problem, passage, find_horizon(problem, usual));
@@ -249,6 +255,7 @@ LatticeUnits choose_lattice_units(const Problem& problem, StepDemands demands, e
 
   require_stable(problem, lattice, fastest.source, fastest.speed);
   require_stable(problem, lattice, speed_key, speed);
+  require_step_for_zones(problem, dt);
   if (!problem.is_creeping) require_mild_outlets(problem, lattice);
   for (const Boundary& boundary : problem.boundaries)
     lattice.first_outflow_step.push_back(

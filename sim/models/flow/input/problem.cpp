@@ -11,6 +11,7 @@
 #include "sim/engine/input/frame_fields.hpp"
 #include "sim/models/flow/input/frontal_area.hpp"
 #include "sim/models/flow/input/hydrostatics.hpp"
+#include "sim/models/flow/input/motion.hpp"
 #include "sim/models/flow/input/refinement.hpp"
 #include "sim/models/flow/input/sampling.hpp"
 
@@ -66,10 +67,25 @@ void blame_oversized_mesh(const Problem& problem, const Boundary& empty) {
   }
 }
 
-bool has_surface_stream(const config::Value& outputs) {
-  return std::ranges::any_of(outputs.names(), [&](const std::string& name) {
-    return outputs[name].is_table() && outputs[name]["surface"].exists();
-  });
+/// A turbulent layer is about a fiftieth as thick as it is long, so on a short body it fills no cell. Mixing
+/// the cells there would thicken the layer that separates from it, and lower a cube's drag by up to 15%.
+double find_mixing_share(const Problem& problem, const geometry::Body& body) {
+  const geometry::Bounds own = body.shape->bounds();
+  const Point box = geometry::bounds_of(problem.grid).size();
+  double longest = 0;
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+    if (body.is_duct || own.size()[axis] >= 0.99 * box[axis]) return 1;
+    longest = std::max(longest, own.size()[axis]);
+  }
+  return std::clamp(longest / problem.subgrids[problem.finest_around(own)].grid.spacing / 100 - 1, 0.0, 1.0);
+}
+
+/// Returns the room that each body takes. That of a mover holds it at any angle.
+std::map<std::string, geometry::Bounds> room_of_bodies(const Problem& problem) {
+  std::map<std::string, geometry::Bounds> room;
+  for (const geometry::Body& body : problem.bodies) room[body.name] = body.shape->bounds();
+  for (const Mover& mover : problem.movers) room[mover.body.name] = mover.movement.turned;
+  return room;
 }
 
 }  // namespace
@@ -95,14 +111,19 @@ Problem::Problem(const engine::ModuleInput& input, const Extension& extension, e
 
   probes = geometry::read_probes(root["probes"], grid);
   sections = read_sections(root["section"], grid);
-  bodies = geometry::read_bodies(
-      root["body"], grid, joined({"reference", "wall_model", "roughness"}, extension.body_keys), warnings);
+  const config::Names body_keys =
+      joined({"reference", "wall_model", "roughness", "spin", "displacement"}, extension.body_keys);
+  sort_bodies(*this, geometry::read_bodies(root["body"], grid, body_keys, warnings), extension, warnings);
+  zones = read_zones(*this, warnings);
   for (const geometry::Body& body : bodies) treatments.push_back(read_wall_treatment(body.table));
   smagorinsky =
       flow["smagorinsky"].or_default(has_wall_model() || !turbulent_inlets().empty() ? 0.17 : 0.0).number();
   if (smagorinsky < 0 || smagorinsky > 1)
     flow["smagorinsky"].fail("must be from 0 to 1; 0.1 to 0.17 is usual");
-  subgrids = engine::nest(grid, layout, space().periodic, read_refinements(root["refine"], grid, bodies));
+  subgrids = engine::nest(grid, layout, space().periodic,
+                          read_refinements(root["refine"], grid, room_of_bodies(*this)));
+  for (std::size_t body = 0; body < bodies.size(); ++body)
+    treatments[body].mixing_share = find_mixing_share(*this, bodies[body]);
   for (Boundary& boundary : boundaries) {
     if (!is_plain(boundary.face)) boundary.sampled_area = sample_area(*this, boundary);
     const bool is_sampled_whole =
@@ -113,11 +134,12 @@ Problem::Problem(const engine::ModuleInput& input, const Extension& extension, e
     if (is_patch && boundary.sampled_area == 0 && is_sampled_whole) require_dispensable(boundary);
   }
   for (const geometry::Body& body : bodies) references.push_back(read_reference(*this, body));
+  for (Mover& mover : movers) mover.reference = read_reference(*this, mover.body);
   settle_pressures(*this, warnings);
   start_from_frame(*this);
   has_image_walls = has_lone_image() && subgrids.size() == 1 && smagorinsky == 0 && !has_wall_model() &&
-                    turbulent_inlets().empty() && !carries_scalars && !has_surface_stream(root["output"]);
-  seepage = find_seepage(*this);
+                    turbulent_inlets().empty() && !carries_scalars && !has_surface_stream() && is_passive();
+  if (is_passive()) seepage = find_seepage(*this);
   estimate_speed(*this);
 }
 
@@ -177,6 +199,8 @@ const Boundary& Problem::boundary_at(int face, const Point& position) const {
 bool Problem::is_plain(int face) const {
   const Boundary& own = boundaries[face];
   if (own.kind == Boundary::wall && (own.treatment.is_modelled || damping > 0)) return false;
+  // A moving body may come near any face, and then needs the links of its cells.
+  if (!movers.empty() && !own.is_periodic() && !subgrid().has_rim(face)) return false;
   return !own.is_open() && std::ranges::count(boundaries, face, &Boundary::face) == 1;
 }
 
@@ -199,6 +223,22 @@ void Problem::require_dispensable(const Boundary& empty) const {
 bool Problem::has_wall_model() const {
   return std::ranges::any_of(treatments, &WallTreatment::is_modelled) ||
          std::ranges::any_of(boundaries, &WallTreatment::is_modelled, &Boundary::treatment);
+}
+
+bool Problem::has_surface_stream() const {
+  const config::Value outputs = root["output"];
+  return std::ranges::any_of(outputs.names(), [&](const std::string& name) {
+    return outputs[name].is_table() && outputs[name]["surface"].exists();
+  });
+}
+
+std::vector<const geometry::Movement*> Problem::movements() const {
+  std::vector<const geometry::Movement*> all;
+  for (const std::optional<Spin>& spin : spins) {
+    if (spin) all.push_back(&spin->movement);
+  }
+  for (const Mover& mover : movers) all.push_back(&mover.movement);
+  return all;
 }
 
 std::vector<int> Problem::turbulent_inlets() const {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "sim/engine/contract/model.hpp"
+#include "sim/geometry/motion/movement.hpp"
 #include "sim/geometry/probes.hpp"
 #include "sim/models/flow/input/boundary.hpp"
 #include "sim/models/flow/input/section.hpp"
 #include "sim/models/flow/input/seepage.hpp"
+#include "sim/models/flow/input/zone.hpp"
 
 namespace slipstream::flow {
 
@@ -18,6 +20,19 @@ struct Reference {
   std::optional<double> pressure{};
   /// The dynamic pressure times the area. If it is absent, no force coefficients are reported.
   std::optional<double> force{};
+};
+
+/// A surface that spins in place.
+struct Spin {
+  geometry::Movement movement;
+  int patch = 0;  ///< Its signal follows those of the boundaries, under this number.
+};
+
+/// A body that moves through the grid.
+struct Mover {
+  geometry::Body body;
+  geometry::Movement movement;
+  Reference reference{};
 };
 
 /// The size of a subgrid's cells, where those of level 0 have the size 1.
@@ -62,6 +77,13 @@ struct Problem : engine::ModuleInput {
   bool is_plain(int face) const;
   bool has(Boundary::Kind kind) const;
   bool has_wall_model() const;
+  bool has_surface_stream() const;
+  /// Returns those of the spinning surfaces, and then those of the movers.
+  std::vector<const geometry::Movement*> movements() const;
+  /// Counts the boundaries and the spinning surfaces.
+  std::size_t patch_count() const { return boundaries.size() + movements().size() - movers.size(); }
+  /// Whether nothing moves but the box's walls, and there is no zone.
+  bool is_passive() const { return zones.empty() && movements().empty(); }
   /// Returns their numbers among the boundaries.
   std::vector<int> turbulent_inlets() const;
   geometry::Bounds bounds_of(int face) const;
@@ -92,11 +114,14 @@ struct Problem : engine::ModuleInput {
   VectorField initial_velocity;
   std::vector<Boundary> boundaries;                    ///< The faces come first, and then the patches.
   std::optional<config::Expression> initial_pressure;  ///< Without it, the fluid starts at `outlet_level`.
-  double outlet_level = 0;  ///< The middle of the range of the outlets' pressures at the start.
-  std::vector<geometry::Body> bodies;
-  // These two have an entry for each body.
+  double outlet_level = 0;             ///< The middle of the range of the outlets' pressures at the start.
+  std::vector<geometry::Body> bodies;  ///< These stay in their places.
+  // These three have an entry for each of them.
   std::vector<Reference> references;
   std::vector<WallTreatment> treatments;
+  std::vector<std::optional<Spin>> spins;
+  std::vector<Mover> movers;
+  std::vector<Zone> zones;
   std::vector<geometry::Probe> probes;
   bool solids_take_probes = false;  ///< Whether a probe may lie deep in a body, where it reads zeros.
   std::vector<Section> sections;

@@ -19,14 +19,15 @@ geometry::Bounds read_corners(const config::Value& table, const engine::Grid& gr
   return bounds;
 }
 
-geometry::Bounds read_surroundings(const config::Value& table, const std::vector<geometry::Body>& bodies) {
+geometry::Bounds read_surroundings(const config::Value& table,
+                                   const std::map<std::string, geometry::Bounds>& bodies) {
   for (const char* key : {"min", "max"}) {
     if (table[key].exists()) table[key].fail("cannot be given together with body; remove one of the two");
   }
   if (bodies.empty()) table["body"].fail("names a body, and this case has none; give min and max instead");
   config::Names names;
-  for (const geometry::Body& body : bodies) names.push_back(body.name);
-  geometry::Bounds bounds = bodies[table["body"].choice(names)].shape->bounds();
+  for (const auto& [name, room] : bodies) names.push_back(name);
+  geometry::Bounds bounds = bodies.at(names[table["body"].choice(names)]);
   const double margin = table["margin"].positive();
   for (int axis = 0; axis < 3; ++axis) {
     bounds.low[axis] -= margin;
@@ -38,7 +39,7 @@ geometry::Bounds read_surroundings(const config::Value& table, const std::vector
 }  // namespace
 
 std::vector<engine::Refinement> read_refinements(const config::Value& table, const engine::Grid& grid,
-                                                 const std::vector<geometry::Body>& bodies) {
+                                                 const std::map<std::string, geometry::Bounds>& bodies) {
   constexpr std::size_t max_boxes = 100;
   constexpr int max_level = 8;
   std::vector<engine::Refinement> refinements;

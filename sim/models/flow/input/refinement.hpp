@@ -6,8 +6,8 @@
 
 namespace slipstream::flow {
 
-/// Throws InputError.
+/// `bodies` has the room that each takes. Throws InputError.
 std::vector<engine::Refinement> read_refinements(const config::Value& table, const engine::Grid& grid,
-                                                 const std::vector<geometry::Body>& bodies);
+                                                 const std::map<std::string, geometry::Bounds>& bodies);
 
 }  // namespace slipstream::flow

@@ -103,7 +103,8 @@ std::optional<Seepage> find_seepage(const Problem& problem) {
   }
   if (axes.size() != 1 || open.size() == 1) return std::nullopt;
   if (problem.has(Boundary::inlet)
-          ? !bodies_fill_much(problem) && std::ranges::none_of(problem.bodies, is_image)
+          ? (problem.carries_scalars || !bodies_fill_much(problem)) &&
+                std::ranges::none_of(problem.bodies, is_image)
           : !open.empty() && driving_pressure(*open[0], 1) == driving_pressure(*open[1], 1))
     return std::nullopt;
   Seepage seepage{*axes.begin(), !open.empty(), geometry::bounds_of(problem.grid)};
@@ -125,7 +126,9 @@ void estimate_speed(Problem& problem) {
   const engine::Grid& grid = problem.grid;
   const std::optional<Seepage>& seepage = problem.seepage;
   if (std::ranges::none_of(problem.boundaries, &Boundary::moves)) {
-    problem.estimated_speed = forced_speed(problem);
+    const double through_zones =
+        problem.zones.empty() ? 0 : speed_through_zones(problem, Passage(problem, 0).pressure_drop);
+    problem.estimated_speed = through_zones > 0 ? through_zones : forced_speed(problem);
   } else if (seepage && std::ranges::any_of(problem.bodies, is_image)) {
     const double volume = static_cast<double>(grid.box().cells()) * std::pow(grid.spacing, grid.dimensions);
     problem.estimated_speed = Passage(problem, 0).inflow * grid.cells[seepage->axis] * grid.spacing /

@@ -8,6 +8,8 @@ namespace slipstream::flow {
 struct WallTreatment {
   bool is_modelled = false;
   double roughness = 0;  ///< The size of the equivalent sand grain, in metres.
+  double mixing_share =
+      1;  ///< How far the boundary layer fills the cells whose eddy viscosity the wall raises.
 };
 
 /// Throws InputError.

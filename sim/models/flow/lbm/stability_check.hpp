@@ -19,7 +19,11 @@ enum Mark : std::uint8_t {
   is_boundary_cell = 2,
   is_repaired_cell = 4,
   is_foreign_cell = 8,
-  is_image_wall_cell = 16  ///< It is a boundary cell that is not in the link table.
+  is_image_wall_cell = 16,  ///< It is a boundary cell that is not in the link table.
+  // These two follow the moving bodies.
+  is_covered_cell = 32,
+  is_near_mover_cell = 64,
+  at_mover_marks = is_covered_cell | is_near_mover_cell
 };
 
 template <int Dimensions, class Real>
@@ -34,7 +38,7 @@ struct StabilityCheck {
   gpu::View<const std::uint8_t> marks;  ///< Its rows are padded like the state's. It may be null.
   /// The bulk kernel leaves a cell to the sparse one if it has any of these marks, or lies outside `inner`,
   /// at an inlet, an outlet or a patch.
-  unsigned skipped_marks = is_solid_cell | is_boundary_cell | is_foreign_cell;
+  unsigned skipped_marks = is_solid_cell | is_boundary_cell | is_foreign_cell | at_mover_marks;
   Box inner{};
   std::array<double, 3> half_force{};  ///< The fluid's velocity is j - half_force, on the storage axes.
   double velocity_unit = 1;

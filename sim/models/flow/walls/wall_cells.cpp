@@ -17,6 +17,7 @@ struct Hit {
   int direction = 0;
   const WallTreatment* treatment = nullptr;
   const Boundary* boundary = nullptr;  ///< It is null for a body.
+  const geometry::Cut* cut = nullptr;  ///< It is null for a face.
 };
 
 using Hits = boost::container::small_vector<Hit, 16>;
@@ -101,6 +102,7 @@ class WallFinder {
     wall.sample_height = std::max(wall.distance + sample_rise(entry, normal), 0.5F);
     wall.roughness_length = static_cast<float>(roughness / area / 30 / problem_.grid.spacing);
     if (largest->boundary != nullptr && largest->boundary->moves()) follow(*largest->boundary, entry, wall);
+    if (largest->cut != nullptr) follow_spin(*largest->cut, entry, wall);
     if (wall.sliding == 0) return wall;
     for (const TableLink& link : table_.links_of(entry)) {
       if (!link.is_overhang) continue;
@@ -127,8 +129,8 @@ class WallFinder {
                            const Boundary* boundary) {
         const double area =
             6 * weight(problem_.grid.dimensions, c) * std::max(dot(to_point(c), normal), 1e-6);
-        hits.push_back(
-            {to_point(shift) - fraction * to_point(c), normal, area, link.direction, &treatment, boundary});
+        hits.push_back({to_point(shift) - fraction * to_point(c), normal, area, link.direction, &treatment,
+                        boundary, link.cut});
       };
       if (link.rule == Rule::body) {
         add(problem_.layout.to_storage(to_point(link.cut->normal)), link.cut->fraction,
@@ -167,6 +169,16 @@ class WallFinder {
                                                          problem_.grid.number(cell));
     wall.patch = static_cast<std::uint8_t>(problem_.number(moving));
     wall.wall_velocity = to_floats(1 / lattice_.units.velocity * problem_.layout.to_storage(u));
+  }
+
+  void follow_spin(const geometry::Cut& cut, const TableCell& entry, NearWall& wall) const {
+    const std::optional<Spin>& spin = problem_.spins[around_.body_of(cut)];
+    if (!spin) return;
+    const Point on_wall = problem_.grid.centre(problem_.layout.to_grid(entry.cell)) -
+                          wall.distance * problem_.grid.spacing * to_point(cut.normal);
+    wall.patch = static_cast<std::uint8_t>(spin->patch);
+    wall.wall_velocity = to_floats(1 / lattice_.units.velocity *
+                                   problem_.layout.to_storage(around_.spin_velocity(cut, on_wall)));
   }
 
   /// Adds the neighbours' hits within a cell and a half.
@@ -211,7 +223,7 @@ class WallFinder {
           law::karman * wall.distance * std::max(1 - std::pow(wall.distance / depth, power), 0.0);
       return static_cast<float>(std::max(std::pow(mixing_length / problem_.smagorinsky, 2) - 1, 0.0));
     };
-    wall.mixing = excess(mixing_depth, 4);
+    wall.mixing = static_cast<float>(found->treatment->mixing_share) * excess(mixing_depth, 4);
     if (found->treatment->roughness > 0)
       wall.shear_mixing = std::max(excess(rough_depth, 2) - wall.mixing, 0.0F);
     return wall;

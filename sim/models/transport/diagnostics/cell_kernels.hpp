@@ -19,6 +19,11 @@ struct Start {
   }
 };
 
+/// `marks` are the flow's. Their data may be null.
+SLIPSTREAM_PORTABLE bool is_covered(const gpu::View<const std::uint8_t>& marks, const Index& cell) {
+  return marks.data != nullptr && (marks(cell, 0) & flow::is_covered_cell) != 0;
+}
+
 /// Reads a scalar in its own unit.
 template <class Real>
 struct ReadScalar {
@@ -28,10 +33,12 @@ struct ReadScalar {
   gpu::View<const Kind> kinds;
   Kind absent = kind::inert;  ///< The scalar does not exist in a cell that has this bit.
   double zero = 0;
+  gpu::View<const std::uint8_t> marks;
 
   SLIPSTREAM_PORTABLE engine::Sample operator()(const Index& cell) const {
-    return (kinds(cell, 0) & absent) != 0 ? engine::Sample::blank()
-                                          : engine::Sample::of(zero + state(cell, 0));
+    return (kinds(cell, 0) & absent) != 0 || is_covered(marks, cell)
+               ? engine::Sample::blank()
+               : engine::Sample::of(zero + state(cell, 0));
   }
   SLIPSTREAM_PORTABLE Values operator()(const engine::ProbeTerm& term) const {
     return {zero + state(term.cell, 0)};
@@ -129,10 +136,11 @@ struct MeasureCells {
   Kind absent = kind::inert;
   double cell_area = 1;
   double cell_volume = 1;
+  gpu::View<const std::uint8_t> marks;
 
   SLIPSTREAM_PORTABLE CellSums operator()(const Index& cell) const {
     const Kind kind = step.kinds(cell, 0);
-    if ((kind & (absent | kind::foreign)) != 0) return {};
+    if ((kind & (absent | kind::foreign)) != 0 || is_covered(marks, cell)) return {};
     const double value = step.in(cell, 0);
     const Extent own{cell_volume, cell_volume * value, value, value};
     const double source = cell_area * step.source(cell, step.part_of(kind));
