@@ -29,7 +29,7 @@ def oscillating_cylinder(monitor: Table) -> Findings:
     )
 
 
-TANK_CELLS = (120, 240)
+TANK_CELLS = (240,)
 
 
 def stirred_tank(*monitors: Table) -> Findings:
@@ -37,7 +37,7 @@ def stirred_tank(*monitors: Table) -> Findings:
     for cells, monitor in zip(TANK_CELLS, monitors, strict=True):
         number = monitor["total_power"] / (997 * turns**3 * 0.1**5)
         mean = float(number[monitor["time"] * turns >= 8].mean())
-        results.append(Result(f"Power number, {cells} cells", mean, 5, 0.15 if cells == TANK_CELLS[-1] else None))
+        results.append(Result(f"Power number, {cells} cells", mean, 5, 0.15))
         shown = monitor["time"] * turns >= 1
         curves[f"{cells} cells"] = (monitor["time"][shown] * turns, number[shown])
     return Findings(results, [Plot("Turns", "Power number", curves, (5,))])

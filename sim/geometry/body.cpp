@@ -204,7 +204,8 @@ std::vector<Body> read_bodies(const Value& table, const Grid& grid, const config
 
     const Bounds bounds = body.shape->bounds();
     const Bounds box = bounds_of(grid);
-    if (!bounds.overlaps(box)) refuse_misplaced(body, grid, "lies outside the box, and covers no cell");
+    if (!bounds.overlaps(box) && !body.table["displacement"].exists())
+      refuse_misplaced(body, grid, "lies outside the box, and covers no cell");
     if (!describe_oversize(body, grid).empty() && !body.is_duct &&
         !body.shape->comes_near(box.middle(), length(box.size())))
       refuse_misplaced(body, grid,

@@ -269,7 +269,9 @@ TEST(MotionInput, TheStepHeedsTheTipAndThePath) {
   };
   EXPECT_NEAR(step({}), 0.05 / 24, 1e-5);
   EXPECT_NEAR(step({"body.paddle.spin.signal=t / 5"}), 0.05 / 48, 1e-5);
-  EXPECT_NEAR(step({"body.paddle.displacement=['0.1 * sin(30 * t)', 0]"}), 0.05 / 96, 1e-5);
+  EXPECT_NEAR(step({"body.paddle.displacement=['0.4 * sin(2.5 * t)', 0]"}), 0.05 / 48, 1e-5);
+  // Sound must cross the box of 3 m while a quick swing turns by one radian.
+  EXPECT_NEAR(step({"body.paddle.displacement=['0.001 * sin(30 * t)', 0]"}), 0.57735 / 24 / 90, 1e-5);
   EXPECT_THAT(refusal_of(paddle, {"time.step=0.02"}), HasSubstr("body.paddle.spin reaches"));
 }
 
@@ -301,6 +303,9 @@ TEST(MotionInput, WhatCannotWorkIsNamed) {
            {{"body.paddle.displacement=['x', 0]"}, "displacement[0]"},
            {{"body.paddle.displacement=['t > 1 ? 0.2 : 0', 0]"}, "body.paddle.displacement"},
            {{"refine.a={ level = 1, min = [0, 0], max = [1.2, 1.2] }"}, "must stay within one level"},
+           {{"body.paddle.displacement=[4, 0]"}, "never touches the fluid"},
+           {{"scalar.dye={ diffusivity = 0, points = [{ position = [0, 0.5], rate = 1 }] }"},
+            "would swallow it"},
            {{"output.skin={ surface = 'paddle', fields = ['mean_pressure'] }"}, "time average"},
            {{"scalar.dye.diffusivity=0", "body.paddle.scalars={ dye = 1 }"}, "always insulated"}})
     EXPECT_THAT(refusal_of(paddle, overrides), HasSubstr(cause));

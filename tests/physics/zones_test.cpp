@@ -79,10 +79,28 @@ TEST_P(Zones, AFilterBehindAnInletHasItsPressureDrop) {
   EXPECT_EQ(warnings_of(run), "");
 }
 
+// Labels: slow
+TEST_P(Zones, TheVelocityIsRightInADenseScreenAndWhereZonesOverlap) {
+  for (const char* filter :
+       {"zone.filter={ shape = 'box', min = [0.2, 0], max = [0.205, 0.04], inertial_loss = 1e5 }",
+        "zone.more={ shape = 'box', min = [0.22, 0], max = [0.26, 0.04], permeability = 2e-9 }"}) {
+    const Recording run =
+        run_case(fan_and_filter,
+                 {"zone.filter.permeability=2e-9", filter, "flow.viscosity=1e-4", "time.end=1"}, devices());
+    const double speed = -run.last("x_max.flow_rate") / 0.04;
+    const Frame& frame = run.frames.back();
+    EXPECT_LT(
+        largest({{40, 0, 0}, {50, 8, 1}}, [&](const Index& cell) { return frame.velocity(cell, 0) - speed; }),
+        0.1 * speed)
+        << filter;
+  }
+}
+
 TEST(ZoneInput, WhatCannotWorkIsNamed) {
   for (const auto& [line, cause] : std::vector<std::pair<std::string, std::string>>{
            {"zone.filter={ shape = 'box', min = [0.2, 0], max = [0.3, 1] }", "does nothing"},
            {"zone.filter.pressure_rise=3", "the direction in which the fan blows"},
+           {"zone.filter.axis=[1, 0]", "belongs to a fan"},
            {"zone.filter.inertial_loss=-1", "must not be negative"},
            {"zone.fan.axis=[0, 0, 1]", "out of the plane"},
            {"zone.fan={ shape = 'cylinder', center = [0, 0], radius = 1, pressure_rise = 1 }",
@@ -91,7 +109,7 @@ TEST(ZoneInput, WhatCannotWorkIsNamed) {
            {"body.plug={ shape = 'box', min = [0.19, -1], max = [0.26, 1] }", "holds no fluid"}})
     EXPECT_THAT(refusal_of(fan_and_filter, {line}), HasSubstr(cause));
   EXPECT_THAT(refusal_of(fan_and_filter, {"zone.filter.permeability=1e-10", "time.step=1e-4"}),
-              HasSubstr("is too long for zone.filter.permeability"));
+              HasSubstr("is too long for the porous zones"));
   EXPECT_THAT(warnings_of(fan_and_filter, {"zone.fan.center=[0, 0.02]"}),
               HasSubstr("only a part of its pressure"));
 }

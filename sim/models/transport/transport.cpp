@@ -14,6 +14,18 @@ namespace {
 
 using geometry::operator+, geometry::operator*;
 
+/// A moving body would swallow what a source releases while it is covered.
+void require_clear_of_movers(const geometry::Probe& point, const flow::Sweep& sweep) {
+  for (const flow::MovingBody* body : sweep.bodies) {
+    for (const auto& [step, posture] : body->distinct_postures(0.5)) {
+      if (body->distance(body->trajectory->motion(posture), point.position) < 1)
+        point.source.fail(
+            fmt::format("lies in the way of {}, which would swallow it; move it a cell clear of that",
+                        body->mover.body.table.key()));
+    }
+  }
+}
+
 /// Spreads each point source on a subgrid over the fluid cells around it.
 std::vector<std::pair<Index, Junction>> place_sources(const Problem& problem, const flow::Domain& flow,
                                                       int subgrid) {
@@ -23,6 +35,7 @@ std::vector<std::pair<Index, Junction>> place_sources(const Problem& problem, co
     for (int point = 0; point < std::ssize(problem.scalars[scalar].points); ++point) {
       const geometry::Probe& place = problem.scalars[scalar].points[point].place;
       if (own.finest_around({place.position, place.position}) != subgrid) continue;
+      require_clear_of_movers(place, flow.sweep);
       const engine::ProbeStencil stencil = find_stencil(place, flow.around.voxels, own.layout);
       const std::size_t first = sources.size();
       double total = 0;

@@ -15,9 +15,8 @@ using gpu::Index;
 
 /// Returns the angular frequency of a sine that is as steep as the signal. A ramp at the very start does not
 /// count.
-double angular_frequency(const Boundary& boundary, double end) {
-  if (!boundary.signal || end == 0) return 0;
-  const std::vector<double> all = sample_signal(boundary, end);
+double angular_frequency(const std::vector<double>& all, double end) {
+  if (end == 0) return 0;
   const auto ramp_end = std::max(std::ranges::adjacent_find(all, std::less_equal()),
                                  std::ranges::adjacent_find(all, std::greater_equal()));
   if (ramp_end == all.end()) return 0;
@@ -135,9 +134,16 @@ SoundSpeed required_sound_speed(const Problem& problem, const Passage& passage, 
   };
   for (const Boundary& boundary : problem.boundaries) {
     constexpr double max_phase = 0.15;  // A wave of this phase across the box changes the flow by 1%.
-    if (boundary.is_open())
-      need(angular_frequency(boundary, end) * passage.length / max_phase,
+    if (boundary.is_open() && boundary.signal)
+      need(angular_frequency(sample_signal(boundary, end), end) * passage.length / max_phase,
            fmt::format("the changes of {}", boundary.table["signal"].key()));
+  }
+  for (const Mover& mover : problem.movers) {
+    // A swing must be three times slower than the box's lowest tone.
+    for (const config::Expression& component : mover.movement.displacement)
+      need(angular_frequency(config::sample_in_time(component, end), end) *
+               std::ranges::max(geometry::bounds_of(problem.grid).size()),
+           fmt::format("the swings of {}", mover.movement.key.key()));
   }
   need(std::sqrt(passage.pressure_drop / problem.density / usual_density_range),
        fmt::format("a pressure drop of about {:.2g} Pa", passage.pressure_drop));

@@ -203,12 +203,11 @@ void require_stable(const Problem& problem, const LatticeUnits& lattice, const c
 
 LatticeUnits choose_lattice_units(const Problem& problem, StepDemands demands, engine::Warnings& warnings) {
   demands.speed = std::max(demands.speed, problem.estimated_speed);
-  demands.longest_step = std::min(demands.longest_step, longest_step_for_zones(problem));
   const config::Value speed_key = problem.root["flow"]["speed"];
   const double dx = problem.grid.spacing;
   const auto step_for = [&](double speed) {
     return std::min(
-        {lattice_speed::usual * dx / speed, demands.longest_step,
+        {lattice_speed::usual * dx / speed, demands.longest_step, longest_step_for_zones(problem, speed),
          (best_relaxation_time - 0.5) / 3 * dx * problem.subgrids.back().grid.spacing / problem.viscosity});
   };
   // A signal's peak is sought over the whole run, whose duration may itself depend on the time step.
@@ -255,7 +254,10 @@ LatticeUnits choose_lattice_units(const Problem& problem, StepDemands demands, e
 
   require_stable(problem, lattice, fastest.source, fastest.speed);
   require_stable(problem, lattice, speed_key, speed);
-  require_step_for_zones(problem, dt);
+  demands.longest_step = std::min(demands.longest_step, longest_step_for_zones(problem, speed));
+  if (const double limit = longest_step_for_zones(problem, speed); dt > 1.5 * limit)
+    problem.root["time"]["step"].fail(
+        fmt::format("is too long for the porous zones; use {:.3g} or less, or leave it out", limit));
   if (!problem.is_creeping) require_mild_outlets(problem, lattice);
   for (const Boundary& boundary : problem.boundaries)
     lattice.first_outflow_step.push_back(

@@ -48,7 +48,8 @@ void read_fan(const Problem& problem, Zone& zone, engine::Warnings& warnings) {
   const geometry::Bounds box = geometry::bounds_of(problem.grid);
   const double outside =
       std::max(box.low[zone.axis] - own.low[zone.axis], own.high[zone.axis] - box.high[zone.axis]);
-  if (!problem.space().periodic[zone.axis] && outside > 0.01 * thickness)
+  if (!problem.space().periodic[zone.axis] && std::abs(direction[zone.axis]) > 0.999 &&
+      outside > 0.01 * thickness)
     warnings.push_back(table.message(fmt::format(
         "reaches {:.2g} m out of the box along its axis, so the fluid gets only a part of its pressure rise; "
         "move it inside",
@@ -71,6 +72,8 @@ Zone read_zone(const Problem& problem, geometry::Body body, engine::Warnings& wa
   } else if (!table["permeability"].exists() && !table["inertial_loss"].exists()) {
     table.fail(
         "does nothing; add pressure_rise for a fan, or permeability or inertial_loss for a porous region");
+  } else if (table["axis"].exists() && (!table["radius"].exists() || zone.body.is_ball)) {
+    table["axis"].fail("belongs to a fan; a porous region resists alike in all directions, so remove it");
   }
   return zone;
 }
@@ -136,20 +139,24 @@ double pressure_across_zones(const Problem& problem, double speed) {
   return std::max(rise, problem.density * (linear + quadratic * speed) * speed);
 }
 
-double longest_step_for_zones(const Problem& problem) {
-  double longest = geometry::endless;
+double longest_step_for_zones(const Problem& problem, double speed) {
+  const auto rate_of = [&](const Zone& zone) {
+    // A stream that can pass beside a zone drives fluid through it with only its dynamic pressure.
+    const double thickness = zone.body.shape->bounds().size()[zone.axis];
+    const double share =
+        blocking_length(problem, zone) > 0 ? 1 : 1 / std::sqrt(std::max(zone.quadratic * thickness, 1.0));
+    return zone.linear + 2 * zone.quadratic * share * speed;
+  };
+  const Point slack = 1e-3 * problem.grid.spacing * Point{1, 1, 1};
+  double fastest = 0;
   for (const Zone& zone : problem.zones) {
-    if (zone.linear > 0) longest = std::min(longest, 1 / zone.linear);
+    const geometry::Bounds own = zone.body.shape->bounds();
+    double sum = 0;
+    for (const Zone& other : problem.zones)
+      sum += other.body.shape->bounds().overlaps({own.low + slack, own.high - slack}) ? rate_of(other) : 0;
+    fastest = std::max(fastest, sum);
   }
-  return longest;
-}
-
-void require_step_for_zones(const Problem& problem, double time_step) {
-  for (const Zone& zone : problem.zones) {
-    if (zone.linear * time_step > 1.5)
-      problem.root["time"]["step"].fail(fmt::format("is too long for {}; use {:.3g} or less, or leave it out",
-                                                    zone.body.table["permeability"].key(), 1 / zone.linear));
-  }
+  return fastest > 0 ? 1 / fastest : geometry::endless;
 }
 
 }  // namespace slipstream::flow

@@ -24,9 +24,8 @@ std::vector<Zone> read_zones(const Problem& problem, engine::Warnings& warnings)
 double speed_through_zones(const Problem& problem, double outlet_difference);
 /// Estimates the largest difference of pressure that the zones cause, if a stream along them has `speed`.
 double pressure_across_zones(const Problem& problem, double speed);
-/// Returns the longest step in which no zone can stop the fluid.
-double longest_step_for_zones(const Problem& problem);
-/// Throws InputError if a step is far longer than that.
-void require_step_for_zones(const Problem& problem, double time_step);
+/// Returns the longest step in which the zones cannot stop a fluid that has about `speed`. With twice that
+/// step, the stored momentum no longer tells the velocity.
+double longest_step_for_zones(const Problem& problem, double speed);
 
 }  // namespace slipstream::flow

@@ -37,7 +37,9 @@ std::optional<std::pair<std::size_t, std::size_t>> find_collision(std::size_t po
   std::optional<std::pair<std::size_t, std::size_t>> first;
   for (std::size_t point = 0; point < points; ++point) {
     const Encounter& own = encounters[point];
-    if (own.is_collision() && (!first || *own.inside < first->second)) first = {point, *own.inside};
+    if (!own.is_collision()) continue;
+    const std::size_t change = std::max(*own.inside, *own.outside);
+    if (!first || change < first->second) first = {point, change};
   }
   return first;
 }
@@ -104,8 +106,9 @@ void refuse_fixed_collision(const Surroundings& around, const Sweep& sweep, cons
   const auto& [place, table] = points[found->first];
   refuse_collision(body, table != nullptr ? table->key() : name_nearest_face(around.problem, place), place,
                    postures[found->second].first,
-                   table != nullptr ? "leave a gap of a cell, or give both the same motion"
-                                    : "make the box larger or periodic, or the body's way shorter");
+                   table != nullptr
+                       ? "leave a gap, let it slide flush with that surface, or give both the same motion"
+                       : "make the box larger or periodic, or let the body slide flush with that face");
 }
 
 /// Follows the surface of `other` through `body`.

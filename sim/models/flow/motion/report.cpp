@@ -35,7 +35,27 @@ std::vector<io::Solid> solids_at(const MovingBody& body, const io::Solid& at_res
   return solids;
 }
 
-void judge_mover(const MovingBody& body, const engine::SetupReport::Body& entry, engine::Warnings& warnings) {
+bool touches_fluid(const MovingBody& body, const geometry::Voxels& voxels) {
+  const geometry::Bounds box = geometry::bounds_of(body.problem().whole().grid);
+  const std::array<bool, 3> periodic = body.problem().whole().space().periodic;
+  const std::vector<Point> points = body.field().surface_points(2000);
+  for (const auto& [step, posture] : body.distinct_postures(4)) {
+    const geometry::Motion motion = body.trajectory->motion(posture);
+    for (Point point : points) {
+      point = motion(point);
+      for (int axis = 0; axis < 3; ++axis) {
+        if (periodic[axis])
+          point[axis] =
+              box.middle()[axis] + std::remainder(point[axis] - box.middle()[axis], box.size()[axis]);
+      }
+      if (box.overlaps({point, point}) && voxels.is_fluid(point)) return true;
+    }
+  }
+  return false;
+}
+
+void judge_mover(const MovingBody& body, const geometry::Voxels& voxels,
+                 const engine::SetupReport::Body& entry, engine::Warnings& warnings) {
   constexpr double enough_cells = 8;
   const geometry::Body& given = body.mover.body;
   const engine::Grid& grid = body.problem().grid;
@@ -43,7 +63,7 @@ void judge_mover(const MovingBody& body, const engine::SetupReport::Body& entry,
   const auto [x, y, z] = given.size;
   const double across =
       (grid.dimensions == 2 ? std::max(x, y) : std::clamp(z, std::min(x, y), std::max(x, y))) / grid.spacing;
-  if (body.field().surface_points(1).empty()) geometry::refuse_misplaced(given, grid, "covers no cell");
+  if (!touches_fluid(body, voxels)) geometry::refuse_misplaced(given, grid, "never touches the fluid");
   if (body.field().has_thin_parts() && entry.cells_across < 0.5 * geometry::DistanceField::min_thickness)
     warnings.push_back(
         given.table.message(fmt::format("is thinner than a moving body can be, so it is made {:.2g} m thick",
@@ -77,7 +97,7 @@ engine::SetupReport report_on_movers(const Flow& flow, engine::Detail detail, en
                                         body.motion_at(step).shift};
     };
     if (!given.is_duct) entry.front = [&flow, &given] { return measure_front(flow.problem, given); };
-    if (is_sampled) judge_mover(body, entry, warnings);
+    if (is_sampled) judge_mover(body, flow.domain_of(body.subgrid)->around.voxels, entry, warnings);
   }
   return report;
 }
