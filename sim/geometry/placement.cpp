@@ -102,6 +102,8 @@ void repeat(Body& body, const Grid& grid) {
   if (!rows.exists()) return;
   std::int64_t copies = 1;
   for (const config::Value& row : rows.is_list() ? rows.entries() : std::vector{rows}) {
+    if (!row.is_table())
+      row.fail("must be a row, { count = ..., step = ... }, or a ring, { count = ..., center = ... }");
     row.allow({"count", "step", "center", "axis", "angle"});
     const auto count = static_cast<int>(row["count"].integer(1, max_copies));
     if ((copies *= count) > max_copies) rows.fail(fmt::format("makes more than {} copies", max_copies));
