@@ -133,10 +133,10 @@ void DistanceField::spread() {
   for (const int way : {1, -1}) {
     for (std::int64_t count = margin; count < std::ssize(values_); ++count) {
       const std::int64_t node = way > 0 ? count : std::ssize(values_) - 1 - count;
-      int value = values_[node];
-      if (value <= units_a_node) continue;
+      if (values_[node] <= units_a_node) continue;
+      int value = static_cast<std::uint8_t>(values_[node]);
       for (const auto& [offset, distance] : earlier)
-        value = std::min(value, std::max<int>(values_[node + way * offset], 0) + distance);
+        value = std::min(value, std::max<std::int8_t>(values_[node + way * offset], 0) + distance);
       values_[node] = static_cast<std::int8_t>(value);
     }
   }

@@ -58,12 +58,11 @@ std::vector<Loaded> list_loaded(const Flow& flow, const std::shared_ptr<const Re
       list.back().trajectory = std::make_shared<geometry::Trajectory>(
           problem.spins[body]->movement, flow.lattice.clock.time_step, flow.lattice.clock.steps);
   }
-  for (std::size_t number = 0; number < flow.moving.size(); ++number) {
-    const MovingBody& body = flow.moving[number];
-    list.push_back(
-        {&body.mover.body, &body.mover.reference,
-         [&body, sums = all->movers[number]](const Totals& totals) { return load_on(body, totals[sums]); },
-         body.trajectory, body.level()});
+  auto of_mover = all->movers.begin();
+  for (const MovingBody& body : flow.moving) {
+    list.push_back({&body.mover.body, &body.mover.reference,
+                    [&body, sums = *of_mover++](const Totals& totals) { return load_on(body, totals[sums]); },
+                    body.trajectory, body.level()});
   }
   return list;
 }

@@ -79,9 +79,10 @@ std::vector<ZoneCell> share_of_slab(std::span<const ZoneCell> cells, const Probl
   std::vector<ZoneCell> share;
   for (int z = slab.low[2] - 1; z <= slab.high[2] && !cells.empty(); ++z) {
     const auto plane_of = [](const ZoneCell& entry) { return entry.cell[2]; };
-    for (const ZoneCell& entry :
-         std::ranges::equal_range(cells, problem.wrap_plane(z).value_or(-1), {}, plane_of))
-      share.emplace_back(entry).cell[2] = z;
+    const int plane = problem.wrap_plane(z).value_or(-1);
+    for (auto entry = std::ranges::lower_bound(cells, plane, {}, plane_of);
+         entry != cells.end() && entry->cell[2] == plane; ++entry)
+      share.emplace_back(*entry).cell[2] = z;
   }
   return share;
 }
