@@ -53,7 +53,7 @@ def ahmed_body() -> Series:
 
 
 def channel_walls(slope: float) -> Series:
-    """The solid layers between the periodic copies of the channel in channel.toml."""
+    """The solid layers between the periodic copies of the channel in turbulent_channel.toml."""
     gap, period = 2 * np.hypot(1, slope), 2.4
     bottoms = 0.2 + gap + period * np.arange(-2, 1)
     layers = [

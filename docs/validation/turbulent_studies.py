@@ -65,7 +65,9 @@ CHANNELS = list(product(BULK_VELOCITY, (10, 20), ("aligned", "inclined")))
 def channel_run(reynolds: int, cells: int, walls: str) -> Run:
     inclined = ("parameters.slope=1/3", "body.walls.file=inclined.stl") if walls == "inclined" else ()
     return Run(
-        f"{walls}{reynolds}_{cells}", "channel.toml", (f"parameters.Re={reynolds}", f"parameters.N={cells}", *inclined)
+        f"{walls}{reynolds}_{cells}",
+        "turbulent_channel.toml",
+        (f"parameters.Re={reynolds}", f"parameters.N={cells}", *inclined),
     )
 
 
