@@ -70,6 +70,7 @@ void Document::set_field_reader(FieldReader reader) const {
 std::vector<std::string> Document::warnings_of_tables() const {
   std::vector<std::string> warnings;
   for (const auto& [name, table] : tree_->tables) {
+    if (!table->doubt().empty()) warnings.push_back(root()["table"][name]["file"].message(table->doubt()));
     if (const std::optional<std::string> remark = table->describe_overreach())
       warnings.push_back(root()["table"][name].message(*remark));
   }

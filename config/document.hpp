@@ -27,7 +27,7 @@ class Document {
 
   /// Lets the keys that vary in space take files.
   void set_field_reader(FieldReader reader) const;
-  /// Returns a warning for each table that has so far been used far beyond its rows.
+  /// Returns a warning for each table that is ambiguous, or has so far been used far beyond its rows.
   std::vector<std::string> warnings_of_tables() const;
 
   /// Supplies the settings of the run that is being resumed, for `Value::earlier`.

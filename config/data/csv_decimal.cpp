@@ -82,14 +82,13 @@ char infer_decimal_mark(const CsvFile& file, const DecimalEvidence& evidence, ch
   return is_comma ? ',' : '.';
 }
 
-/// The line "1,5" is two whole numbers, or one number with a decimal comma.
+}  // namespace
+
 bool could_be_one_column(const CsvLayout& layout) {
   return layout.separator == ',' && std::ranges::all_of(layout.data, [](const CsvRow& row) {
            return row.width == 2 && parse_cell_number(row.text, ',');
          });
 }
-
-}  // namespace
 
 TableRows read_csv_numbers(const CsvFile& file, const CsvLayout& layout, const CsvColumns& columns,
                            const Value& decimal) {

@@ -10,4 +10,7 @@ namespace slipstream::config {
 TableRows read_csv_numbers(const CsvFile& file, const CsvLayout& layout, const CsvColumns& columns,
                            const Value& decimal);
 
+/// The line "1,5" is two whole numbers, or one number with a decimal comma.
+bool could_be_one_column(const CsvLayout& layout);
+
 }  // namespace slipstream::config

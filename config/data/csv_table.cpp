@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <numeric>
 
 #include "config/data/csv_decimal.hpp"
+#include "config/data/csv_doubts.hpp"
 
 namespace slipstream::config {
 namespace {
@@ -27,12 +27,8 @@ void refuse_numbered_header(const CsvFile& file, const CsvLayout& layout) {
 
 /// The sum of the arguments would pass for one more argument in ascending order.
 void refuse_row_of_sums(const CsvFile& file, const CsvLayout& layout, const TableRows& rows) {
-  const auto ends_with_sum = [](const std::vector<double>& column) {
-    const double sum = std::accumulate(column.begin(), column.end() - 1, 0.0);
-    return std::abs(column.back() - sum) <= 1e-3 * std::abs(sum);  // A spreadsheet saves rounded numbers.
-  };
   // In a shorter table, such as 0, 1, 2, 3, the last row is often the sum by chance.
-  if (rows.arguments.size() < 5 || !ends_with_sum(rows.arguments) || !ends_with_sum(rows.values)) return;
+  if (rows.arguments.size() < 5 || !ends_with_sums(rows)) return;
   file.fail(layout.data.back(), layout.data.back().text,
             "which is the sum of the rows above it; remove the line, or write it twice if it is data");
 }
@@ -107,7 +103,9 @@ TableRows read_csv_table(const Value& table) {
   if (layout.data.size() > 1) refuse_numbered_header(file, layout);
   refuse_row_of_sums(file, layout, rows);
   refuse_compact_dates(file, layout, rows, columns[0]);
-  return in_ascending_order(file, layout, rows, columns[0], allows_jumps);
+  TableRows sorted = in_ascending_order(file, layout, rows, columns[0], allows_jumps);
+  sorted.doubt = find_csv_doubt(table, layout, rows);
+  return sorted;
 }
 
 }  // namespace slipstream::config

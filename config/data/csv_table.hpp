@@ -12,6 +12,7 @@ namespace slipstream::config {
 struct TableRows {
   std::vector<double> arguments;
   std::vector<double> values;
+  std::string doubt{};  ///< It is empty unless the file could also mean something else.
 };
 
 /// Returns the keys that read_csv_table reads from a [table.NAME].

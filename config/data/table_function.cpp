@@ -24,7 +24,8 @@ TableFunction::TableFunction(const Value& table) {
 }
 
 double TableFunction::operator()(double argument) {
-  const auto& [arguments, values] = rows_;
+  const std::vector<double>& arguments = rows_.arguments;
+  const std::vector<double>& values = rows_.values;
   if (!std::isfinite(argument)) return argument;
   if (outside_ == repeat) {
     const double period = arguments.back() - arguments.front();

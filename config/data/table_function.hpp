@@ -16,6 +16,7 @@ class TableFunction {
   double operator()(double argument);
   /// A resumed run compares this.
   const std::string& fingerprint() const { return fingerprint_; }
+  const std::string& doubt() const { return rows_.doubt; }
   /// Returns a remark if it has been used far beyond its rows, and the case does not say what holds there.
   std::optional<std::string> describe_overreach() const;
 

@@ -148,6 +148,37 @@ TEST_F(CsvTables, RefuseRowsThatPassForData) {
   expect_refusal("z,u\n0,1\n1,2\n\nz,v\n2,3\n3,4\n", R"(line 5: found "z")");
 }
 
+TEST_F(CsvTables, SayHowTheyReadAFileThatCouldMeanSomethingElse) {
+  const std::vector<std::array<std::string, 3>> files{
+      {"1,5\n2,25\n3,1\n", "one column with decimal commas", "decimal = 'point'"},
+      {"0;10\n2;5\n", "could run along the rows", "columns = [1, 2]"},
+      {"2.1,1\n3.5,10\n4,50\n", "the argument 2.1 with the value 1, but the columns could be",
+       "columns = [2, 1]"}};
+  for (const auto& [text, doubt, key] : files) {
+    EXPECT_THAT(read(text).doubt, testing::HasSubstr(doubt));
+    EXPECT_EQ(read(text, key).doubt, "");
+    EXPECT_EQ(read((text.find(';') == std::string::npos ? "a,b\n" : "a;b\n") + text).doubt, "");
+  }
+  EXPECT_THAT(read("z,u\n1,2\n2,3\n3,5\n").doubt, testing::HasSubstr("totals of its columns on line 4"));
+  const std::vector<std::array<std::string, 2>> more{
+      {"Speed, m/s\n0,5\n1,5\n2,7\n3,25\n", "one column with decimal commas"},
+      {"Mast 1, mean wind\n0,0.0\n3,1\n5,10\n6,20\n", "the other way round"},
+      {"m/s,m\n3.1,1\n5,10\n6,20\n", R"(has "m/s" as its argument)"},
+      {"h,u\n1,3\n10,5\n20,6\n31,4.667\n", "totals of its columns on line 5"},
+      {"h,u\n1,3.1\n10,5.2\n20,6.2\n31,15\n", "totals of its columns on line 5"},
+      {"h,u\n31,14\n20,6\n10,5\n1,3\n0,0\n", "totals of its columns on line 2"}};
+  for (const auto& [text, doubt] : more) EXPECT_THAT(read(text).doubt, testing::HasSubstr(doubt));
+  for (const char* text :
+       {"z, u\n0, 1\n10, 5\n", "z,u\n0,5\n10,5\n20,5\n30,5\n", "Wind, mast 1\nz,u\n0,1\n10,5\n"})
+    EXPECT_EQ(read(text).doubt, "") << text;
+  EXPECT_EQ(read("z,u\n1,2\n2,3\n3,5\n3,5\n").doubt, "");
+  for (const std::string row : {"O;O\n", "zero;calm\n", "low;low\n"}) {
+    EXPECT_THAT(read(row + "1;2\n2;1\n4;3\n").doubt, testing::HasSubstr("line 1, which is skipped"));
+  }
+  EXPECT_EQ(read("z;h\nm;m\n1;2\n2;1\n4;3\n").doubt, "");
+  EXPECT_EQ(read("0,1.5\n2,3\n4,2\n").doubt, "");
+}
+
 TEST_F(CsvTables, ChooseAmongColumns) {
   const std::string rows = "-1.5,calm,0\n3,\",5\",2.5\n4.25,,10\n";
   expect_wind("u,note,z\nm/s,,m\n" + rows, "columns = ['z', 'u']");
