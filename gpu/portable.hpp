@@ -7,8 +7,8 @@
 #define SLIPSTREAM_PORTABLE __host__ __device__ __forceinline__
 #define SLIPSTREAM_PORTABLE_CALL __host__ __device__ __noinline__
 #define SLIPSTREAM_PORTABLE_KERNEL SLIPSTREAM_PORTABLE
-#elif defined(__SANITIZE_ADDRESS__)
-// With AddressSanitizer, a fully inlined kernel takes ten minutes to compile.
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+// With a sanitizer, a fully inlined kernel takes up to ten minutes to compile.
 #define SLIPSTREAM_PORTABLE inline
 #define SLIPSTREAM_PORTABLE_CALL
 #define SLIPSTREAM_PORTABLE_KERNEL

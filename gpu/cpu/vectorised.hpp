@@ -26,7 +26,7 @@ template <class Real, class Work>
 /// floating-point contraction off.
 template <class Real, class Work>
 void run_vectorised(const Work& work) {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   work.template operator()<Lanes<Real, 64>>();  // The widest vectors reach furthest past a row's end.
 #else
 #ifdef __x86_64__
