@@ -44,16 +44,30 @@ Expression::Expression(const Value& value, Of allowed) : source_(value) {
   constexpr std::array refusals{
       "is one number for the whole case, so it cannot use x, y, z or noise(), nor t",
       "cannot use t; only a boundary's signal can",
-      "is the same all over its face, so it can use t, but not x, y, z or noise()", "",
-      "can use only the voxel's value and constants"};
+      "is the same all over its face, so it can use t, but not x, y, z or noise()"};
   if ((allowed & place) == 0) value.number_or_text();  // This refuses a file before it is read.
-  std::shared_ptr<Parameters>& parameters = value.tree_->parameters;
-  if (!parameters) parameters = std::make_shared<Parameters>();
-  program_ = std::make_shared<Program>(Program{parameters, parameters->link(value, allowed == voxel)});
+  link({});
   if ((program_->result.varies & ~allowed) != 0) value.fail(refusals.at(allowed));
-  if (allowed == anything) return;
+  if (allowed != anything) note_reading();
+}
+
+Expression::Expression(const Value& value, const Names& inputs, bool may_use_time) : source_(value) {
+  value.number_or_text();
+  link(inputs);
+  if (depends_on(may_use_time ? place : anything))
+    value.fail(fmt::format("cannot use x, y, z{} or noise()", may_use_time ? "" : ", t"));
+  note_reading();
+}
+
+void Expression::link(const Names& inputs) {
+  std::shared_ptr<Parameters>& parameters = source_.tree_->parameters;
+  if (!parameters) parameters = std::make_shared<Parameters>();
+  program_ = std::make_shared<Program>(Program{parameters, parameters->link(source_, inputs)});
+}
+
+void Expression::note_reading() const {
   // Adding 0 turns -0 into 0.
-  value.note_reading(varies() ? program_->describe() : fmt::to_string(constant() + 0.0));
+  source_.note_reading(varies() ? program_->describe() : fmt::to_string(constant() + 0.0));
 }
 
 Expression::Expression(const Value& source, const SampledField& field)
@@ -75,6 +89,10 @@ std::vector<Expression> Expression::components(const Value& value, int dimension
 bool Expression::uses_field() const {
   return std::ranges::any_of(in_order_of_use(program_->result, false),
                              [](const Definition* used) { return used->formula.field.has_value(); });
+}
+
+bool Expression::uses_input(std::size_t number) const {
+  return program_->result.formula.inputs.contains(number);
 }
 
 const Definition& Expression::definition() const {
@@ -113,7 +131,7 @@ struct Evaluator::Machine {
   // The parsers hold pointers into the members below, so their elements must not move.
   Point position{};
   double time = 0;
-  double voxel = 0;
+  std::map<std::size_t, double> inputs{};
   std::map<std::string, double> results{};
   std::deque<NoiseVariable> noises{};
   std::deque<Line> varying{};
@@ -135,7 +153,8 @@ Evaluator::Evaluator(const Expression& expression, std::uint64_t seed)
       continue;
     }
     definition->formula.define_functions(line.parser);
-    line.parser.DefineVar(voxel_variable, &machine.voxel);  // A parameter of that name replaces it below.
+    for (const auto& [number, variable] : definition->formula.inputs)
+      line.parser.DefineVar(variable, &machine.inputs[number]);
     for (int axis = 0; axis < 3; ++axis) line.parser.DefineVar(coordinates[axis], &machine.position[axis]);
     line.parser.DefineVar("t", &machine.time);
     for (const Definition* used : definition->uses)
@@ -153,13 +172,17 @@ Evaluator::Evaluator(const Expression& expression, std::uint64_t seed)
 Evaluator::Evaluator(Evaluator&& other) noexcept = default;
 Evaluator::~Evaluator() = default;
 
+double Evaluator::evaluate() {
+  for (Machine::Line& line : machine_->varying)
+    *line.result = line.field != nullptr ? line.field->at(machine_->position) : line.parser.Eval();
+  return *machine_->answer;
+}
+
 double Evaluator::operator()(const Point& position, std::uint64_t cell) {
   Machine& machine = *machine_;
   machine.position = position;
   for (auto& [noise, value] : machine.noises) value = noise.at(cell);
-  for (Machine::Line& line : machine.varying)
-    *line.result = line.field != nullptr ? line.field->at(position) : line.parser.Eval();
-  if (!std::isfinite(*machine.answer)) {
+  if (!std::isfinite(evaluate())) {
     const unsigned varies = machine.expression.program_->result.varies;
     std::string at;
     if (varies == Expression::place) at = fmt::format(" at ({:g})", fmt::join(position, ", "));
@@ -175,9 +198,10 @@ double Evaluator::at_time(double time) {
   return (*this)({}, 0);
 }
 
-double Evaluator::at_voxel(double value) {
-  machine_->voxel = value;
-  return (*this)({}, 0);
+double Evaluator::of_inputs(std::span<const double> inputs, double time) {
+  for (auto& [number, value] : machine_->inputs) value = inputs[number];
+  machine_->time = time;
+  return evaluate();
 }
 
 std::vector<double> sample_in_time(const Expression& expression, double end) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "config/data/sampled_field.hpp"
 #include "config/value.hpp"
@@ -18,11 +19,13 @@ struct Definition;
 class Expression {
  public:
   /// These flags say what an expression may depend on. `place` is x, y, z, noise() and files; `time` is t;
-  /// `voxel` is the `value` in an image.
-  enum Of : unsigned { nothing = 0, place = 1, time = 2, anything = 3, voxel = 4 };
+  /// `input` is any of the names that the caller supplies.
+  enum Of : unsigned { nothing = 0, place = 1, time = 2, anything = 3, input = 4 };
 
   /// Throws InputError for bad syntax, a name that is not allowed, or a cycle among the parameters.
   explicit Expression(const Value& value, Of allowed = place);
+  /// Reads an expression of the parameters and of `inputs`, whose names may hold any characters.
+  Expression(const Value& value, const Names& inputs, bool may_use_time);
   /// Takes a field that the key `source` has led to.
   Expression(const Value& source, const SampledField& field);
   /// Reads a vector that may vary in space: a list with an entry for each component, or one file for all.
@@ -35,6 +38,8 @@ class Expression {
   bool uses_unit(const std::string& name) const;
   /// Whether a file gives it, or one of its parameters.
   bool uses_field() const;
+  /// Whether it uses the input with this number.
+  bool uses_input(std::size_t number) const;
   /// Evaluates an expression that does not vary. Throws InputError if the result is not finite.
   double constant() const;
 
@@ -43,6 +48,8 @@ class Expression {
   friend class RowEvaluator;
   struct Program;
 
+  void link(const Names& inputs);
+  void note_reading() const;
   const Definition& definition() const;
 
   Value source_;
@@ -60,10 +67,13 @@ class Evaluator {
   /// not finite.
   double operator()(const Point& position, std::uint64_t cell);
   double at_time(double time);
-  double at_voxel(double value);
+  /// Takes a value for each of the expression's inputs. The result need not be finite.
+  double of_inputs(std::span<const double> inputs, double time = 0);
 
  private:
   struct Machine;
+  double evaluate();
+
   std::unique_ptr<Machine> machine_;
 };
 

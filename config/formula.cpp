@@ -43,6 +43,36 @@ std::size_t noise_call(const std::string& text, std::size_t at) {
   return end - at;
 }
 
+/// Whether a character can be part of an input's name and of no operator.
+bool continues_name(unsigned char letter) {
+  return std::isalnum(letter) != 0 || letter == '_' || letter == '.' || letter > 127;
+}
+
+/// Returns the number of the longest input whose whole name starts at `at`.
+std::optional<std::size_t> find_input(const std::string& text, std::size_t at, const Names& names) {
+  std::optional<std::size_t> longest;
+  if (at > 0 && continues_name(text[at - 1])) return longest;
+  for (std::size_t number = 0; number < names.size(); ++number) {
+    const std::string& name = names[number];
+    if (!name.empty() && text.compare(at, name.size(), name) == 0 &&
+        !continues_name(text[at + name.size()]) && (!longest || name.size() > names[*longest].size()))
+      longest = number;
+  }
+  return longest;
+}
+
+/// Returns the first word with a dot before a letter, which is no number. The result may be empty.
+std::string find_dotted_name(const std::string& text) {
+  for (auto start = text.begin(); (start = std::find_if(start, text.end(), continues_name)) != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), continues_name);
+    std::string word(start, end);
+    if (word.find('.') != std::string::npos && word.find_first_not_of("0123456789.eE") != std::string::npos)
+      return word;
+    start = end;
+  }
+  return {};
+}
+
 /// Finds a single `=`, which muParser would treat as an assignment where the user meant a comparison.
 bool has_assignment(const std::string& text) {
   for (std::size_t at = text.find_first_of("=<>!"); at != std::string::npos;
@@ -58,7 +88,7 @@ bool has_assignment(const std::string& text) {
 
 }  // namespace
 
-Formula::Formula(const Value& value) {
+Formula::Formula(const Value& value, const Names& input_names) {
   if (value.is_file()) {
     *this = Formula(fields_of(value, 1).front());
     return;
@@ -86,10 +116,16 @@ Formula::Formula(const Value& value) {
       noises.emplace_back(fmt::format("{}{}", noise_prefix, place), place);
       text += fmt::format("({})", noises.back().first);
       at += length;
+    } else if (const std::optional<std::size_t> input = find_input(source, at, input_names)) {
+      text += inputs[*input] = fmt::format("_input{}", *input);
+      at += input_names[*input].size();
     } else {
       text += source[at++];
     }
   }
+  if (const std::string name = input_names.empty() ? "" : find_dotted_name(text); !name.empty())
+    value.fail(
+        fmt::format("uses \"{}\", which does not exist; {}", excerpt(name), suggest(name, input_names)));
 
   if (text.size() > max_expression_length) {
     value.fail(fmt::format(
@@ -115,7 +151,9 @@ Formula::Formula(const Value& value) {
     for (const auto& variable : parser.GetVar()) {
       const bool is_noise =
           std::ranges::any_of(noises, [&](const auto& noise) { return noise.first == variable.first; });
-      if (!is_noise) variables.push_back(variable.first);
+      const bool is_input =
+          std::ranges::any_of(inputs, [&](const auto& input) { return input.second == variable.first; });
+      if (!is_noise && !is_input) variables.push_back(variable.first);
     }
   } catch (const mu::ParserError& error) {
     refuse(error.GetMsg());

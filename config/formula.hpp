@@ -14,7 +14,7 @@ namespace slipstream::config {
 
 struct Formula {
   /// Throws InputError if the value is no number, no file and not well formed.
-  explicit Formula(const Value& value);
+  explicit Formula(const Value& value, const Names& input_names = {});
   explicit Formula(double constant);
   explicit Formula(SampledField sampled);
 
@@ -28,12 +28,13 @@ struct Formula {
 
   std::string source;            ///< This is the text as the user wrote it.
   std::optional<double> number;  ///< It is set if the user wrote a plain number, which needs no parser.
-  /// muParser gets this text, in which each `noise()` is replaced by a variable of its own.
+  /// muParser gets this text, in which each `noise()` and each input is replaced by a variable of its own.
   std::string text;
-  /// The formula uses these names, which may be undefined. Noise variables are not included.
+  /// The formula uses these names, which may be undefined. The variables that replace others are left out.
   Names variables;
   /// Each entry holds a noise variable's name and a number that identifies that call within the case.
   std::vector<std::pair<std::string, std::uint64_t>> noises;
+  std::map<std::size_t, std::string> inputs;  ///< It maps the number of each input in use to its variable.
   std::map<std::string, std::shared_ptr<TableFunction>> tables;
   std::optional<SampledField> field;  ///< It is set if a file gives the value, which then needs no parser.
 };

@@ -17,9 +17,10 @@ namespace {
 
 /// A definition whose parameters have not all been linked yet.
 struct Unlinked {
-  Unlinked(std::string name, const Value& source)
-      : value(source), definition{std::move(name), Formula(source)} {
+  Unlinked(std::string name, const Value& source, const Names& inputs = {})
+      : value(source), definition{std::move(name), Formula(source, inputs)} {
     if (!definition.formula.noises.empty() || definition.formula.field) definition.varies = Expression::place;
+    if (!definition.formula.inputs.empty()) definition.varies |= Expression::input;
   }
 
   Value value;
@@ -40,18 +41,21 @@ double evaluate_constant(const Definition& definition) {
   return parser.Eval();
 }
 
-[[noreturn]] void refuse_unknown_name(const Value& value, const std::string& name) {
+[[noreturn]] void refuse_unknown_name(const Value& value, const std::string& name, const Names& inputs) {
   if (value.root()["table"][name].exists())
     value.fail(fmt::format("uses the table {0} with no argument; write {0}(z), for example", name));
   Names known = value.root()["parameters"].names();
-  known.insert(known.end(), {"pi", "x", "y", "z"});
+  std::ranges::copy(inputs.empty() ? Names{"pi", "x", "y", "z"} : inputs, std::back_inserter(known));
+  std::erase(known, "");
   if (name.size() > 3) {
     for (const auto& [unit, size] : units) {
       if (unit.size() > 3 && unit.front() == name.front()) known.push_back(unit);
     }
   }
-  value.fail(
-      fmt::format("uses \"{}\", which is not in [parameters]; {}", excerpt(name), suggest(name, known)));
+  value.fail(fmt::format(
+      "uses \"{}\", which is {}; {}", excerpt(name),
+      inputs.empty() ? "not in [parameters]" : "neither a parameter nor one of the values that it may use",
+      suggest(name, known)));
 }
 
 [[noreturn]] void refuse_circle(const std::vector<Unlinked>& waiting, const Value& parameter,
@@ -67,9 +71,9 @@ bool is_coordinate(const std::string& name) {
   return std::ranges::find(coordinates, name) != coordinates.end();
 }
 
-Definition Parameters::link(const Value& value, bool has_voxel) {
+Definition Parameters::link(const Value& value, const Names& inputs) {
   const Value table = value.root()["parameters"];
-  std::vector<Unlinked> waiting{{"", value}};
+  std::vector<Unlinked> waiting{{"", value, inputs}};
   std::set<std::string> begun;
   for (;;) {
     auto& [source, definition, next_variable] = waiting.back();
@@ -85,15 +89,12 @@ Definition Parameters::link(const Value& value, bool has_voxel) {
     if (is_coordinate(name)) {
       definition.varies |= name == "t" ? Expression::time : Expression::place;
       ++next_variable;
-    } else if (has_voxel && name == voxel_variable && waiting.size() == 1) {
-      definition.varies |= Expression::voxel;
-      ++next_variable;
     } else if (const auto found = linked_.find(name); found != linked_.end()) {
       definition.uses.push_back(&found->second);
       definition.varies |= found->second.varies;
       ++next_variable;
     } else if (!table[name].exists()) {
-      if (!units.contains(name)) refuse_unknown_name(source, name);
+      if (!units.contains(name)) refuse_unknown_name(source, name, waiting.size() == 1 ? inputs : Names{});
       linked_.emplace(
           name, Definition{.name = name, .formula = Formula(units.at(name)), .constant = units.at(name)});
     } else {

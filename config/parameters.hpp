@@ -9,7 +9,6 @@
 namespace slipstream::config {
 
 inline constexpr std::array<const char*, 4> coordinates{"x", "y", "z", "t"};
-inline constexpr const char* voxel_variable = "value";
 
 bool is_coordinate(const std::string& name);
 
@@ -26,7 +25,7 @@ struct Definition {
 class Parameters {
  public:
   /// The result points into this object. Throws InputError for bad syntax, an unknown name or a cycle.
-  Definition link(const Value& value, bool has_voxel);
+  Definition link(const Value& value, const Names& inputs);
 
  private:
   std::map<std::string, Definition> linked_;

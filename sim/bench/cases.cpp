@@ -168,12 +168,12 @@ Benchmark stirred_tank(int side, std::int64_t steps) {
   constexpr double layer = 0.4 * shaft;  // sqrt(viscosity * time).
   const double step = 0.05 * tank / side / (rate * tank / 6);
   std::string text(config::find_example("stirred_tank").text);
-  text.erase(text.find("[output"));
+  text.erase(text.find("[scalar"));
   const auto replace_line = [&](std::string_view start, const std::string& line) {
     const std::size_t first = text.find(fmt::format("\n{} =", start)) + 1;
     text.replace(first, text.find('\n', first) - first, line);
   };
-  for (const char* key : {"average", "monitor", "scalar.dye"}) replace_line(key, "");
+  for (const char* key : {"average", "monitor"}) replace_line(key, "");
   replace_line("N", fmt::format("N = {}", side));
   replace_line("time", fmt::format("time = {{ steps = {}, step = {} }}", steps, step));
   replace_line("flow", fmt::format("flow = {{ viscosity = {}, smagorinsky = 0.1 }}",

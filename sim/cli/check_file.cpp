@@ -68,8 +68,10 @@ FileFacts describe_mesh_file(const io::Path& path) {
                    {"shared_edges", defects.shared_edges},
                    {"flipped_triangles", defects.flipped_triangles}},
                   ""};
-  facts.say("Bounds", fmt::format("({:.6g}) to ({:.6g}), in the file's units", fmt::join(bounds.low, ", "),
-                                  fmt::join(bounds.high, ", ")));
+  // A mesh in map coordinates needs more digits.
+  const int digits = geometry::length(bounds.low) > 100 * geometry::length(bounds.size()) ? 10 : 6;
+  facts.say("Bounds", fmt::format("({0:.{2}g}) to ({1:.{2}g}), in the file's units",
+                                  fmt::join(bounds.low, ", "), fmt::join(bounds.high, ", "), digits));
   facts.say("Size", fmt::format("{:.6g}", fmt::join(bounds.size(), " x ")));
   facts.say("Volume", fmt::format("{:.4g}{}", volume,
                                   defects.open_edges > 0 ? ", which is rough, since it is not closed" : ""));
@@ -111,6 +113,9 @@ bool check_file(const CheckOptions& options, const Console& console) {
   const io::Path& path = options.case_file;
   const bool is_mesh = std::regex_search(
       path.string(), std::regex(R"(\.(stl|obj|ply|3mf|gltf|glb)(\.gz)?$)", std::regex::icase));
+  if (path.extension() == ".raw")
+    throw config::InputError(
+        path.string() + " does not say its shape and type; give those in a body of a case, and check that");
   if (!is_mesh && !io::is_npy(path) && (!io::is_tiff_stack(path) || std::filesystem::is_directory(path)))
     return false;
   if (!options.overrides.empty() || !options.folder.empty())

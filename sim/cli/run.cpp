@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "sim/cli/commands.hpp"
-#include "sim/cli/flow_table.hpp"
+#include "sim/cli/result_tables.hpp"
 #include "sim/report/report.hpp"
 #include "sim/runner/job.hpp"
 #include "sim/runner/output_folder.hpp"
@@ -62,7 +62,7 @@ void print_result(const runner::Summary& summary, const io::Folder& folder, std:
       "{} at step {}, t = {:g} s: {:.0f} Mcell/s for {:.2f} s, of which {:.2f} s waiting for the disk\n",
       runner::status_name(outcome.status), outcome.reached.step, outcome.reached.time,
       outcome.mcells_per_second, outcome.stepping_seconds, outcome.stall_seconds);
-  if (outcome.status != engine::Status::diverged) out << flow_table(summary) << headline(summary);
+  if (outcome.status != engine::Status::diverged) out << flow_table(summary) << main_results(summary);
   out << fmt::format("{} frames ({:.1f} MB) and monitor.csv are in {}\n", outcome.frames_written,
                      static_cast<double>(summary.bytes_written) / 1e6, folder.root().string());
   for (const engine::Output& output : summary.setup.input().outputs) {

@@ -241,6 +241,7 @@ class Sweep {
     run.status = finished.status;
     run.columns = std::move(last.columns);
     run.means = finished.means;
+    run.main_results = finished.main_results;
     run.message = finished.warning;
     if (run.message.empty()) run.outcome.last_row = std::move(last.row);
     close(run, done);
@@ -296,6 +297,7 @@ class Sweep {
       run.means[column] = {mean.mean, mean.standard_error().value_or(std::nan(""))};
     is_out_of_time_ = is_out_of_time_ || run.outcome.status == engine::Status::interrupted;
     run.columns = job.setup().input().columns();
+    run.main_results = job.setup().model().main_results;
     for (io::Track track : job.tracks()) {
       track.group = run.name + ": " + track.group;
       tracks_.push_back(std::move(track));

@@ -105,9 +105,15 @@ std::string sweep_table(const Variations& variations, const std::vector<SweepRun
   Table table(variations, runs, "{:.5g}");
   config::Names columns = all_columns(runs);
   std::ranges::stable_sort(columns, {}, rank_of);
+  const std::vector<engine::MainResult>& first = std::ranges::max_element(runs, {}, [](const SweepRun& run) {
+                                                   return run.main_results.size();
+                                                 })->main_results;
+  std::ranges::stable_sort(columns, {}, [&](const std::string& column) {
+    return std::ranges::find(first, column, &engine::MainResult::column);
+  });
   columns.resize(std::min<std::size_t>(columns.size(), line_length / 2));
   for (const std::string& column : columns) {
-    if (!has_means(runs)) {
+    if (std::ranges::none_of(runs, [&](const SweepRun& run) { return run.means.contains(column); })) {
       table.add_last_values(column);
       continue;
     }
@@ -123,7 +129,9 @@ std::string sweep_table(const Variations& variations, const std::vector<SweepRun
   for (std::size_t column = 0; column < cells[0].size(); ++column) {
     std::size_t width = 0;
     for (const std::vector<std::string>& row : cells) width = std::max(width, row[column].size());
-    if (column > variations.keys.size() + 5 && lines[0].size() + width > line_length) break;
+    if (column > variations.keys.size() + 3 + std::clamp<std::size_t>(first.size(), 2, 4) &&
+        lines[0].size() + width > line_length)
+      break;
     for (std::size_t line = 0; line < cells.size(); ++line)
       lines[line] += fmt::format("{:{}}  ", cells[line][column], width);
   }

@@ -68,12 +68,21 @@ void read_cylinder(Body& body, const Grid& grid, engine::Warnings& warnings) {
   body.shape = make_cylinder(centre, axis, radius, through + 2 * grid.spacing);
 }
 
-/// Scales, rotates and translates, in that order.
-void move(io::Mesh& mesh, const Value& table, const Grid& grid) {
+/// Scales, centres, rotates and translates, in that order. Returns where the mesh's middle has gone.
+Point move(io::Mesh& mesh, const Value& table, const Grid& grid) {
   const double scale = table["scale"].or_default(1.0).positive();
   Bounds bounds;
   for (Point& point : mesh.points) bounds.add(point = scale * point);
-  std::ranges::transform(mesh.points, mesh.points.begin(), read_motion(table, grid, bounds.middle()));
+  Point middle = bounds.middle();
+  if (table["center"].exists()) {
+    const Point shift = read_point(table["center"], grid) - middle;
+    for (Point& point : mesh.points) point = point + shift;
+    middle = middle + shift;
+    table["pivot"].or_default("center");
+  }
+  const Motion motion = read_motion(table, grid, middle);
+  std::ranges::transform(mesh.points, mesh.points.begin(), motion);
+  return motion(middle);
 }
 
 /// Makes a sheet solid between itself and a face of the box. `bounds` are those of the sheet.
@@ -96,7 +105,8 @@ void place_mesh(Body& body, io::Mesh mesh, const Grid& grid) {
   if (body.triangles == 0) body.table["file"].fail("has only triangles of no size; export it again");
   double farthest = 0;
   for (const Point& point : mesh.points) farthest = std::max(farthest, length(point));
-  move(mesh, body.table, grid);
+  body.middle = move(mesh, body.table, grid);
+  if (grid.dimensions == 2) body.middle[2] = 0;
   body.rounding = farthest * body.table["scale"].positive() * std::numeric_limits<float>::epsilon() / 2;
   Bounds bounds;
   for (const Point& point : mesh.points) bounds.add(point);
@@ -155,7 +165,7 @@ struct ShapeType {
 
 const ShapeType& read_type(const Value& table, config::Names keys) {
   static const ShapeType image{"", image_keys, read_image_body};
-  static const ShapeType file{"", {"file", "scale", "solid_side"}, read_file};
+  static const ShapeType file{"", {"file", "scale", "center", "solid_side"}, read_file};
   static const std::vector<ShapeType> shapes{
       {"sphere", {"shape", "center", "radius"}, read_sphere},
       {"box", {"shape", "min", "max"}, read_box},
@@ -245,6 +255,9 @@ void refuse_misplaced(const Body& body, const Grid& grid, std::string_view probl
                              : "Check its size and place, or use smaller cells";
   if (body.defects.open_edges > 0)
     remedy = "The mesh is not closed; cap its ends, or check its size and place";
+  if (body.table["file"].exists() && body.triangles > 0 && !body.table["center"].exists() &&
+      !bounds.overlaps(bounds_of(grid)))
+    remedy = "Check its scale, and give it a center to put its middle there";
   if (large && body.triangles > 0) remedy = "If the file is in millimetres, set scale = 0.001";
   body.table.fail(fmt::format("{}{}: it spans {} m, and the box {} m in cells of {:g} m. {}", problem,
                               large ? ", and " + oversize : "", describe(bounds, grid),

@@ -70,11 +70,7 @@ Motion read_motion(const config::Value& table, const Grid& grid, const Point& mi
   for (const config::Value& angle : angles.entries()) require_plain_degrees(angle);
   const Point radians = std::numbers::pi / 180 * engine::read_point(angles, Grid{});
   for (int axis = 0; axis < 3; ++axis) {
-    for (Point& column : motion.columns) {
-      const Point along = column[axis] * unit(axis);
-      column = along + std::cos(radians[axis]) * (column - along) +
-               std::sin(radians[axis]) * cross(unit(axis), column);
-    }
+    for (Point& column : motion.columns) column = turn_vector(column, unit(axis), radians[axis]);
   }
   return motion;
 }

@@ -1,4 +1,5 @@
-# What `cmake --install` and CPack deliver: the program, the library and its CMake package, and the manual.
+# What `cmake --install` and CPack deliver: the program, the library and its CMake package, the manual, and the
+# source of the Python package.
 include(CMakePackageConfigHelpers)
 
 set_target_properties(slipstream slipstream_library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
@@ -7,6 +8,7 @@ install(TARGETS slipstream_library EXPORT slipstream)
 install(DIRECTORY sim/library/include/ TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE PATTERN out EXCLUDE)
+install(DIRECTORY sim/python DESTINATION ${CMAKE_INSTALL_DATADIR}/slipstream PATTERN __pycache__ EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/slipstream)
 install(EXPORT slipstream NAMESPACE slipstream:: FILE slipstream-config.cmake DESTINATION ${package_folder})

@@ -31,6 +31,11 @@ std::string describe_run(const engine::RunSetup& setup, const engine::Warnings& 
   json["last_step"] = setup.model().clock.steps;
   if (const auto& average = setup.input().average) json["average_start"] = average->schedule.first;
   json["warnings"] = warnings;
+  for (const auto& [column, unit] : setup.model().main_results)
+    json["main_results"].push_back({column, unit});
+  for (const engine::Column& column : setup.model().columns) {
+    if (!column.has_mean) json["without_mean"].push_back(column.name);
+  }
   return to_text(json);
 }
 

@@ -206,10 +206,12 @@ class Scene:
     def aim_camera(self, box: Any, normal: int, slant: float) -> None:
         """Fits a box into the view, as seen from `slant` radians beside the axis `normal`, and a little above."""
         is_flat = slant == 0
-        back, up = numpy.diag([1.0, -1, 1])[normal], numpy.eye(3)[1 if normal == 2 else 2]
-        back = math.cos(slant) * back - math.sin(slant) * numpy.cross(up, back) + 0.55 * slant * up
+        upright = numpy.eye(3)[1 if is_flat else 2]
+        back = numpy.diag([1.0, -1, 1])[2 if is_flat else min(normal, 1)]
+        height = 2 * slant if normal == 2 else 0.55 * slant  # A level plane is seen from well above.
+        back = math.cos(slant) * back - math.sin(slant) * numpy.cross(upright, back) + height * upright
         back /= numpy.linalg.norm(back)
-        right = numpy.cross(up, back)
+        right = numpy.cross(upright, back)
         right /= numpy.linalg.norm(right)
         up = numpy.cross(back, right)
         corners = numpy.array(list(itertools.product(*box.T))) - box.mean(axis=0)
@@ -226,7 +228,7 @@ class Scene:
             CameraParallelScale=max(heights),
             CameraFocalPoint=target.tolist(),
             CameraPosition=(target + distance * back).tolist(),
-            CameraViewUp=[0, int(normal == 2), int(normal != 2)],
+            CameraViewUp=upright.tolist(),
             CenterOfRotation=box.mean(axis=0).tolist(),
         )
 
@@ -398,7 +400,9 @@ def build_scene(folder: Path) -> Scene:
         elif body["name"] not in coloured and not shows_bodies:
             has_values = main and (SCENE["model"] != "flow" or main["fields"] == ["solid"] or shows_solids(main))
             hides_cells = body["is_duct"] or has_values
-            scene.show(reader, Opacity=0.25 if hides_cells else 1, Ambient=0.15)
+            display = scene.show(reader, Opacity=0.25 if hides_cells else 1, Ambient=0.15)
+            if has_values:  # A surface that lies exactly on the sides of its cells would flicker.
+                simple.SetProperties(display, Origin=bounds_of(reader).mean(axis=0).tolist(), Scale=[1.003] * 3)
 
     size, centre = (BOX[1] - BOX[0]).tolist(), BOX.mean(axis=0).tolist()
     box = simple.Box(registrationName="box", XLength=size[0], YLength=size[1], ZLength=size[2], Center=centre)
@@ -406,6 +410,8 @@ def build_scene(folder: Path) -> Scene:
     scene.arrange_colour_bars()
     if is_flat:
         scene.aim_camera(BOX, 2, 0)
+    elif main is None and coloured:
+        scene.aim_camera(around, 2, 0.55)
     elif shows_bodies:
         scene.aim_camera(region_of_interest(around), 1, 1.0)
     else:

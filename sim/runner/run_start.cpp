@@ -192,6 +192,7 @@ std::optional<Finished> find_finished(const RunOptions& options, std::string_vie
       run->warning = folder.monitor_file().string() + " has lost its last rows; only --overwrite fills it";
   }
   const engine::RunSetup setup = load_same_case(options, text, earlier.settings);
+  run->main_results = setup.model().main_results;
   const bool is_steady = run->status == "steady" &&
                          (setup.input().steady ? *setup.input().steady >= earlier.summary.value("steady", 1.0)
                                                : setup.model().stop_rule != nullptr);

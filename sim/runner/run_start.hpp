@@ -23,6 +23,7 @@ struct Finished {
   io::Stamp reached;
   std::string warning{};  ///< It says so if monitor.csv has lost its last row.
   Means means{};
+  std::vector<engine::MainResult> main_results{};
 };
 
 /// Returns the run in the output folder if it has reached the end that the case asks for. Throws InputError.

@@ -3,13 +3,9 @@
 #include <nlohmann/json.hpp>
 
 namespace slipstream::runner {
+namespace {
 
-const char* status_name(engine::Status status) {
-  constexpr std::array names{"finished", "unconverged", "interrupted", "steady",
-                             "guard",    "diverged",    "failed"};
-  return names.at(static_cast<std::size_t>(status));
-}
-
+/// Returns the results that the model puts into the summary, such as a permeability.
 std::vector<std::pair<std::string, double>> headline_figures(const Summary& summary) {
   std::vector<std::pair<std::string, double>> figures;
   for (const engine::SetupReport::Metric& metric : summary.setup.context.report.metrics) {
@@ -22,6 +18,14 @@ std::vector<std::pair<std::string, double>> headline_figures(const Summary& summ
       figures.emplace_back(column.name, row[std::ranges::find(names, column.name) - names.begin()]);
   }
   return figures;
+}
+
+}  // namespace
+
+const char* status_name(engine::Status status) {
+  constexpr std::array names{"finished", "unconverged", "interrupted", "steady",
+                             "guard",    "diverged",    "failed"};
+  return names.at(static_cast<std::size_t>(status));
 }
 
 std::string to_json(const Summary& summary) {

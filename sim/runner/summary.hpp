@@ -23,9 +23,6 @@ struct Summary {
 
 const char* status_name(engine::Status status);
 
-/// Returns the results that the model puts into the summary, such as a permeability.
-std::vector<std::pair<std::string, double>> headline_figures(const Summary& summary);
-
 std::string to_json(const Summary& summary);
 
 }  // namespace slipstream::runner

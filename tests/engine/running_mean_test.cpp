@@ -66,6 +66,9 @@ TEST(RunningMean, ATrendOrADyingTransientCountsAsDrift) {
   }
   EXPECT_TRUE(settling.drifts(0));
   EXPECT_FALSE(settled.drifts(0));
+  engine::RunningMean zero;
+  for (int row = 0; row < 300; ++row) zero.add(0);
+  EXPECT_FALSE(zero.drifts(0));
 }
 
 TEST(RunningMean, OneRowHasNoStandardErrorAndAConstantHasZero) {

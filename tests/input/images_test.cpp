@@ -178,7 +178,7 @@ TEST_P(Images, AnArrayOfSpheresHasZickAndHomsysDragWithNoSpeedGiven) {
   const double drag =
       std::pow(side, 3) * 1e-12 / (6 * std::numbers::pi * radius * summary["permeability"].get<double>());
   EXPECT_NEAR(drag, 7.442, 0.05 * 7.442);
-  EXPECT_THAT(reply.out, HasSubstr("The permeability is"));
+  EXPECT_THAT(reply.out, testing::ContainsRegex("permeability +[-0-9.e]+ m\\^2"));
 }
 
 // Labels: slow

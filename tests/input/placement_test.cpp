@@ -46,6 +46,19 @@ TEST_F(Placing, CheckDescribesAMesh) {
   }
 }
 
+TEST_F(Placing, AMeshTakesACentreAndTurnsAboutIt) {
+  write_file("far.stl", ascii_stl(box_mesh({1000, 2000, 3000}, {1500, 2250, 3250})));
+  EXPECT_THAT(refusal_of(empty_tunnel, {"body.part={ file = 'far.stl', scale = 'mm' }"}),
+              HasSubstr("give it a center"));
+  const Recording mesh =
+      run_with_bodies("part = { file = 'far.stl', scale = 'mm', center = [1, 1, 0.5], rotate = [0, 0, 90] }");
+  const Recording box =
+      run_with_bodies("part = { shape = 'box', min = [0.875, 0.75, 0.375], max = [1.125, 1.25, 0.625] }");
+  EXPECT_EQ(mesh.frames.back().fields[2], box.frames.back().fields[2]);
+  EXPECT_NEAR(mesh.last("part.force_x"), box.last("part.force_x"), 0.01 * box.last("part.force_x"));
+  EXPECT_NEAR(mesh.last("part.moment_z"), 0, 1e-3 * box.last("part.force_x"));
+}
+
 TEST_F(Placing, TheFrontalAreaIsThatWithinTheBox) {
   write_file("tunnel.toml", empty_tunnel);
   const std::string half_ball =
@@ -57,6 +70,10 @@ TEST_F(Placing, TheFrontalAreaIsThatWithinTheBox) {
   constexpr double area = std::numbers::pi / 8;
   EXPECT_NEAR(ball["frontal_area"].get<double>(), area, 1e-3 * area);
   EXPECT_NEAR(ball["blockage"].get<double>(), area / 2, 1e-3 * area);
+  EXPECT_THAT(warnings_of(empty_tunnel, {"body={ " + half_ball + " }"}),
+              HasSubstr("blocks 20% of the tunnel"));
+  EXPECT_THAT(warnings_of(empty_tunnel, {"body={ " + half_ball + " }", "grid.size=[3, 2, 2]"}),
+              testing::Not(HasSubstr("blocks")));
   const auto front_with = [&](const std::string& boundary) {
     return read_case(empty_tunnel, {"body={ " + half_ball + " }", boundary}).context.report.bodies[0].front();
   };

@@ -123,6 +123,19 @@ TEST_F(Page, ShowsAKilledRunWithEveryPeakOfALongMonitor) {
 }
 
 // Labels: slow
+TEST_F(Page, PlotsThePolarOfASweep) {
+  ASSERT_EQ(slipstream({"sweep", "case.toml", "--out=out", "--set=io.mode=off",
+                        R"(--vary=body."Flügel".center=[0.8, 0.35],[0.8, 0.5],[0.8, 0.6])"})
+                .status,
+            0);
+  json polar = open("out")["plots"]["Polar: Flügel.coefficient_y"];
+  EXPECT_GT(polar["coloured"], 300);
+  json means = read_json("out/run_000/summary.json")["means"];
+  const json lift = means["Flügel.coefficient_y"]["mean"];
+  EXPECT_THAT(polar["rows"],
+              testing::Contains(json{means["Flügel.coefficient_x"]["mean"], {lift, lift, lift}}));
+}
+
 TEST_F(Page, PlotsASweepAgainstEachKey) {
   // The page starts with the first key, and the probe then chooses the second, whose last value is refused.
   ASSERT_EQ(slipstream({"sweep", "case.toml", "--out=out", "--set=io.mode=off",

@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "config/error.hpp"
+#include "sim/engine/case/derived_columns.hpp"
 #include "sim/engine/input/field_files.hpp"
 #include "sim/engine/restart/checkpoint_arrays.hpp"
 
@@ -114,8 +115,8 @@ config::Names Case::columns() const {
 }
 
 config::Settings settings_so_far(const config::Document& document, const std::vector<ModelType>& models) {
-  config::Names names{"model",     "grid.cells",      "grid.spacing",  "grid.origin",
-                      "time.step", "time.accelerate", "run.precision", "run.seed"};
+  config::Names names{"model",           "grid.cells",    "grid.spacing", "grid.origin",    "time.step",
+                      "time.accelerate", "run.precision", "run.seed",     "monitor.columns"};
   for (const ModelType& type : models) std::ranges::copy(type.tables(), std::back_inserter(names));
   return document.settings(names);
 }
@@ -146,10 +147,11 @@ Case read_case(const config::Document& document, const std::vector<ModelType>& m
   const Value step = root["time"]["step"];
   if (step.earlier()) step.or_default(*step.earlier());  // The saved case then fixes the same step.
   step.note_reading(fmt::to_string(input.model->clock.time_step));
+  const Value monitor = root["monitor"];
+  monitor.allow({"every", "every_steps", "columns"});
+  add_derived_columns(monitor["columns"], *input.model);
   input.settings = settings_so_far(document, models);
 
-  const Value monitor = root["monitor"];
-  monitor.allow({"every", "every_steps"});
   if (!monitor["every"].exists()) monitor["every_steps"].or_default(std::int64_t{100});
   input.monitor = read_schedule(monitor, input.model->clock, input.warnings);
 

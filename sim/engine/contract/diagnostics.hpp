@@ -27,6 +27,7 @@ struct Probes {
 struct Totals {
   std::vector<std::byte> bytes;
   std::int64_t step = 0;
+  std::vector<double> columns{};  ///< While a row is made, it has the values of the model's earlier columns.
 
   template <class Partial>
   Partial operator[](Reduction<Partial> reduction) const {
@@ -68,6 +69,18 @@ struct Column {
   std::function<double(const Totals&)> value;
   double scale = 0;  ///< A usual size of the value. A mean's drift does not matter if it is far below this.
   bool is_in_summary = false;  ///< Whether summary.json has its last value.
+  /// A column that depends on earlier rows has this in place of `value`. Checkpoints keep its `memory`, which
+  /// starts empty and must stay finite. A resumed run may show it a row twice.
+  std::function<double(const Totals&, std::vector<double>& memory)> follow{};
+  /// Returns a warning about such a column from its last memory, or nothing.
+  std::function<std::string(const std::vector<double>& memory)> doubt{};
+  bool has_mean = true;  ///< If false, only its last value counts. That is NaN while it is unknown.
+};
+
+/// A column that a case is usually run for. The run prints it, and reports show it first.
+struct MainResult {
+  std::string column;
+  std::string unit;
 };
 
 /// Looks at the diagnostics for a sign that the result cannot be trusted.

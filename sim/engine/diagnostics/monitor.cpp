@@ -29,6 +29,15 @@ std::string describe_breach(const Limit& limit) {
   return fmt::format("left the range from {:g} to {:g}", limit.min, limit.max);
 }
 
+std::string name_a_few(config::Names names) {
+  constexpr std::size_t max_named = 4;
+  if (names.size() > max_named + 1) {
+    names[max_named] = fmt::format("and {} more", names.size() - max_named);
+    names.resize(max_named + 1);
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
 }  // namespace
 
 Monitor::Monitor(const RunSetup& setup, const Partitions& partitions)
@@ -37,9 +46,17 @@ Monitor::Monitor(const RunSetup& setup, const Partitions& partitions)
       layout_(setup.input()),
       residual_(setup.restart.metadata.residual),
       columns_(setup.input().columns()),
+      last_values_(setup.model().columns.size()),
       metadata_(setup.restart.metadata) {
   metadata_.settings = setup.input().settings;
   metadata_.axes = setup.input().layout.axes;
+  // A column that comes back later may have another meaning.
+  std::erase_if(metadata_.means, [names = std::set(columns_.begin(), columns_.end())](const auto& mean) {
+    return !names.contains(mean.first);
+  });
+  for (const Column& column : setup.model().columns) {
+    if (!column.has_mean) without_mean_.insert(column.name);
+  }
   if (setup.input().average)
     metadata_.sampling = {setup.input().average->schedule.first, setup.input().average->schedule.period};
   if (metadata_.steady_step >= 0) add_stop_reason({Status::steady, metadata_.steady_step, ""});
@@ -126,8 +143,8 @@ std::optional<io::Row> Monitor::read_measurement(const Batch& batch, int measure
   if (!setup_->input().monitor.due(step, batch.ends_run && step == batch.last)) return std::nullopt;
 
   if (setup_->input().steady) follow_residual(batch, step, totals);
-  io::Row row{model.clock.stamp(step), {}};
-  for (const Column& column : model.columns) row.values.push_back(column.value(totals));
+  evaluate_columns(totals);
+  io::Row row{model.clock.stamp(step), last_values_ = totals.columns};
   if (setup_->input().monitor.due(step, false) && model.stop_rule && model.stop_rule(row)) {
     add_stop_reason({Status::steady, step, ""});
     if (metadata_.steady_step < 0) metadata_.steady_step = step;
@@ -141,10 +158,25 @@ std::optional<io::Row> Monitor::read_measurement(const Batch& batch, int measure
   const bool is_counted_already = batch.number == 0 && setup_->restart.metadata.sampling.period > 0;
   if (setup_->input().average && step >= setup_->input().average->schedule.first &&
       setup_->input().monitor.due(step, false) && !is_counted_already) {
-    for (std::size_t column = 0; column < columns_.size(); ++column)
-      metadata_.means[columns_[column]].add(row.values[column]);
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      if (!without_mean_.contains(columns_[column]))
+        metadata_.means[columns_[column]].add(row.values[column]);
+    }
   }
   return row;
+}
+
+void Monitor::evaluate_columns(Totals& totals) {
+  for (const Column& column : setup_->model().columns) {
+    if (!column.follow) {
+      totals.columns.push_back(column.value(totals));
+      continue;
+    }
+    std::vector<double>& memory = last_memories_[column.name] = metadata_.memories[column.name];
+    totals.columns.push_back(column.follow(totals, memory));
+    // A resumed run has no row where the run before it happened to end.
+    if (setup_->input().monitor.due(totals.step, false)) metadata_.memories[column.name] = memory;
+  }
 }
 
 void Monitor::check_accuracy(const Totals& totals) {
@@ -172,23 +204,30 @@ Warnings Monitor::warnings() const {
       warnings.push_back(found->second.text);
   }
   config::Names drifting;
-  for (const Column& column : setup_->model().columns) {
+  config::Names undefined;
+  for (std::size_t number = 0; number < last_values_.size(); ++number) {
+    const Column& column = setup_->model().columns[number];
     const auto found = metadata_.means.find(column.name);
     if (found != metadata_.means.end() && found->second.drifts(column.scale)) drifting.push_back(column.name);
+    if (column.doubt && last_memories_.contains(column.name)) {
+      if (std::string doubt = column.doubt(last_memories_.at(column.name)); !doubt.empty())
+        warnings.push_back(std::move(doubt));
+    }
+    if (column.has_mean && !std::isfinite(last_values_[number])) undefined.push_back(column.name);
+  }
+  if (!undefined.empty()) {
+    warnings.push_back(
+        fmt::format("these columns are not finite in the last row, and means leave such rows out: {}",
+                    name_a_few(undefined)));
   }
   if (drifting.empty()) return warnings;
-  std::ranges::stable_sort(drifting, std::greater(), [](const std::string& name) {
-    return name.find(".coefficient") != std::string::npos;
+  std::ranges::stable_sort(drifting, std::greater(), [&](const std::string& name) {
+    return std::ranges::count(setup_->model().main_results, name, &MainResult::column);
   });
-  constexpr std::size_t max_named = 4;
-  if (drifting.size() > max_named + 1) {
-    drifting[max_named] = fmt::format("and {} more", drifting.size() - max_named);
-    drifting.resize(max_named + 1);
-  }
   warnings.push_back(
       fmt::format("these means still drift, so their standard errors may be too small: {}; raise "
                   "average.start, and let the run go on longer",
-                  fmt::join(drifting, ", ")));
+                  name_a_few(drifting)));
   return warnings;
 }
 

@@ -38,6 +38,7 @@ class Monitor {
   void merge_records(const Batch& batch);
   void read_violations(const Batch& batch);
   std::optional<io::Row> read_measurement(const Batch& batch, int measurement, std::int64_t step);
+  void evaluate_columns(Totals& totals);
   void check_accuracy(const Totals& totals);
   void follow_residual(const Batch& batch, std::int64_t step, const Totals& totals);
   /// Returns how many cells a guard has changed since step 0, using the record's counts at `counts_at`.
@@ -52,6 +53,9 @@ class Monitor {
   Residuals residual_;
   std::vector<StopReason> stop_reasons_;
   config::Names columns_;
+  std::set<std::string> without_mean_;
+  std::vector<double> last_values_;  ///< Those of the model's columns, in the last row.
+  std::map<std::string, std::vector<double>> last_memories_;
   std::int64_t measured_step_ = 0;
   RestartMetadata metadata_;
 };

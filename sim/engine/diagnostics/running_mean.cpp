@@ -81,7 +81,7 @@ bool RunningMean::drifts(double scale) const {
   const double trend = slow_power(series, 1, 1);
   const double change =
       std::sqrt(8 * trend / static_cast<double>(series.size()));  // From the start to the end.
-  if (change < 0.005 * std::max(std::abs(mean), scale / 10)) return false;
+  if (change <= 0.005 * std::max(std::abs(mean), scale / 10)) return false;
   // Noise passes the first test about once in 500 times. The second finds a transient that dies away
   // smoothly.
   const bool is_monotonic = std::ranges::is_sorted(series) || std::ranges::is_sorted(series, std::greater());

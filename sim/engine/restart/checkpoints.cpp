@@ -113,7 +113,8 @@ void require_same_settings(const config::Settings& earlier, const config::Settin
     const bool is_in_both = earlier.contains(key) && now.contains(key);
     if (is_in_both && now.at(key) != reading)
       changes.push_back(fmt::format("{} was {}, and is now {}", key, reading, now.at(key)));
-    if (is_in_both || key.starts_with("probes.") || key.starts_with("section."))
+    if (is_in_both || key.starts_with("probes.") || key.starts_with("section.") ||
+        key.starts_with("monitor."))
       continue;  // These only measure.
     if (now.contains(key)) {
       changes.push_back(fmt::format("{} = {} is new", key, reading));

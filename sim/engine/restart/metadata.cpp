@@ -45,7 +45,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartMetadata::Finding, last_step, step, se
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartMetadata::Sampling, first, period, samples)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartMetadata::Rows, count, last_step)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartMetadata, step, settings, axes, residual, steady_step, amended,
-                                   sampling, means, rows, warning, findings)
+                                   sampling, means, memories, rows, warning, findings)
 
 std::string to_text(const RestartMetadata& metadata) {
   return nlohmann::json(metadata).dump();
@@ -60,6 +60,7 @@ RestartMetadata read_metadata(const std::string& text) {
   // The first release did not write these.
   json.emplace("rows", RestartMetadata::Rows{});
   json.emplace("findings", nlohmann::json::object());
+  json.emplace("memories", nlohmann::json::object());
   const nlohmann::json empty_mean = RunningMean{};
   for (nlohmann::json& mean : json.at("means")) mean.insert(empty_mean.begin(), empty_mean.end());
   return json.get<RestartMetadata>();

@@ -38,7 +38,8 @@ struct RestartMetadata {
   std::int64_t steady_step = -1;                 ///< The step at which the run became steady, or -1.
   std::map<std::string, std::uint64_t> amended;  ///< How many cells each guard has changed.
   Sampling sampling;
-  std::map<std::string, RunningMean> means;  ///< The keys are the monitor's column names.
+  std::map<std::string, RunningMean> means;             ///< The keys are the monitor's column names.
+  std::map<std::string, std::vector<double>> memories;  ///< See Column::follow.
   Rows rows;
   std::string warning;                      ///< The first finding of the checks that count from the start.
   std::map<std::string, Finding> findings;  ///< The keys are the names of the other checks.

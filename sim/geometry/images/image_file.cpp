@@ -70,7 +70,7 @@ class alignas(64) Threshold {
     min = std::min(min, value);
     max = std::max(max, value);
     if (value != 0) least_nonzero = std::min(least_nonzero, value);
-    const double answer = evaluator_ ? evaluator_->at_voxel(value) : value != 0 ? 1 : 0;
+    const double answer = evaluator_ ? evaluator_->of_inputs({&value, 1}) : value != 0 ? 1 : 0;
     is_comparison = is_comparison && (answer == 0 || answer == 1);
     was_solid_ = answer != 0;
     (was_solid_ ? has_solid : has_fluid) = true;
@@ -113,7 +113,7 @@ void require_sound_threshold(const config::Value& solid, const Threshold& seen) 
 std::uint32_t fill_image(const io::ImageStack& stack, const VoxelMap& map, const config::Value& key,
                          VoxelImage& image) {
   std::optional<config::Expression> solid;
-  if (key.exists()) solid.emplace(key, config::Expression::voxel);
+  if (key.exists()) solid.emplace(key, config::Names{"value"}, false);
   if (solid && !solid->varies())
     key.fail(R"(must be a comparison of the voxel's value, such as "value > 0.5")");
   const int rows = map.cells.cells[1];

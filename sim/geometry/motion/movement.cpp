@@ -34,7 +34,7 @@ void warn_of_guessed_centre(const Body& body, const io::Mesh& mesh, const Moveme
   };
   warnings.push_back(body.table["spin"].message(
       fmt::format("has no center, so the body turns about the middle of its bounding box, {}. Its surface is "
-                  "centred on {}; add center",
+                  "centred on {}; give spin.center a point on its axis",
                   text(movement.centre), text(centroid))));
 }
 

@@ -5,6 +5,12 @@
 namespace slipstream::geometry {
 namespace {
 
+void append_mesh(io::Mesh& all, const io::Mesh& one, const Point& shift) {
+  const auto start = static_cast<std::uint32_t>(all.points.size());
+  for (const Point& point : one.points) all.points.push_back(point + shift);
+  for (const auto& [a, b, c] : one.triangles) all.triangles.push_back({start + a, start + b, start + c});
+}
+
 class MovedShape final : public Shape {
  public:
   MovedShape(std::shared_ptr<const Shape> shape, const Motion& motion)
@@ -85,11 +91,7 @@ class RowOfShapes final : public Shape {
 
   io::Mesh repeated(const io::Mesh& one) const {
     io::Mesh all;
-    for (int copy = 0; copy < count_; ++copy) {
-      const auto start = static_cast<std::uint32_t>(all.points.size());
-      for (const Point& point : one.points) all.points.push_back(point + copy * step_);
-      for (const auto& [a, b, c] : one.triangles) all.triangles.push_back({start + a, start + b, start + c});
-    }
+    for (int copy = 0; copy < count_; ++copy) append_mesh(all, one, copy * step_);
     return all;
   }
 
@@ -127,12 +129,7 @@ class UnionOfShapes final : public Shape {
 
   io::Mesh surface() const override {
     io::Mesh all;
-    for (const auto& part : parts_) {
-      const io::Mesh one = part->surface();
-      const auto start = static_cast<std::uint32_t>(all.points.size());
-      all.points.insert(all.points.end(), one.points.begin(), one.points.end());
-      for (const auto& [a, b, c] : one.triangles) all.triangles.push_back({start + a, start + b, start + c});
-    }
+    for (const auto& part : parts_) append_mesh(all, part->surface(), {});
     return all;
   }
 
@@ -143,12 +140,14 @@ class UnionOfShapes final : public Shape {
 
 }  // namespace
 
+Point turn_vector(const Point& vector, const Point& axis, double radians) {
+  const Point along = dot(vector, axis) * axis;
+  return along + std::cos(radians) * (vector - along) + std::sin(radians) * cross(axis, vector);
+}
+
 Motion turn_about(const Point& pivot, const Point& axis, double radians, const Point& shift) {
   Motion motion{.pivot = pivot, .shift = shift};
-  for (Point& column : motion.columns) {
-    const Point along = dot(column, axis) * axis;
-    column = along + std::cos(radians) * (column - along) + std::sin(radians) * cross(axis, column);
-  }
+  for (Point& column : motion.columns) column = turn_vector(column, axis, radians);
   return motion;
 }
 

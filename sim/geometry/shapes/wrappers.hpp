@@ -26,6 +26,7 @@ struct Motion {
 
 /// `axis` has length 1, and the turn is right-handed.
 Motion turn_about(const Point& pivot, const Point& axis, double radians, const Point& shift = {});
+Point turn_vector(const Point& vector, const Point& axis, double radians);
 
 /// The bounds are those of the shape's surface mesh, so it should have flat faces.
 std::unique_ptr<Shape> make_moved(std::shared_ptr<const Shape> shape, const Motion& motion);

@@ -113,6 +113,7 @@ void Flow::prepare(engine::Detail detail, engine::SetupReport& report, engine::W
   }
   report.add(report_on_movers(*this, detail, warnings));
   warn_of_bypass(problem, warnings);
+  warn_of_blockage(problem, warnings);
   warn_of_instability(problem, lattice, domain && domain->schedule->absorbs_sound(), warnings);
   warn_of_boundary_layers(problem, lattice, warnings);
 }

@@ -204,18 +204,24 @@ class Declaration {
       model.columns.push_back(
           {name, [&heat, value](const Totals& totals) { return heat.domain->zero + value(totals); }});
     };
+    const auto show_last_column = [&] {
+      model.main_results.push_back({model.columns.back().name, heat.problem.temperature_unit});
+    };
     const auto all = regions[0];
     add_temperature("min_temperature", [all](const Totals& totals) { return totals[all].min; });
     add_temperature("max_temperature", [all](const Totals& totals) { return totals[all].max; });
+    show_last_column();
     add_temperature("box_temperature",
                     [&heat, all](const Totals& totals) { return heat.mean(0, totals[all]); });
     for (std::size_t region = 1; region < regions.size(); ++region) {
       add_temperature(heat.problem.bodies[region - 1].name + ".max_temperature",
                       [own = regions[region]](const Totals& totals) { return totals[own].max; });
+      show_last_column();
     }
     for (std::size_t probe = 0; probe < heat.problem.probes.size(); ++probe) {
       model.columns.push_back({heat.problem.probes[probe].name + ".temperature",
                                [=](const Totals& totals) { return totals(probes, probe)[0]; }});
+      show_last_column();
     }
 
     const auto summarise = [&heat, regions](const Totals& totals) {

@@ -1,6 +1,8 @@
 // The parts that both kinds of report are made of. All text enters the page as text nodes, never as markup.
 const data = JSON.parse(document.getElementById("data").textContent);
 const page = document.querySelector("main");
+const mainResults = new Map(data.plan.main_results ?? []);
+const withoutMean = new Set(data.plan.without_mean ?? []);
 const palette = ["#2563b8", "#d9651b", "#1f9461", "#b8348f", "#7a5ac9", "#8a6d1b", "#149bb0", "#5d6877"];
 
 /** Children that are false, null or undefined are left out. */
@@ -95,17 +97,18 @@ function parseColumn(name) {
 
 /** Returns the unit of a column of a built-in model, or an empty string. */
 function unitOf(name) {
+  if (mainResults.has(name)) return mainResults.get(name).replace("degC", "\u00b0C").replace("^2", "\u00b2");
   if (data.plan.model !== "flow" && data.plan.model !== "heat") return "";
   const isFlat = data.plan.dimensions === 2;
   const units = [
     [/force$/, isFlat ? "N/m" : "N"],
-    [/^moment$/, isFlat ? "N m/m" : "N m"],
+    [/^(moment|torque)$/, isFlat ? "N m/m" : "N m"],
     [/(velocity|speed)$/, "m/s"],
     [/^pressure$/, "Pa"],
     [/^flow_rate$/, isFlat ? "m\u00b2/s" : "m\u00b3/s"],
     [/^kinetic_energy$/, "J/kg"],
     [/^dissipation$/, "W/kg"],
-    [/^heat_(flow|balance)/, isFlat ? "W/m" : "W"],
+    [/^heat_(flow|balance)|^power$/, isFlat ? "W/m" : "W"],
     [/temperature$/, data.plan.units.temperature?.replace("degC", "\u00b0C")],
   ];
   return units.find(([pattern]) => pattern.test(parseColumn(name).quantity))?.[1] ?? "";
@@ -126,13 +129,16 @@ function byInterest(items, nameOf) {
     "max_speed",
     "kinetic_energy",
   ];
+  const first = [...mainResults.keys()];
   const rank = (item) => {
+    if (mainResults.has(nameOf(item))) return first.indexOf(nameOf(item)) - first.length;
     const place = order.indexOf(parseColumn(nameOf(item)).quantity.replace(/.*_temperature$/, "temperature"));
     return place < 0 ? order.length : place;
   };
   const exists = (item) => {
     const { quantity, axis } = parseColumn(nameOf(item));
-    if (data.plan.model !== "flow" || data.plan.dimensions !== 2 || !axis) return true;
+    if (data.plan.model !== "flow" || data.plan.dimensions !== 2 || !axis || mainResults.has(nameOf(item)))
+      return true;
     return (quantity === "moment") === (axis === "z");
   };
   return items.filter(exists).sort((one, other) => rank(one) - rank(other));

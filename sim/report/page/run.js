@@ -5,7 +5,8 @@ const numbers = (text) => (text ? text.split(" ").map(Number) : []);
 const times = numbers(monitor.times);
 const means = new Map(Object.entries(run.means ?? {}));
 const columns = byInterest(monitor.columns, (column) => column.name);
-for (const column of columns) column.average ??= means.get(column.name);
+for (const column of columns)
+  column.average = withoutMean.has(column.name) ? undefined : (column.average ?? means.get(column.name));
 
 /** The components of a vector share a plot. So do all pressures, all flow rates, all heat flows and all temperatures. */
 function groupOf({ name }) {
@@ -46,7 +47,7 @@ function showStatus() {
 
 /** Draws a mean as a bar from zero with its error bar. The members of a group have the same scale. */
 function gauge({ average }, members) {
-  if (!Number.isFinite(average.mean)) return "";
+  if (!Number.isFinite(average?.mean)) return "";
   const reach = ({ mean, standard_error }) => [mean - 2 * standard_error, mean + 2 * standard_error];
   const ends = [0, ...members.flatMap((member) => (member.average ? reach(member.average) : []))];
   const low = Math.min(...ends);
@@ -81,10 +82,10 @@ function showValues() {
     "average_start" in plan ? `from t = ${format(plan.average_start * plan.time_step)} s on` : "over the average";
   const cells = ({ column, members }) => [
     column.name,
-    element("b", {}, formatMean(column.average.mean, column.average.standard_error)),
+    element("b", {}, formatMean(column.average?.mean ?? column.last, column.average?.standard_error)),
     unitOf(column.name),
     gauge(column, members),
-    format(column.average.standard_deviation, 3),
+    format(column.average?.standard_deviation, 3),
     format(column.last),
   ];
   addSection(
@@ -93,7 +94,7 @@ function showValues() {
     note(`These are the means ${start}. The true mean lies within two standard errors about 19 times in 20.`),
     table(
       ["Column", "Mean \u00b1 standard error", "Unit", "With two standard errors", "Standard deviation", "Last value"],
-      averaged,
+      rows.filter(({ column }) => column.average || withoutMean.has(column.name)),
       12,
       cells,
     ),

@@ -30,7 +30,8 @@ const hasResult = (run) => ["finished", "steady", "unconverged"].includes(run.st
 /** Returns a run's mean and standard error of a column, or else its last value. */
 function resultOf(run, column) {
   const read = (title) => parseFloat(run.cells[places.get(title)]);
-  return hasMeans ? [read(`${column}.mean`), read(`${column}.standard_error`)] : [read(column), NaN];
+  if (!hasMeans || withoutMean.has(column)) return [read(column), NaN];
+  return [read(`${column}.mean`), read(`${column}.standard_error`)];
 }
 
 function showStatus() {
@@ -87,6 +88,41 @@ function plotErrorBars({ drawingContext, dygraph, color, points }, rows, line) {
   }
 }
 
+/** Plots a body's lift against its drag, joined in the order of the runs. Lift is the side force that varies most. */
+function plotPolar(parent, body, curves) {
+  const valuesOf = (column) => curves.flatMap(([, members]) => members.map((run) => resultOf(run, column)[0]));
+  const spread = (column) => Math.max(...valuesOf(column)) - Math.min(...valuesOf(column));
+  const drag = `${body}.coefficient_x`;
+  const [lift] = [`${body}.coefficient_y`, `${body}.coefficient_z`].sort((one, other) => spread(other) - spread(one));
+  if (!(spread(lift) > 0.05 && spread(drag) > 0)) return;
+  const pointOf = (run) => [resultOf(run, drag)[0], resultOf(run, lift)[0]];
+  const rows = curves.flatMap(([, members], line) =>
+    members.map(pointOf).map(([x, y]) => [x, ...curves.map((_, other) => (other === line ? [y, y, y] : null))]),
+  );
+  rows.sort((one, other) => one[0] - other[0]);
+  const plotter = ({ drawingContext, dygraph, color, seriesIndex }) => {
+    drawingContext.strokeStyle = color;
+    drawingContext.lineWidth = 1.6;
+    drawingContext.beginPath();
+    for (const run of curves[seriesIndex][1]) drawingContext.lineTo(...dygraph.toDomCoords(...pointOf(run)));
+    drawingContext.stroke();
+  };
+  addPlot(parent, {
+    title: `Polar: ${lift}`,
+    names: curves.map(([name]) => name || lift),
+    rows,
+    xLabel: drag,
+    describeX: format,
+    options: {
+      xRangePad: 16,
+      drawPoints: true,
+      pointSize: 3,
+      strokeWidth: 0,
+      plotter: [plotter, Dygraph.Plotters.linePlotter],
+    },
+  });
+}
+
 /** Plots each result against one key, with a line for each combination of the other keys. */
 function plotAgainst(parent, key) {
   const axis = axisOf(key);
@@ -127,6 +163,8 @@ function plotAgainst(parent, key) {
   );
   const plots = element("div", { className: "plots" });
   parent.replaceChildren(plots);
+  const body = results.map(parseColumn).find(({ quantity }) => quantity === "coefficient")?.owner;
+  if (body !== undefined) for (const part of parts) plotPolar(plots, body, part);
   const all = results.flatMap((column) => parts.map((part) => [column, part]));
   parent.append(inPortions(all, 8, ([column, part]) => plot(column, part)));
 }

@@ -128,7 +128,7 @@ void add_drive_columns(engine::Model& model, std::vector<Loaded> driven) {
                                }});
     model.columns.push_back({loaded.body->name + ".power", std::bind_front(power_of, loaded)});
   }
-  if (driven.size() < 2) return;
+  if (driven.empty()) return;
   model.columns.push_back({"total_power", [driven](const Totals& totals) {
                              double sum = 0;
                              for (const Loaded& loaded : driven) sum += power_of(loaded, totals);
@@ -180,6 +180,24 @@ void add_flow_columns(engine::Model& model, const Flow& flow, std::size_t group,
   model.columns.push_back({name + ".pressure", pressure, 2 * dynamic_pressure(flow)});
 }
 
+void add_main_results(engine::Model& model, const Problem& problem, const std::vector<Loaded>& all) {
+  const auto add_vector = [&](const std::string& name, const char* unit) {
+    for (int axis = 0; axis < problem.grid.dimensions; ++axis)
+      model.main_results.push_back({name + '_' + engine::axis_names[axis], unit});
+  };
+  const bool is_flat = problem.grid.dimensions == 2;
+  for (const Loaded& loaded : all) {
+    const geometry::Body& body = *loaded.body;
+    if (loaded.reference->force) {
+      add_vector(body.name + ".coefficient", "");
+    } else if (all.size() == 1 && !body.is_duct && !body.image && !problem.carries_scalars) {
+      add_vector(body.name + ".force", is_flat ? "N/m" : "N");
+    }
+  }
+  if (std::ranges::any_of(all, [](const Loaded& loaded) { return loaded.trajectory != nullptr; }))
+    model.main_results.push_back({"total_power", is_flat ? "W/m" : "W"});
+}
+
 }  // namespace
 
 void add_columns(engine::Model& model, const Flow& flow, const Reductions& reductions) {
@@ -197,6 +215,7 @@ void add_columns(engine::Model& model, const Flow& flow, const Reductions& reduc
                              return watts_a_kilogram * totals[sums].dissipation / flow.overview.fluid_cells;
                            }});
   add_drive_columns(model, loaded);
+  add_main_results(model, flow.problem, loaded);
 }
 
 double mean_excess(const Flow& flow, std::size_t group, double mass) {

@@ -40,7 +40,7 @@ struct MacroscopicView {
   Vector hydrostatic_rise{};     ///< Its rise per cell along each storage axis.
 
   SLIPSTREAM_PORTABLE bool has_mark(const Index& cell, unsigned any_of) const {
-    return marks.data != nullptr && (marks(cell, 0) & any_of) != 0;
+    return flow::has_mark(marks, cell, any_of);
   }
   SLIPSTREAM_PORTABLE bool is_solid(const Index& cell) const { return has_mark(cell, solid_marks); }
 

@@ -86,6 +86,7 @@ void add_permeability(engine::Model& model, const Flow& flow, const Reductions& 
                            .value = std::bind_front(&Darcy::permeability, darcy),
                            .scale = std::numeric_limits<double>::max(),
                            .is_in_summary = true});
+  model.main_results.push_back({"permeability", "m^2"});
   // Other cases are seldom after the permeability.
   const Problem& problem = flow.problem;
   if (problem.estimated_speed > 0 ||

@@ -1,5 +1,7 @@
 #include "sim/models/flow/input/frontal_area.hpp"
 
+#include <fmt/format.h>
+
 #include "sim/geometry/measures.hpp"
 #include "sim/models/flow/input/sampling.hpp"
 
@@ -50,6 +52,24 @@ engine::SetupReport::Front measure_front(const Problem& problem, const geometry:
   return {axis, area,
           area / static_cast<double>(grid.box().with_range(axis, 0, 1).cells()) /
               std::pow(grid.spacing, grid.dimensions - 1)};
+}
+
+void warn_of_blockage(const Problem& problem, engine::Warnings& warnings) {
+  constexpr std::size_t max_bodies = 10;  // Measuring an area takes a while.
+  const auto faces = [&](Boundary::Kind kind) {
+    return std::ranges::count(problem.faces(), kind, &Boundary::kind);
+  };
+  if (problem.bodies.size() > max_bodies || faces(Boundary::inlet) == 0 || faces(Boundary::slip) == 0 ||
+      faces(Boundary::wall) > 1)
+    return;
+  for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
+    if (!problem.references[body].force || problem.bodies[body].is_duct) continue;
+    if (const double share = measure_front(problem, problem.bodies[body]).blockage; share > 0.15)
+      warnings.push_back(problem.bodies[body].table.message(fmt::format(
+          "blocks {:.0f}% of the tunnel, so its coefficients are far above those in a free stream; "
+          "widen the box until it blocks 5% or less",
+          100 * share)));
+  }
 }
 
 }  // namespace slipstream::flow

@@ -254,10 +254,11 @@ LatticeUnits choose_lattice_units(const Problem& problem, StepDemands demands, e
 
   require_stable(problem, lattice, fastest.source, fastest.speed);
   require_stable(problem, lattice, speed_key, speed);
-  demands.longest_step = std::min(demands.longest_step, longest_step_for_zones(problem, speed));
-  if (const double limit = longest_step_for_zones(problem, speed); dt > 1.5 * limit)
+  const double zones_step = longest_step_for_zones(problem, speed);
+  demands.longest_step = std::min(demands.longest_step, zones_step);
+  if (dt > 1.5 * zones_step)
     problem.root["time"]["step"].fail(
-        fmt::format("is too long for the porous zones; use {:.3g} or less, or leave it out", limit));
+        fmt::format("is too long for the porous zones; use {:.3g} or less, or leave it out", zones_step));
   if (!problem.is_creeping) require_mild_outlets(problem, lattice);
   for (const Boundary& boundary : problem.boundaries)
     lattice.first_outflow_step.push_back(

@@ -26,6 +26,12 @@ enum Mark : std::uint8_t {
   at_mover_marks = is_covered_cell | is_near_mover_cell
 };
 
+/// The data of `marks` may be null.
+SLIPSTREAM_PORTABLE bool has_mark(const gpu::View<const std::uint8_t>& marks, const Index& cell,
+                                  unsigned any_of) {
+  return marks.data != nullptr && (marks(cell, 0) & any_of) != 0;
+}
+
 template <int Dimensions, class Real>
 SLIPSTREAM_PORTABLE Real momentum_squared(const Moments<Real>& m) {
   const Real in_plane = gpu::multiply_add(m[jx], m[jx], m[jz] * m[jz]);
@@ -71,7 +77,7 @@ struct StabilityCheck {
   }
 
   SLIPSTREAM_PORTABLE bool has_mark(const Index& cell, unsigned any_of) const {
-    return marks.data != nullptr && (marks(cell, 0) & any_of) != 0;
+    return flow::has_mark(marks, cell, any_of);
   }
 
   /// Returns whether the bulk kernel's result for a cell is the final one.

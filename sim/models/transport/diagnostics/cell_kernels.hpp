@@ -19,11 +19,6 @@ struct Start {
   }
 };
 
-/// `marks` are the flow's. Their data may be null.
-SLIPSTREAM_PORTABLE bool is_covered(const gpu::View<const std::uint8_t>& marks, const Index& cell) {
-  return marks.data != nullptr && (marks(cell, 0) & flow::is_covered_cell) != 0;
-}
-
 /// Reads a scalar in its own unit.
 template <class Real>
 struct ReadScalar {
@@ -36,7 +31,7 @@ struct ReadScalar {
   gpu::View<const std::uint8_t> marks;
 
   SLIPSTREAM_PORTABLE engine::Sample operator()(const Index& cell) const {
-    return (kinds(cell, 0) & absent) != 0 || is_covered(marks, cell)
+    return (kinds(cell, 0) & absent) != 0 || flow::has_mark(marks, cell, flow::is_covered_cell)
                ? engine::Sample::blank()
                : engine::Sample::of(zero + state(cell, 0));
   }
@@ -111,6 +106,7 @@ struct CellSums {
   double sources = 0;
   double gross_sources = 0;
   double overloaded = 0;  ///< The volume in which the step is too long for the flow.
+  double fluid_squares = 0;
 
   SLIPSTREAM_PORTABLE void add(const CellSums& other) {
     fluid.add(other.fluid);
@@ -118,6 +114,7 @@ struct CellSums {
     sources += other.sources;
     gross_sources += other.gross_sources;
     overloaded += other.overloaded;
+    fluid_squares += other.fluid_squares;
   }
 
   Extent all() const {
@@ -140,11 +137,12 @@ struct MeasureCells {
 
   SLIPSTREAM_PORTABLE CellSums operator()(const Index& cell) const {
     const Kind kind = step.kinds(cell, 0);
-    if ((kind & (absent | kind::foreign)) != 0 || is_covered(marks, cell)) return {};
+    if ((kind & (absent | kind::foreign)) != 0 || flow::has_mark(marks, cell, flow::is_covered_cell))
+      return {};
     const double value = step.in(cell, 0);
     const Extent own{cell_volume, cell_volume * value, value, value};
     const double source = cell_area * step.source(cell, step.part_of(kind));
-    if (!kind::is_fluid(kind)) return {{0, 0, 0, 0}, own, source, std::abs(source), 0};
+    if (!kind::is_fluid(kind)) return {{0, 0, 0, 0}, own, source, std::abs(source), 0, 0};
     Real load = 0;
     for_each_side<Dimensions>([&](auto side) {
       load += std::abs(step.moments(cell, flow::momentum_along(side / 2))) + step.fluid.diffusivity;
@@ -153,7 +151,8 @@ struct MeasureCells {
             {0, 0, 0, 0},
             source,
             std::abs(source),
-            step.fluid.duration * load > Real(1.05) ? cell_volume : 0};
+            step.fluid.duration * load > Real(1.05) ? cell_volume : 0,
+            own.sum * value};
   }
 };
 

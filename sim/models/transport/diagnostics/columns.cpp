@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/models/transport/diagnostics/mixing.hpp"
 #include "sim/models/transport/input/time_step.hpp"
 
 namespace slipstream::transport {
@@ -25,6 +26,8 @@ class ScalarMonitor {
     const std::string& name = scalar_->name;
     const auto cells = reductions_->cells;
     add_value(model, "min_" + name, [=](const Totals& totals) { return totals[cells].all().min; });
+    // A scalar's minimum is often next to nothing, so its drift means little.
+    if (!is_heat_) model.columns.back().scale = std::numeric_limits<double>::max();
     add_value(model, "max_" + name, [=](const Totals& totals) { return totals[cells].all().max; });
     add_value(model, "box_" + name, [=](const Totals& totals) { return totals[cells].all().mean(); });
     for (const auto& [body, extent] : reductions_->bodies) {
@@ -46,6 +49,14 @@ class ScalarMonitor {
         model, flow_name("_balance"),
         [self = *this](const Totals& totals) { return self.balance(totals).first; },
         std::numeric_limits<double>::max());
+  }
+
+  void declare_main_results(engine::Model& model) const {
+    const std::string unit = is_heat_ ? scalar_->unit : "";
+    for (const auto& [body, extent] : reductions_->bodies)
+      model.main_results.push_back({flow_->bodies[body].name + ".max_temperature", unit});
+    for (const geometry::Probe& probe : flow_->probes)
+      model.main_results.push_back({probe.name + '.' + scalar_->name, unit});
   }
 
   engine::FieldSummary summarise(const Totals& totals) const {
@@ -178,6 +189,9 @@ void declare_monitor(const Transport& transport, std::size_t scalar, engine::Fie
   const ScalarMonitor monitor(transport, scalar, reductions);
   const std::string& name = transport.problem.scalars[scalar].name;
   monitor.declare_columns(model);
+  monitor.declare_main_results(model);
+  if (transport.problem.scalars[scalar].mixed_within)
+    declare_mixing(transport.problem.scalars[scalar], reductions.cells, model);
   model.watched.push_back({.name = name,
                            .field = field,
                            .components = {static_cast<int>(scalar)},

@@ -213,13 +213,17 @@ class Reader {
       table.fail("belongs to a scalar; put it under [scalar.NAME], with a name of your own");
     if (!io::is_plain_name(name) || name.front() == '-')
       table.fail("needs another name: up to 64 letters, digits, _ and -, and no - at the start");
-    table.allow({"diffusivity", "initial", "source", "points", "turbulent_schmidt"});
+    table.allow({"diffusivity", "initial", "source", "points", "turbulent_schmidt", "mixed_within"});
     Scalar& scalar = problem_.scalars.emplace_back(Scalar{name});
     if (!table["diffusivity"].exists())
       table["diffusivity"].fail("is missing; add it in m^2/s, which may be 0");
     scalar.diffusivity = table["diffusivity"].number();
     if (scalar.diffusivity < 0) table["diffusivity"].fail("must not be negative");
     scalar.turbulent_prandtl = table["turbulent_schmidt"].or_default(0.7).positive();
+    if (const Value share = table["mixed_within"]; share.exists()) {
+      scalar.mixed_within = share.positive();
+      if (*scalar.mixed_within >= 1) share.fail("must be below 1: it is a share of the mean, such as 0.05");
+    }
     scalar.initial = read_of_place(table["initial"]);
     read_start(scalar);
     read_sources(table, "rate", scalar);

@@ -36,6 +36,7 @@ struct Scalar {
   Given source{};
   std::vector<Exchange> exchanges{};  ///< There is one for each body, and then one for each boundary.
   std::vector<PointSource> points{};
+  std::optional<double> mixed_within{};  ///< It counts as mixed once its variation stays below this.
 };
 
 /// What a conducting body needs beyond its MaterialRegion.

@@ -1,0 +1,78 @@
+#include "sim/cli/result_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace slipstream::cli {
+namespace {
+
+/// Returns a column's mean if it has one, and otherwise its last value.
+double result_of(const engine::Outcome& outcome, const config::Names& columns, const std::string& column) {
+  if (const auto found = outcome.means.find(column); found != outcome.means.end() && found->second.rows > 0)
+    return found->second.mean;
+  return outcome.last_row.values.at(std::ranges::find(columns, column) - columns.begin());
+}
+
+}  // namespace
+
+std::string main_results(const runner::Summary& summary) {
+  constexpr std::size_t max_shown = 12;
+  const engine::Outcome& outcome = summary.outcome;
+  const config::Names columns = summary.setup.input().columns();
+  if (outcome.last_row.values.size() != columns.size()) return "";
+  std::vector<std::pair<std::string, std::string>> lines;
+  for (const engine::SetupReport::Metric& metric : summary.setup.context.report.metrics) {
+    if (metric.is_in_summary) lines.emplace_back(metric.key, fmt::format("{:.5g}", metric.value));
+  }
+  const std::vector<engine::MainResult>& all = summary.setup.model().main_results;
+  bool has_errors = false;
+  for (const auto& [column, unit] : std::span(all).first(std::min(all.size(), max_shown))) {
+    const double value = result_of(outcome, columns, column);
+    const auto found = outcome.means.find(column);
+    const auto error = found == outcome.means.end() ? std::nullopt : found->second.standard_error();
+    has_errors = has_errors || error;
+    const std::string text = fmt::format(
+        "{:.5g}{}{}{}", value, error ? fmt::format(" +- {:.2g}", *error) : "", unit.empty() ? "" : " ", unit);
+    lines.emplace_back(column, std::isnan(value) ? "unknown" : text);
+  }
+  if (lines.empty()) return "";
+
+  std::size_t width = 0;
+  for (const auto& [name, value] : lines) width = std::max(width, name.size());
+  std::string text = has_errors ? "Results, with the standard errors of means:\n" : "Results at the end:\n";
+  for (const auto& [name, value] : lines) text += fmt::format("  {:{}}  {}\n", name, width, value);
+  if (all.size() > max_shown) text += fmt::format("  and {} more in the report\n", all.size() - max_shown);
+  return text;
+}
+
+std::string flow_table(const runner::Summary& summary) {
+  const engine::Outcome& outcome = summary.outcome;
+  const config::Names columns = summary.setup.input().columns();
+  if (outcome.last_row.values.size() != columns.size()) return "";
+  const auto value = [&](const std::string& column) { return result_of(outcome, columns, column); };
+  double inflow = 0;
+  for (const engine::SetupReport::Opening& opening : summary.setup.context.report.openings)
+    inflow += std::max(value(opening.name + ".flow_rate"), 0.0);
+  if (!(inflow > 0)) return "";
+
+  constexpr std::string_view ending = ".flow_rate";
+  const std::string title = outcome.means.empty() ? "At the end" : "Means";
+  config::Names names;
+  std::size_t width = title.size();
+  for (const std::string& column : columns) {
+    if (column.ends_with(ending))
+      width = std::max(width, names.emplace_back(column, 0, column.size() - ending.size()).size());
+  }
+  std::string text = fmt::format("{:{}}  flow rate in m^{}/s  of the inflow  pressure in Pa\n", title, width,
+                                 summary.setup.input().grid.dimensions);
+  for (const std::string& name : names) {
+    const double rate = value(name + ".flow_rate");
+    text += fmt::format("{:{}}  {:18.5g}  {:12.1f}%  {:14.5g}\n", name, width, rate,
+                        100 * std::abs(rate) / inflow, value(name + ".pressure"));
+  }
+  return text;
+}
+
+}  // namespace slipstream::cli
