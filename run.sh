@@ -108,8 +108,9 @@ case ${1-} in
   -h | --help | help) usage ;;
   "")
     build slipstream
-    "$program" example shear_layers >"$root/build/demo.toml"
-    exec "$program" run "$root/build/demo.toml" --out out/demo --overwrite
+    "$program" example vortex_street >"$root/build/demo.toml"
+    exec "$program" run "$root/build/demo.toml" --out out/demo --overwrite --set average.start=6 \
+      --set 'output.film={ format = "png", fields = ["vorticity"], range = [-30, 30], every = 0.04 }'
     ;;
   build) build all ;;
   package) build package ;;

@@ -97,7 +97,8 @@ if(NOT SLIPSTREAM_SANITIZE)
 
   add_executable(global_writer library/global_writer.cpp)
   target_link_libraries(global_writer PRIVATE slipstream_library HDF5::HDF5)
-  add_executable(package_tests package/exit_test.cpp package/includes_test.cpp package/manual_test.cpp package/tutorials_test.cpp)
+  add_executable(package_tests package/exit_test.cpp package/includes_test.cpp package/key_index_test.cpp
+    package/manual_test.cpp package/tutorials_test.cpp)
   target_compile_definitions(package_tests PRIVATE PACKAGE="${package}" SOURCES="${PROJECT_SOURCE_DIR}"
     GLOBAL_WRITER="$<TARGET_FILE:global_writer>")
   target_link_libraries(package_tests PRIVATE test_support HDF5::HDF5)

@@ -36,7 +36,7 @@ def stirred_tank(*monitors: Table) -> Findings:
     results, curves, turns = [], {}, 200 / 60
     for cells, monitor in zip(TANK_CELLS, monitors, strict=True):
         number = monitor["total_power"] / (997 * turns**3 * 0.1**5)
-        mean = float(number[monitor["time"] * turns >= 8].mean())
+        mean = float(number[monitor["time"] * turns >= 15].mean())
         results.append(Result(f"Power number, {cells} cells", mean, 5, 0.15))
         shown = monitor["time"] * turns >= 1
         curves[f"{cells} cells"] = (monitor["time"][shown] * turns, number[shown])
@@ -53,6 +53,7 @@ MOTION_STUDIES = {
     ),
     "oscillating_cylinder": Study((Run("swing", "oscillating_cylinder.toml", ()),), oscillating_cylinder),
     "stirred_tank": Study(
-        tuple(Run(f"tank{n}", "stirred_tank", (f"parameters.N={n}",)) for n in TANK_CELLS), stirred_tank
+        tuple(Run(f"tank{n}", "stirred_tank", (f"parameters.N={n}", "parameters.turns=25")) for n in TANK_CELLS),
+        stirred_tank,
     ),
 }

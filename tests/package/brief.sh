@@ -14,7 +14,7 @@ case $name in
   slipstream)
     words=()
     for word in "$@"; do
-      [[ $word != parameters.N=* ]] || word=parameters.N=10
+      [[ ! $word =~ ^parameters.N=[0-9][0-9] ]] || word=parameters.N=10
       words+=("$word")
     done
     case $1 in

@@ -7,6 +7,7 @@
 
 #include "tests/support/arrays.hpp"
 #include "tests/support/folders.hpp"
+#include "tests/support/meshes.hpp"
 
 namespace slipstream::tests {
 namespace {
@@ -48,14 +49,15 @@ class Manual : public InEmptyFolder {
                  fmt::format("#!/bin/sh\nexec bash '{}/tests/package/brief.sh' {} \"$@\"\n", SOURCES, name));
     }
     write_file("terrain.obj", "v -9 -9 0\nv 9 -9 0\nv 9 9 0.1\nv -9 9 0.1\nf 1 2 3 4\n");
-    write_file("wind.csv", "-1,0\n2,1\n");
+    for (const char* walls : {"aligned.stl", "inclined.stl"})
+      write_file(walls, ascii_stl(box_mesh({-1, -0.2, -1}, {8, 0.2, 4})));
     write_file("u.npy", npy({8, 8, 16, 3}, [](const ArrayIndex& at) { return 0.1 * at[0]; }));
     write_file("rock.npy", npy(
                                {32, 32, 32}, [](const ArrayIndex& at) { return at[0] < 9 ? 1 : 0; }, "|u1"));
     ASSERT_EQ(run(fmt::format(R"(chmod +x build/*
-cp '{0}'/docs/tutorials/tunnel/* '{0}'/docs/validation/*.toml . && cp part.stl car.stl && sed -E "/vertex/s/([0-9]+)/\1e-2/g" part.stl > sphere.stl
+cp '{0}'/docs/tutorials/{{tunnel,wing,rock,wind}}/* '{0}'/docs/validation/*.toml . && cp part.stl car.stl && sed -E "/vertex/s/([0-9]+)/\1e-2/g" part.stl > sphere.stl
 sed -i 's/^spacing = [0-9.]*/spacing = 0.02/' tunnel.toml
-for name in $(slipstream example | cut -d ' ' -f 1); do slipstream example $name > $name.toml; done)",
+for name in $(slipstream example | cut -d ' ' -f 1); do (set -C; slipstream example $name > $name.toml) || exit; done)",
                               manual.string()))
                   .status,
               0);
