@@ -26,8 +26,10 @@ template <class Real, class Work>
 /// floating-point contraction off.
 template <class Real, class Work>
 void run_vectorised(const Work& work) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if defined(__SANITIZE_ADDRESS__)
   work.template operator()<Lanes<Real, 64>>();  // The widest vectors reach furthest past a row's end.
+#elif defined(__SANITIZE_THREAD__)
+  work.template operator()<Lanes<Real, 16>>();  // One version is enough, and compiles sooner.
 #else
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return run_avx512<Real>(work);
