@@ -8,6 +8,7 @@
 
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "gpu/launch.hpp"
 #include "gpu/portable.hpp"
@@ -48,11 +49,12 @@ void launch_thread_blocks(Stream& stream, int blocks, const Kernel& kernel) {
 }
 
 // The next two functions are atomic among the threads of a block. On the CPU, those run one after the other.
-SLIPSTREAM_PORTABLE void shared_add(std::uint32_t& word, std::uint32_t value) {
+// This one returns the old value.
+SLIPSTREAM_PORTABLE std::uint32_t shared_add(std::uint32_t& word, std::uint32_t value) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(&word, value);
+  return atomicAdd(&word, value);
 #else
-  word += value;
+  return std::exchange(word, word + value);
 #endif
 }
 
@@ -72,6 +74,26 @@ SLIPSTREAM_PORTABLE std::uint32_t unaligned_word(const std::uint32_t* words, int
   std::uint32_t word = 0;
   std::memcpy(&word, reinterpret_cast<const std::byte*>(words) + offset, sizeof word);
   return word;
+#endif
+}
+
+/// Returns `sum` plus the products of the corresponding bytes of two words.
+SLIPSTREAM_PORTABLE std::uint32_t add_byte_products(std::uint32_t sum, std::uint32_t one,
+                                                    std::uint32_t other) {
+#ifdef __CUDA_ARCH__
+  return __dp4a(one, other, sum);
+#else
+  for (int shift = 0; shift < 32; shift += 8) sum += (one >> shift & 255) * (other >> shift & 255);
+  return sum;
+#endif
+}
+
+/// Returns a word that holds byte `number` of two words in turn, with that of `upper` at the top.
+SLIPSTREAM_PORTABLE std::uint32_t alternate_bytes(std::uint32_t upper, std::uint32_t lower, int number) {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(lower, upper, 0x4040 + 0x1111 * number);
+#else
+  return ((upper >> 8 * number & 255) << 8 | (lower >> 8 * number & 255)) * 0x10001;
 #endif
 }
 

@@ -28,6 +28,7 @@ namespace slipstream::gpu::cuda {
   template void launch(Stream&, const Box&, const flow::Start<Real>&);                           \
   template void launch(Stream&, const Box&, const flow::WeighRim<Real>&);                        \
   template void launch(Stream&, const Box&, const flow::BalanceRing<Real>&);                     \
+  SLIPSTREAM_COMPILE_READER(flow::ReadGradient<Real>)                                            \
   SLIPSTREAM_COMPILE_READER(flow::ReadQuantity<Real>)                                            \
   template void launch(Stream&, const Box&, const engine::ReadProbes<flow::ProbeReader<Real>>&); \
   SLIPSTREAM_COMPILE_LATTICE(2, Real)                                                            \

@@ -70,13 +70,13 @@ struct HalveStep {
 
 enum class Quantity : int { velocity, pressure, speed, vorticity, q_criterion, solid };
 
+/// Reads a quantity that needs only the cell itself.
 template <class Real>
 struct ReadQuantity {
   using Sample = engine::Sample;
 
   MacroscopicView<Real> macroscopic;
   Quantity quantity{};
-  Index axes{};  ///< The grid's axis for each storage axis.
 
   SLIPSTREAM_PORTABLE Sample operator()(const Index& cell) const {
     if (quantity == Quantity::solid) return Sample::of(macroscopic.is_solid(cell) ? 1 : 0);
@@ -84,10 +84,21 @@ struct ReadQuantity {
     if (quantity == Quantity::pressure) return Sample::of(macroscopic.pressure(cell));
     const Vector u = macroscopic.velocity(cell);
     if (quantity == Quantity::velocity) return {u, false};
-    if (quantity == Quantity::speed) return Sample::of(std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]));
+    return Sample::of(std::sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]));
+  }
+};
 
-    std::array<Vector, 3> d{};  // d[i][j] is the derivative of u[j] along i.
-    for (int axis = 0; axis < 3; ++axis) d[axes[axis]] = macroscopic.derivative(cell, axis);
+/// Reads the vorticity or the Q criterion. Their many registers would slow ReadQuantity down.
+template <class Real>
+struct ReadGradient {
+  using Sample = engine::Sample;
+
+  MacroscopicView<Real> macroscopic;
+  Quantity quantity{};
+
+  SLIPSTREAM_PORTABLE Sample operator()(const Index& cell) const {
+    if (macroscopic.is_solid(cell)) return Sample::blank();
+    const std::array<Vector, 3> d = macroscopic.gradient(cell);
     if (quantity == Quantity::vorticity)
       return {{d[1][2] - d[2][1], d[2][0] - d[0][2], d[0][1] - d[1][0]}, false};
     const double stretching = d[0][0] * d[0][0] + d[1][1] * d[1][1] + d[2][2] * d[2][2];

@@ -173,8 +173,9 @@ class Declaration {
         MacroscopicView<Real> view = self.macroscopic(state);
         // While a moving body covers a cell, the cell's mean counts the body's velocity.
         if (std::holds_alternative<engine::Accumulate>(target)) view.solid_marks = is_solid_cell;
-        pack_field(*state.stream, ReadQuantity<Real>{view, quantity, self.flow_->problem.layout.axes},
-                   target);
+        quantity == Quantity::vorticity || quantity == Quantity::q_criterion
+            ? pack_field(*state.stream, ReadGradient<Real>{view, quantity}, target)
+            : pack_field(*state.stream, ReadQuantity<Real>{view, quantity}, target);
       };
       model.quantities.push_back(
           {description, quantity == Quantity::velocity || quantity == Quantity::pressure, averages, pack});
@@ -207,20 +208,19 @@ class Declaration {
     model.break_steps.insert(first_step_with_stress());
     Reductions reductions;
     // The first reduction also places the moving bodies, and measures the facets that the later ones sum.
-    reductions.box = model.add_reduction<BoxSums>([self = *this, numbers, settled = first_step_with_stress()](
-                                                      const State& state, const auto& reduce) {
-      self.stepper_.place_movers(state);
-      const LinkRules<Dimensions, Real> rules = self.stepper_.step_from(state);
-      const int subgrid = state.block->subgrid;
-      const Scale scale = self.flow_->problem_of(subgrid).scale();
-      reduce(state.block->cells,
-             MeasureBox<Dimensions, Real>{self.macroscopic(state), rules.step.collision,
-                                          rules.step.relaxation, self.flow_->problem.layout.axes,
-                                          static_cast<Real>(self.flow_->lattice_of(subgrid).relaxation_time),
-                                          state.step >> state[self.kernels_].level() >= settled, scale.length,
-                                          scale.volume});
-      state[self.kernels_].measure_facets(*state.stream, rules, 0, numbers.count - 1);
-    });
+    reductions.box = model.add_reduction<BoxSums>(
+        [self = *this, numbers, settled = first_step_with_stress()](const State& state, const auto& reduce) {
+          self.stepper_.place_movers(state);
+          const LinkRules<Dimensions, Real> rules = self.stepper_.step_from(state);
+          const int subgrid = state.block->subgrid;
+          const Scale scale = self.flow_->problem_of(subgrid).scale();
+          reduce(state.block->cells,
+                 MeasureBox<Dimensions, Real>{
+                     self.macroscopic(state), rules.step.collision, rules.step.relaxation,
+                     static_cast<Real>(self.flow_->lattice_of(subgrid).relaxation_time),
+                     state.step >> state[self.kernels_].level() >= settled, scale.length, scale.volume});
+          state[self.kernels_].measure_facets(*state.stream, rules, 0, numbers.count - 1);
+        });
     const auto sum = [this](std::size_t group) {
       return [kernels = kernels_, group]<class Sums>(const State& state,
                                                      const engine::PlaneReducer<Sums>& reduce) {

@@ -28,41 +28,46 @@ struct ChunkValues {
   /// `offset` bytes into the value.
   template <class Word, class Visit>
   SLIPSTREAM_PORTABLE void read(int thread, int begin, int end, int offset, const Visit& visit) const {
+    // A thread loads one cell of several layers at once, since they share most of their address.
     constexpr int in_flight = 8;
-    const gpu::Index step = cell_of(threads);
-    gpu::Index cell = cell_of(begin + thread);
-    for (int index = begin + thread; index < end; index += in_flight * threads) {
+    const Layers layers = shape[2] > 1   ? Layers{shape[0] * shape[1], last[2], strides[2]}
+                          : shape[1] > 1 ? Layers{shape[0], last[1], strides[1]}
+                                         : Layers{1, last[0], strides[0]};
+    for (unsigned item = thread;; item += threads) {
+      const int index = begin + item + item / layers.cells * layers.cells * (in_flight - 1);
+      if (index >= end) return;
+      const int layer = static_cast<unsigned>(index) / layers.cells;
+      const int within = index - layer * layers.cells;
+      const int row = static_cast<unsigned>(within) / shape[0];
+      const std::uint8_t* column = first + offset + strides[0] * std::min(within - row * shape[0], last[0]) +
+                                   strides[1] * std::min(row, last[1]);
       std::array<Word, in_flight> words{};
       SLIPSTREAM_UNROLL
       for (int load = 0; load < in_flight; ++load) {
-        std::int64_t place = offset;
-        int carry = 0;
-        SLIPSTREAM_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-          place += strides[axis] * (cell[axis] < last[axis] ? cell[axis] : last[axis]);
-          cell[axis] += step[axis] + carry;
-          carry = axis < 2 && cell[axis] >= shape[axis] ? 1 : 0;
-          cell[axis] -= carry * shape[axis];
-        }
-        std::memcpy(&words[load], __builtin_assume_aligned(first + place, sizeof(Word)), sizeof(Word));
+        const std::uint8_t* place = column + layers.stride * std::min(layer + load, layers.last);
+        std::memcpy(&words[load], __builtin_assume_aligned(place, sizeof(Word)), sizeof(Word));
       }
       SLIPSTREAM_UNROLL
       for (int load = 0; load < in_flight; ++load) {
-        if (index + load * threads < end) visit(index + load * threads, words[load]);
+        if (index + load * layers.cells < end) visit(index + load * layers.cells, words[load]);
       }
     }
   }
 
  private:
-  SLIPSTREAM_PORTABLE gpu::Index cell_of(int index) const {
-    return {index % shape[0], index / shape[0] % shape[1], index / shape[0] / shape[1]};
-  }
+  /// The layers lie across the last axis along which the chunk has several cells.
+  struct Layers {
+    int cells;
+    int last;
+    std::int64_t stride;
+  };
 };
 
 struct Shared {
   Window window;  ///< Once a segment is parsed, it takes the encoded bits.
   Tokens tokens;
   Codes codes;
+  std::array<Escaped, neighbours> distances;
   std::array<std::uint32_t, Codes::max_header_words> header;
   std::array<std::uint32_t, threads> thread_bits;
   std::array<std::uint32_t, 2> varying;  ///< The bits that differ between any values of the chunk.
@@ -81,7 +86,7 @@ class ChunkEncoder {
 
   /// Returns the size of the stream in bytes.
   SLIPSTREAM_PORTABLE int encode(int value_bytes) {
-    find_varying_bits(value_bytes);
+    begin_chunk(value_bytes);
     for (int plane = 0; plane < value_bytes; ++plane) {
       if ((shared_.varying[plane / 4] >> 8 * (plane % 4) & 255) == 0) {
         write_constant(values_.first[plane]);
@@ -98,9 +103,11 @@ class ChunkEncoder {
  private:
   static constexpr std::uint32_t adler_modulus = 65521;
 
-  SLIPSTREAM_PORTABLE void find_varying_bits(int value_bytes) {
+  /// Fills the table of distances, and finds the bits that vary.
+  SLIPSTREAM_PORTABLE void begin_chunk(int value_bytes) {
     together_([&](int thread) {
       if (thread < 2) shared_.varying[thread] = 0;
+      if (thread < neighbours) shared_.distances[thread] = Escaped::distance(distances_[thread]);
     });
     together_([&](int thread) {
       for (int offset = 0; offset < value_bytes; offset += 4) {
@@ -158,7 +165,7 @@ class ChunkEncoder {
     together_([&](int thread) {
       shared_.codes.assign_codes(thread);
       std::uint32_t bits = 0;
-      for_each_symbol(thread, [&](const Escaped& token) {
+      for_each_symbol(thread, count, [&](const Escaped& token) {
         bits += shared_.codes.lengths[token.symbol] + token.extra_bits;
       });
       shared_.thread_bits[thread] = bits;
@@ -169,33 +176,35 @@ class ChunkEncoder {
       shared_.header_bits = put.position();
     });
     const int bits = shared_.header_bits + shared_.body_bits + shared_.codes.lengths[end_of_block];
-    bits < 8 * count ? write_codes(bits) : write_stored(count);
+    bits < 8 * count ? write_codes(count, bits) : write_stored(count);
   }
 
   SLIPSTREAM_PORTABLE void parse(int thread, int count, int before) {
-    const int left = count - thread * run_bytes;
-    const int own = left < 0 ? 0 : left < run_bytes ? left : +run_bytes;
+    const int own = bytes_of(thread, count);
+    const int after = count - thread * run_bytes - own;
     const Sums sums = shared_.tokens.parse(thread, own, before, shared_.window, distances_);
     gpu::shared_add(shared_.sums.plain, sums.plain);
-    gpu::shared_add(shared_.sums.running, (sums.running + sums.plain * (left - own)) % adler_modulus);
-    for_each_symbol(thread,
+    gpu::shared_add(shared_.sums.running, (sums.running + sums.plain * after) % adler_modulus);
+    for_each_symbol(thread, count,
                     [&](const Escaped& token) { gpu::shared_add(shared_.codes.counts[token.symbol], 1); });
   }
 
-  template <class Visit>
-  SLIPSTREAM_PORTABLE void for_each_symbol(int thread, const Visit& visit) const {
-    shared_.tokens.for_each(
-        thread,
-        [&](int byte) {
-          visit(Escaped{byte, 0, 0});
-        },
-        [&](int length, int neighbour) {
-          visit(Escaped::length(length));
-          visit(Escaped::distance(distances_[neighbour]));
-        });
+  /// Returns how many of a segment's bytes are a thread's.
+  SLIPSTREAM_PORTABLE static int bytes_of(int thread, int count) {
+    return std::clamp(count - thread * run_bytes, 0, +run_bytes);
   }
 
-  SLIPSTREAM_PORTABLE void write_codes(int bits) {
+  template <class Visit>
+  SLIPSTREAM_PORTABLE void for_each_symbol(int thread, int count, const Visit& visit) const {
+    shared_.tokens.for_each(
+        thread, bytes_of(thread, count),
+        [&](std::uint32_t byte, bool is_match) {
+          visit(is_match ? Escaped::length(byte) : Escaped{byte, 0, 0});
+        },
+        [&](int neighbour) { visit(shared_.distances[neighbour]); });
+  }
+
+  SLIPSTREAM_PORTABLE void write_codes(int count, int bits) {
     together_([&](int thread) { clear_output(thread, bits); });
     together_([&](int thread) {
       const Codes& codes = shared_.codes;
@@ -204,7 +213,7 @@ class ChunkEncoder {
         BitWriter(words, held_bits_ + 32 * thread)(shared_.header[thread], 32);
       BitWriter put(words, held_bits_ + shared_.header_bits);
       for (int earlier = 0; earlier < thread; ++earlier) put.skip(shared_.thread_bits[earlier]);
-      for_each_symbol(thread, [&](const Escaped& token) {
+      for_each_symbol(thread, count, [&](const Escaped& token) {
         const int length = codes.lengths[token.symbol];
         put(codes.codes[token.symbol] | token.extra << length, length + token.extra_bits);
       });

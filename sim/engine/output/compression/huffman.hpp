@@ -42,15 +42,14 @@ SLIPSTREAM_PORTABLE std::uint32_t reversed(std::uint32_t code, int bits) {
 
 /// A length or a distance is stored as a symbol and some extra bits.
 struct Escaped {
-  int symbol;
-  int extra_bits;
-  std::uint32_t extra;
+  std::uint32_t symbol : 10;
+  std::uint32_t extra_bits : 6;
+  std::uint32_t extra : 16;
 
   /// Each number of extra bits has 2^`group_bits` symbols.
   SLIPSTREAM_PORTABLE static Escaped of(std::uint32_t value, int first_symbol, int group_bits) {
-    const int bits = gpu::highest_bit(value | 1U << group_bits) - group_bits;
-    return {first_symbol + (bits << group_bits) + static_cast<int>(value >> bits), bits,
-            value & ((1U << bits) - 1)};
+    const std::uint32_t bits = gpu::highest_bit(value | 1U << group_bits) - group_bits;
+    return {first_symbol + (bits << group_bits) + (value >> bits), bits, value & ((1U << bits) - 1)};
   }
   /// The length is from 3 to 257.
   SLIPSTREAM_PORTABLE static Escaped length(int bytes) { return of(bytes - 3, first_length, 2); }
@@ -82,15 +81,21 @@ struct Codes {
     // With this least weight, it weighs at most 2,048 + 286 times as much, so no code is too long.
     const std::uint32_t least = total / 2048 + 1;
     together([&](int thread) {
-      for_own_symbols(thread, [&](int symbol, int first, int end) {
-        const std::uint32_t count = counts[symbol];
-        int rank = 0;
-        // Subtracting 1 makes the unused symbols the heaviest.
-        for (int other = first; other < symbol; ++other) rank += counts[other] - 1 < count ? 1 : 0;
-        for (int other = symbol + 1; other < end; ++other) rank += counts[other] - 1 < count - 1 ? 1 : 0;
-        nodes_[symbol] = 2 * first + rank;
-        weights_[2 * first + rank] = count < least ? least : count;
-        gpu::shared_add(leaves_[first == 0 ? 0 : 1], 1);
+      for (int symbol = thread; symbol < symbols; symbol += threads) {
+        const int alphabet = symbol < first_distance ? 0 : 1;
+        lengths[symbol] = 0;
+        if (counts[symbol] == 0) continue;
+        keys_[alphabet * first_distance + gpu::shared_add(leaves_[alphabet], 1)] =
+            counts[symbol] << key_shift | symbol;
+      }
+    });
+    together([&](int thread) {
+      for_own_keys(thread, [&](int own, int first, int end) {
+        const std::uint32_t key = keys_[own];
+        int leaf = 2 * first;
+        for (int other = first; other < end; ++other) leaf += keys_[other] < key ? 1 : 0;
+        nodes_[own] = leaf;
+        weights_[leaf] = std::max(key >> key_shift, least);
       });
     });
     together([&](int thread) {
@@ -98,25 +103,25 @@ struct Codes {
       if (thread == 32) merge(2 * first_distance, leaves_[1]);
     });
     together([&](int thread) {
-      for (int symbol = thread; symbol < symbols; symbol += threads) lengths[symbol] = 0;
-      for_own_symbols(thread, [&](int symbol, int /*first*/, int /*end*/) {
-        int depth = 0;
-        for (int node = parents_[nodes_[symbol]]; node != no_parent; node = parents_[node]) ++depth;
+      for_own_keys(thread, [&](int own, int /*first*/, int /*end*/) {
+        std::uint32_t depth = 0;
+        for (int node = parents_[nodes_[own]]; node != no_parent; node = parents_[node]) ++depth;
+        const int symbol = keys_[own] & symbol_mask;
         lengths[symbol] = depth;
+        keys_[own] = depth << key_shift | symbol;
       });
     });
   }
 
   /// All threads call it. A canonical code starts where those that are shorter, or come earlier, end.
   SLIPSTREAM_PORTABLE void assign_codes(int thread) {
-    for_own_symbols(thread, [&](int symbol, int first, int end) {
-      const int length = lengths[symbol];
+    for_own_keys(thread, [&](int own, int first, int end) {
+      constexpr int longest = 15;
+      const std::uint32_t key = keys_[own];
       std::uint32_t start = 0;
-      for (int other = first; other < end; ++other) {
-        const int bits = lengths[other];
-        start += bits > 0 && bits < length + (other < symbol ? 1 : 0) ? 1U << (length - bits) : 0;
-      }
-      codes[symbol] = reversed(start, length);
+      for (int other = first; other < end; ++other)
+        start += keys_[other] < key ? 1U << longest >> (keys_[other] >> key_shift) : 0;
+      codes[key & symbol_mask] = reversed(start, longest);
     });
   }
 
@@ -148,13 +153,19 @@ struct Codes {
  private:
   static constexpr int no_parent = 0xffff;
 
-  /// Calls `visit(symbol, first, end)` for a thread's share of the used symbols, with their alphabet's range.
+  static constexpr int key_shift = 9;
+  static constexpr std::uint32_t symbol_mask = (1 << key_shift) - 1;
+
+  /// Calls `visit(own, first, end)` for a thread's share of the keys, with the range of their alphabet's
+  /// keys.
   template <class Visit>
-  SLIPSTREAM_PORTABLE void for_own_symbols(int thread, const Visit& visit) const {
-    for (int symbol = thread; symbol < symbols; symbol += threads) {
-      const bool is_distance = symbol >= first_distance;
-      if (counts[symbol] > 0)
-        visit(symbol, is_distance ? +first_distance : 0, is_distance ? +symbols : +first_distance);
+  SLIPSTREAM_PORTABLE void for_own_keys(int thread, const Visit& visit) const {
+    const auto literals = static_cast<int>(leaves_[0]);
+    const auto distances = static_cast<int>(leaves_[1]);
+    for (int number = thread; number < literals + distances; number += threads) {
+      const bool is_distance = number >= literals;
+      visit(is_distance ? first_distance + number - literals : number, is_distance ? +first_distance : 0,
+            is_distance ? first_distance + distances : literals);
     }
   }
 
@@ -181,7 +192,9 @@ struct Codes {
   }
 
   std::array<std::uint32_t, 2> leaves_;
-  std::array<std::uint16_t, symbols> nodes_;  ///< The leaf of each symbol.
+  /// Each used symbol has a key to sort by, in no fixed place. It holds the count, or later the length.
+  std::array<std::uint32_t, symbols> keys_;
+  std::array<std::uint16_t, symbols> nodes_;  ///< The leaf of each key.
   std::array<std::uint16_t, 2 * symbols> weights_;
   std::array<std::uint16_t, 2 * symbols> parents_;
 };

@@ -45,9 +45,6 @@ struct Window {
   SLIPSTREAM_PORTABLE std::uint8_t& byte(int position) {
     return reinterpret_cast<std::uint8_t*>(words.data())[history_bytes + position];
   }
-  SLIPSTREAM_PORTABLE std::uint32_t word(int position) const {
-    return gpu::unaligned_word(words.data(), history_bytes + position);
-  }
 };
 
 /// What Adler's checksum needs of some bytes: their sum, and the sum of its values after each byte.
@@ -61,68 +58,71 @@ class Tokens {
  public:
   /// Parses a thread's `count` bytes, and returns their sums. `before` counts the bytes that precede the
   /// segment and may be referred to. A match goes on while any neighbour still repeats all of it.
-  SLIPSTREAM_PORTABLE Sums parse(int thread, int count, int before, Window& window,
+  SLIPSTREAM_PORTABLE Sums parse(int thread, int count, int before, const Window& window,
                                  const Distances& distances) {
     const int first = thread * run_bytes;
-    for (auto& flags : is_match_) flags[thread] = 0;
-    int used = 0;
-    int start = 0;                // The bytes before it are in tokens.
-    std::uint32_t repeating = 0;  // It has a bit for each neighbour that repeats all bytes from `start` on.
-    std::uint32_t previous = 0;
-    const auto close = [&](int end) {
-      if (end - start < min_match) {
-        for (; start < end; ++start) bytes_[first + used++] = window.byte(first + start);
-        return;
+    std::uint8_t* own = run_of(thread);
+    std::uint8_t* link = &first_matches_[thread];
+    int start = 0;
+    // These have a bit for each neighbour: those that repeat all bytes from `start` on, and the next two
+    // bytes.
+    std::uint32_t repeating = 0;
+    std::array<std::uint32_t, 2> ahead{0, 0};
+    const auto decide = [&](int position, std::uint32_t third) {
+      const std::uint32_t kept = repeating & ahead[0];
+      if (kept == 0 && repeating != 0) {
+        *link = start;
+        own[start] = position - start;
+        own[start + 1] = 31 - gpu::highest_bit(repeating);
+        link = own + start + 2;
       }
-      is_match_[used >> 5][thread] |= 1U << (used & 31);
-      bytes_[first + used++] = end - start;
-      bytes_[first + used++] = neighbours - 1 - gpu::highest_bit(repeating);
-      start = end;
+      start = kept != 0 ? start : position;
+      repeating = kept != 0 ? kept : ahead[0] & ahead[1] & third;
+      ahead = {ahead[1], third};
     };
     Sums sums{0, 0};
     for (int group = 0; group < count; group += 4 * group_words) {
       const Equalities equal = compare(first + group, before, window, distances);
       SLIPSTREAM_UNROLL
-      for (int index = 0; index < 4 * group_words; ++index) {
-        const int position = group + index;
-        if (position >= count) break;
-        const int shift = 8 * (index % 4);
-        sums.plain += equal.own[index / 4] >> shift & 255;
-        sums.running += sums.plain;
-        const std::uint32_t now =
-            (equal.bits[0][index / 4] >> shift & 255) << 8 | (equal.bits[1][index / 4] >> shift & 255);
-        if ((repeating & now) == 0) {
-          // Two bytes are too few for a match, but the second may start one with another neighbour.
-          const bool keeps_last = position - start == 2 && (previous & now) != 0;
-          close(keeps_last ? position - 1 : position);
-          repeating = keeps_last ? previous : now;
-        }
-        repeating &= now;
-        previous = now;
+      for (int word = 0; word < group_words; ++word) {
+        const int position = group + 4 * word;
+        const int bytes = std::clamp(count - position, 0, 4);
+        const auto exist = static_cast<std::uint32_t>((std::uint64_t{1} << 8 * bytes) - 1);
+        words_[thread * (run_bytes / 4) + group / 4 + word] = equal.own[word];
+        sums.running =
+            gpu::add_byte_products(sums.running + 4 * sums.plain, equal.own[word] & exist, 0x01020304);
+        sums.plain = gpu::add_byte_products(sums.plain, equal.own[word] & exist, 0x01010101);
+        SLIPSTREAM_UNROLL
+        for (int byte = 0; byte < 4; ++byte)
+          decide(position + byte - 2,
+                 gpu::alternate_bytes(equal.bits[0][word] & exist, equal.bits[1][word] & exist, byte));
       }
     }
-    close(count);
-    used_[thread] = used;
-    return sums;
+    const int end = gpu::ceil_div(count, 4 * group_words) * 4 * group_words;
+    for (int position = end - 2; position <= end; ++position) decide(position, 0);
+    *link = count;
+    return {sums.plain, sums.running - (end - count) * sums.plain};
   }
 
-  /// Calls `literal(byte)` or `match(length, neighbour)` for each of a thread's tokens.
-  template <class Literal, class Match>
-  SLIPSTREAM_PORTABLE void for_each(int thread, const Literal& literal, const Match& match) const {
-    const std::uint8_t* own = &bytes_[thread * run_bytes];
-    const int used = used_[thread];
-    for (int index = 0; index < used; ++index) {
-      if ((is_match_[index >> 5][thread] >> (index & 31) & 1) == 0) {
-        literal(own[index]);
-      } else {
-        match(own[index], own[index + 1]);
-        ++index;
+  /// Calls `visit(byte, is_match)` for each token of a thread's `count` bytes. The byte is a literal or a
+  /// match's length. A match is followed by a call of `refer(neighbour)`.
+  template <class Visit, class Refer>
+  SLIPSTREAM_PORTABLE void for_each(int thread, int count, const Visit& visit, const Refer& refer) {
+    const std::uint8_t* own = run_of(thread);
+    int next_match = first_matches_[thread];
+    for (int position = 0; position < count;) {
+      const int byte = own[position];
+      const bool is_match = position == next_match;
+      visit(byte, is_match);
+      if (is_match) {
+        refer(own[position + 1]);
+        next_match = own[position + 2];
       }
+      position += is_match ? byte : 1;
     }
   }
 
  private:
-  static constexpr int min_match = 3;
   static constexpr int group_words = 11;
   static_assert(run_bytes % (4 * group_words) == 0);
 
@@ -135,29 +135,37 @@ class Tokens {
   SLIPSTREAM_PORTABLE static Equalities compare(int first, int before, const Window& window,
                                                 const Distances& distances) {
     Equalities equal{};
+    const std::uint32_t* own = window.words.data() + (history_bytes + first) / 4;
     SLIPSTREAM_UNROLL
-    for (int word = 0; word < group_words; ++word) equal.own[word] = window.word(first + 4 * word);
+    for (int word = 0; word < group_words; ++word) equal.own[word] = own[word];
     SLIPSTREAM_UNROLL
     for (int half = 0; half < neighbours / 8; ++half) {
       for (int bit = 0; bit < 8; ++bit) {
         const int from = first - distances[8 * half + bit];
         if (from < -before) continue;
+        const int offset = history_bytes + from;
+        const std::uint32_t top_bits = 0x80808080 >> bit;
         SLIPSTREAM_UNROLL
         for (int word = 0; word < group_words; ++word) {
           constexpr std::uint32_t low_bits = 0x7f7f7f7f;
-          const std::uint32_t difference = equal.own[word] ^ window.word(from + 4 * word);
+          const std::uint32_t difference =
+              equal.own[word] ^ gpu::unaligned_word(window.words.data() + word, offset);
           // Only in a byte that is 0 does the top bit stay clear.
-          equal.bits[half][word] |= ~(((difference & low_bits) + low_bits) | difference | low_bits) >> bit;
+          equal.bits[half][word] |= ~((((difference & low_bits) + low_bits) | difference) >> bit) & top_bits;
         }
       }
     }
     return equal;
   }
 
-  /// A literal takes one byte. A match takes two, its length and its neighbour, and the first is flagged.
-  std::array<std::uint8_t, segment_bytes> bytes_;
-  std::array<std::array<std::uint32_t, threads>, run_bytes / 32 + 1> is_match_;
-  std::array<std::uint8_t, threads> used_;
+  SLIPSTREAM_PORTABLE std::uint8_t* run_of(int thread) {
+    return reinterpret_cast<std::uint8_t*>(words_.data()) + thread * run_bytes;
+  }
+
+  /// It is a copy of the segment, in which each match has overwritten its first three bytes: with its length,
+  /// its neighbour, and the position of the next match.
+  std::array<std::uint32_t, segment_bytes / 4> words_;
+  std::array<std::uint8_t, threads> first_matches_;
 };
 
 }  // namespace slipstream::engine::deflate

@@ -37,7 +37,6 @@ struct MeasureBox {
   MacroscopicView<Real> macroscopic;
   Collision<Real> collision;
   Relaxation<Real> relaxation;
-  Index axes{};  ///< The grid's axis for each storage axis.
   Real relaxation_time = 1;
   bool has_stress = true;  ///< The stored stress takes a while to settle after a start from equilibrium.
   double cell_size = 1;    ///< These two compare the cells with those of level 0.
@@ -46,11 +45,7 @@ struct MeasureBox {
   SLIPSTREAM_PORTABLE_KERNEL BoxSums operator()(const Index& cell) const {
     const Moments<Real> m = load_moments<Dimensions>(macroscopic.state, cell);
     if (macroscopic.has_mark(cell, is_solid_cell | is_covered_cell | is_foreign_cell)) return {};
-    Vector u{};
-    for (int axis = 0; axis < Dimensions; ++axis) {
-      const int moment = macroscopic.momentum[axis];
-      u[axis] = macroscopic.from_momentum(cell, axis, moment == jx ? m[jx] : moment == jy ? m[jy] : m[jz]);
-    }
+    const Vector u = macroscopic.from_momentum(cell, {m[jx], m[jy], m[jz]});
     const double squared = u[0] * u[0] + u[1] * u[1] + u[2] * u[2];
 
     const Real tau = relaxation.varies() ? relaxation.at(cell) : relaxation_time;
@@ -75,8 +70,7 @@ struct MeasureBox {
   }
 
   SLIPSTREAM_PORTABLE_CALL Real strain_from_velocity(Index cell) const {
-    std::array<Vector, 3> d{};
-    for (int axis = 0; axis < 3; ++axis) d[axes[axis]] = macroscopic.derivative(cell, axis);
+    const std::array<Vector, 3> d = macroscopic.gradient(cell);
     double squares = 0;
     for (int i = 0; i < 3; ++i) {
       for (int j = 0; j < 3; ++j) squares += (d[i][j] + d[j][i]) * (d[i][j] + d[j][i]) / 2;

@@ -44,18 +44,24 @@ struct MacroscopicView {
   }
   SLIPSTREAM_PORTABLE bool is_solid(const Index& cell) const { return has_mark(cell, solid_marks); }
 
-  /// Returns the velocity along one of the grid's axes, from the cell's stored momentum along it.
-  SLIPSTREAM_PORTABLE double from_momentum(const Index& cell, int axis, Real stored) const {
-    if (const ZoneForce* zone = zones.find(cell)) return in_zone(*zone, cell, axis);
-    return (stored - lead(cell, axis)) * units.velocity;
-  }
-
-  SLIPSTREAM_PORTABLE double along(const Index& cell, int axis) const {
-    return momentum[axis] == absent ? 0 : from_momentum(cell, axis, state(cell, momentum[axis]));
+  /// Returns the velocity of a cell whose stored momentum is `j`, which is on the storage axes.
+  SLIPSTREAM_PORTABLE Vector from_momentum(const Index& cell, const std::array<Real, 3>& j) const {
+    Vector u = on_grid<double>({j[0], j[1], j[2]});
+    if (buoyancy.acts()) {
+      const std::array<Real, 3> lift = on_grid(buoyancy.at(cell));
+      for_each_index<3>([&](auto axis) { u[axis] -= half_force[axis] + lift[axis] / 2; });
+    } else {
+      for_each_index<3>([&](auto axis) { u[axis] -= half_force[axis]; });
+    }
+    if (const ZoneForce* zone = zones.find(cell)) u = in_zone(*zone, u);
+    return {u[0] * units.velocity, u[1] * units.velocity, u[2] * units.velocity};
   }
 
   SLIPSTREAM_PORTABLE Vector velocity(const Index& cell) const {
-    return {along(cell, 0), along(cell, 1), along(cell, 2)};
+    static_assert(jz == jx + 1 && jy == jx + 2 && jy < 4, "the momentum lies within one interleaved group");
+    const Real* j = &state(cell, jx);
+    const std::ptrdiff_t apart = state.strides.interleaved > 0 ? 1 : state.strides.component;
+    return from_momentum(cell, {j[0], momentum[2] == absent ? 0 : j[2 * apart], j[apart]});
   }
 
   SLIPSTREAM_PORTABLE double pressure(const Index& cell) const {
@@ -64,43 +70,50 @@ struct MacroscopicView {
     return sum;
   }
 
-  /// Returns the velocity's derivative along a storage axis by central differences, one-sided at boundaries.
-  SLIPSTREAM_PORTABLE Vector derivative(const Index& cell, int axis) const {
-    std::array<Index, 2> ends{cell, cell};
-    int cells = 0;
-    for (int side = 0; side < 2; ++side) {
-      Index next = cell;
-      next[axis] += 2 * side - 1;
-      if (!periodic[axis] && (next[axis] < 0 || next[axis] == size[axis])) continue;
-      if (axis != 2) next[axis] = (next[axis] + size[axis]) % size[axis];  // Along z, the ghost planes wrap.
-      if (is_solid(next)) continue;
-      ends[side] = next;
-      ++cells;
-    }
-    Vector slope{};
-    for (int component = 0; component < 3 && cells > 0; ++component) {
-      slope[component] = (along(ends[1], component) - along(ends[0], component)) / (cells * units.length);
-    }
-    return slope;
+  /// Entry [i][j] is the derivative of the velocity's component j along the axis i.
+  SLIPSTREAM_PORTABLE std::array<Vector, 3> gradient(const Index& cell) const {
+    return on_grid<Vector>({derivative<0>(cell), derivative<1>(cell), derivative<2>(cell)});
   }
 
  private:
-  SLIPSTREAM_PORTABLE double lead(const Index& cell, int axis) const {
-    if (!buoyancy.acts()) return half_force[axis];
-    const auto [x, y, z] = buoyancy.at(cell);
-    return half_force[axis] + (momentum[axis] == jx ? x : momentum[axis] == jy ? y : z) / 2;
+  /// Reorders entries from the storage axes to the grid's. Variable subscripts would be slow on a GPU.
+  template <class Entry>
+  SLIPSTREAM_PORTABLE std::array<Entry, 3> on_grid(const std::array<Entry, 3>& stored) const {
+    std::array<Entry, 3> result{};
+    for_each_index<3>([&](auto axis) {
+      for_each_index<3>([&](auto storage_axis) {
+        if (momentum[axis] == momentum_along(storage_axis)) result[axis] = stored[storage_axis];
+      });
+    });
+    return result;
   }
 
-  SLIPSTREAM_PORTABLE_CALL double in_zone(const ZoneForce& zone, Index cell, int axis) const {
-    const auto storage_axis = [&](int on_grid) {
-      return momentum[on_grid] == jx ? 0 : momentum[on_grid] == jy ? 1 : 2;
-    };
-    Vector after{};
-    for (int other = 0; other < 3; ++other) {
-      if (momentum[other] != absent)
-        after[storage_axis(other)] = state(cell, momentum[other]) - lead(cell, other);
-    }
-    return zone.velocity(after, -1.0)[storage_axis(axis)] * units.velocity;
+  /// Differentiates along a storage axis by central differences, which are one-sided at boundaries.
+  template <int Axis>
+  SLIPSTREAM_PORTABLE Vector derivative(const Index& cell) const {
+    std::array<Index, 2> ends{cell, cell};
+    int cells = 0;
+    for_each_index<2>([&](auto side) {
+      Index next = cell;
+      next[Axis] += 2 * side - 1;
+      const bool is_beyond = next[Axis] < 0 || next[Axis] == size[Axis];
+      if (is_beyond && !periodic[Axis]) return;
+      // Along z, the ghost planes wrap.
+      if (is_beyond && Axis != 2) next[Axis] = side == 0 ? size[Axis] - 1 : 0;
+      if (is_solid(next)) return;
+      ends[side][Axis] = next[Axis];
+      ++cells;
+    });
+    const Vector low = velocity(ends[0]);
+    const Vector high = velocity(ends[1]);
+    const double scale = (cells == 2 ? 0.5 : 1) * (1 / units.length);
+    return {(high[0] - low[0]) * scale, (high[1] - low[1]) * scale, (high[2] - low[2]) * scale};
+  }
+
+  /// Takes the velocity that a cell would have outside the zone, in lattice units.
+  SLIPSTREAM_PORTABLE_CALL Vector in_zone(ZoneForce zone, Vector outside) const {
+    zone.push = on_grid(zone.push);
+    return zone.velocity(outside, -1.0);
   }
 };
 
