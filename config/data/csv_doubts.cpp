@@ -29,9 +29,7 @@ std::string find_doubt_without_header(const Value& table, const CsvLayout& layou
   const auto read_as = [&](std::string_view other) {
     return fmt::format(
         "has no clear header, so line {} is read as the argument {:g} with the value {:g}, but {}; add a "
-        "header, "
-        "or "
-        "set columns, to say which is meant",
+        "header, or set columns, to say which is meant",
         layout.data[0].line, rows.arguments[0], rows.values[0], other);
   };
   if (!table["decimal"].exists() && could_be_one_column(layout))

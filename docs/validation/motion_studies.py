@@ -30,6 +30,7 @@ def oscillating_cylinder(monitor: Table) -> Findings:
 
 
 TANK_CELLS = (240,)
+WITHOUT_DYE = ("scalar={}", "output={}")
 
 
 def stirred_tank(*monitors: Table) -> Findings:
@@ -53,7 +54,10 @@ MOTION_STUDIES = {
     ),
     "oscillating_cylinder": Study((Run("swing", "oscillating_cylinder.toml", ()),), oscillating_cylinder),
     "stirred_tank": Study(
-        tuple(Run(f"tank{n}", "stirred_tank", (f"parameters.N={n}", "parameters.turns=25")) for n in TANK_CELLS),
+        tuple(
+            Run(f"tank{n}", "stirred_tank", (f"parameters.N={n}", "parameters.turns=25", *WITHOUT_DYE))
+            for n in TANK_CELLS
+        ),
         stirred_tank,
     ),
 }

@@ -40,12 +40,14 @@ def ahmed(*monitors: Table) -> Findings:
     return Findings(results, [Plot("Body lengths of travel", "Drag coefficient", curves, (AHMED_DRAG,))])
 
 
+# A uniform grid would take six minutes in the example's tunnel. The body blocks 2.3% of this one.
+SMALL_TUNNEL = ("grid.origin=[-1.92, -1.28, 0]", "grid.size=[5.12, 2.56, 1.92]")
 AHMED_VARIANTS = {
     "slant of 12.5°": (car("flat", "body.car.slant=12.5"), 0.230),
     "slant of 35°": (car("steep", "body.car.slant=35"), 0.279),
     "no-slip floor": (car("floor", 'boundary.z_min={ type = "wall", wall_model = true }'), AHMED_DRAG),
-    "cells of 5 mm": (car("nested", cells=200), AHMED_DRAG),
-    "cells of 5 mm everywhere": (car("uniform", "grid.spacing=0.005", "refine={}", cells=200), AHMED_DRAG),
+    "cells of 5 mm": (car("nested", *SMALL_TUNNEL, cells=200), AHMED_DRAG),
+    "cells of 5 mm everywhere": (car("uniform", *SMALL_TUNNEL, "grid.spacing=0.005", "refine={}"), AHMED_DRAG),
 }
 
 

@@ -38,6 +38,8 @@ void guess_units(const io::Path& path, double longest, FileFacts& facts) {
                          ? fmt::format("probably metres, so it is {:.4g} m long", longest)
                          : fmt::format("probably millimetres, so it is {:.4g} m long; set scale = 0.001",
                                        longest / 1000));
+  if (!is_in_metres)
+    facts.say("", "a building, a ship or a site is more likely in metres, and needs no scale");
   facts.say("", fmt::format("in {}, it is {:.4g} m long; in centimetres {:.4g} m, and in inches {:.4g} m",
                             is_in_metres ? "millimetres" : "metres", is_in_metres ? longest / 1000 : longest,
                             longest / 100, longest * 0.0254));

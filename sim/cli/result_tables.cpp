@@ -15,26 +15,19 @@ double result_of(const engine::Outcome& outcome, const config::Names& columns, c
   return outcome.last_row.values.at(std::ranges::find(columns, column) - columns.begin());
 }
 
-}  // namespace
+using Lines = std::vector<std::pair<std::string, std::string>>;
 
-std::string main_results(const runner::Summary& summary) {
+/// `look_up(column)` returns a value and its standard error. Either may be NaN.
+std::string list_results(Lines lines, const std::vector<engine::MainResult>& all,
+                         const std::function<std::array<double, 2>(const std::string&)>& look_up) {
   constexpr std::size_t max_shown = 12;
-  const engine::Outcome& outcome = summary.outcome;
-  const config::Names columns = summary.setup.input().columns();
-  if (outcome.last_row.values.size() != columns.size()) return "";
-  std::vector<std::pair<std::string, std::string>> lines;
-  for (const engine::SetupReport::Metric& metric : summary.setup.context.report.metrics) {
-    if (metric.is_in_summary) lines.emplace_back(metric.key, fmt::format("{:.5g}", metric.value));
-  }
-  const std::vector<engine::MainResult>& all = summary.setup.model().main_results;
   bool has_errors = false;
   for (const auto& [column, unit] : std::span(all).first(std::min(all.size(), max_shown))) {
-    const double value = result_of(outcome, columns, column);
-    const auto found = outcome.means.find(column);
-    const auto error = found == outcome.means.end() ? std::nullopt : found->second.standard_error();
-    has_errors = has_errors || error;
-    const std::string text = fmt::format(
-        "{:.5g}{}{}{}", value, error ? fmt::format(" +- {:.2g}", *error) : "", unit.empty() ? "" : " ", unit);
+    const auto [value, error] = look_up(column);
+    has_errors = has_errors || !std::isnan(error);
+    const std::string text =
+        fmt::format("{:.5g}{}{}{}", value, std::isnan(error) ? "" : fmt::format(" +- {:.2g}", error),
+                    unit.empty() ? "" : " ", unit);
     lines.emplace_back(column, std::isnan(value) ? "unknown" : text);
   }
   if (lines.empty()) return "";
@@ -45,6 +38,31 @@ std::string main_results(const runner::Summary& summary) {
   for (const auto& [name, value] : lines) text += fmt::format("  {:{}}  {}\n", name, width, value);
   if (all.size() > max_shown) text += fmt::format("  and {} more in the report\n", all.size() - max_shown);
   return text;
+}
+
+}  // namespace
+
+std::string main_results(const runner::Summary& summary) {
+  const engine::Outcome& outcome = summary.outcome;
+  const config::Names columns = summary.setup.input().columns();
+  if (outcome.last_row.values.size() != columns.size()) return "";
+  Lines lines;
+  for (const engine::SetupReport::Metric& metric : summary.setup.context.report.metrics) {
+    if (metric.is_in_summary) lines.emplace_back(metric.key, fmt::format("{:.5g}", metric.value));
+  }
+  return list_results(lines, summary.setup.model().main_results, [&](const std::string& column) {
+    const auto found = outcome.means.find(column);
+    const auto error = found == outcome.means.end() ? std::nullopt : found->second.standard_error();
+    return std::array{result_of(outcome, columns, column), error.value_or(std::nan(""))};
+  });
+}
+
+std::string main_results(const runner::Finished& run, const io::LastRow& last) {
+  return list_results({}, run.main_results, [&](const std::string& column) {
+    if (run.means.contains(column)) return run.means.at(column);
+    const std::size_t number = std::ranges::find(last.columns, column) - last.columns.begin();
+    return std::array{number < last.row.values.size() ? last.row.values[number] : std::nan(""), std::nan("")};
+  });
 }
 
 std::string flow_table(const runner::Summary& summary) {

@@ -105,9 +105,12 @@ int run(const RunOptions& options, const Console& console) {
   if (const runner::Finished* run = std::get_if<runner::Finished>(&opened)) {
     display.follow({});
     if (!run->warning.empty()) display.print(runner::format_warnings({run->warning}, 0));
-    if (options.comm->is_root()) add_missing_report({runner::output_root(options), {}}, display);
+    const io::Folder folder(runner::output_root(options), {});
+    if (options.comm->is_root()) add_missing_report(folder, display);
     console.out << fmt::format("{} at step {}, t = {:g} s: there is nothing to resume in {}\n", run->status,
-                               run->reached.step, run->reached.time, runner::output_root(options).string());
+                               run->reached.step, run->reached.time, folder.root().string());
+    if (options.comm->is_root() && run->warning.empty())
+      console.out << main_results(*run, io::read_last_row(folder.monitor_file()));
     return done;
   }
   auto& start = std::get<runner::RunStart>(opened);

@@ -19,6 +19,25 @@ std::string why_unsteady(const Residual& residual, double tolerance) {
                      advice);
 }
 
+/// Warns of a signal that would still change after a run has stopped at a steady state.
+void warn_of_later_change(const Model& model, std::int64_t step, Warnings& warnings) {
+  constexpr double noticeable = 0.01;
+  const Clock& clock = model.clock;
+  for (const ParameterSource& source : model.parameters()) {
+    for (const config::Expression& signal : source.signals.expressions) {
+      const std::vector<double> values = config::sample_in_time(signal, clock.stamp(clock.steps).time);
+      const auto [min, max] = std::ranges::minmax(values);
+      const auto [low, high] = std::ranges::minmax(std::span(values).subspan(
+          (std::ssize(values) - 1) * step / std::max<std::int64_t>(clock.steps, 1)));
+      if (high - low <= noticeable * (max - min)) continue;
+      return warnings.push_back(signal.source().message(
+          fmt::format("changes after t = {:g} s, but the run was steady by then, and stopped; remove "
+                      "time.steady to follow that change",
+                      clock.stamp(step).time)));
+    }
+  }
+}
+
 }  // namespace
 
 Loop::Loop(const RunSetup& setup, const MemoryPlan& memory, Partitions& partitions,
@@ -215,6 +234,8 @@ void Loop::conclude(Outcome& outcome) const {
     outcome.status = Status::unconverged;
     outcome.warnings.emplace_back("the run reached its end before the model's rule for stopping was met");
   }
+  if (outcome.status == Status::steady && setup_.input().steady)
+    warn_of_later_change(setup_.model(), outcome.reached.step, outcome.warnings);
   if (outcome.status != Status::diverged)
     std::ranges::copy(monitor_.warnings(), std::back_inserter(outcome.warnings));
   if (frames_skipped_ > 0) {

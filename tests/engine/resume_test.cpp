@@ -146,6 +146,12 @@ class Resume : public InEmptyFolder {
   static Reply resume(const Overrides& overrides = {}) { return run_into("out", overrides, {"--resume"}); }
 };
 
+TEST_F(Resume, RepeatsTheResultsOfAFinishedRun) {
+  const Overrides column{"monitor.columns.answer='6 * 7'"};
+  ASSERT_THAT(resume(column).out, HasSubstr("answer"));
+  EXPECT_THAT(resume(column).out, testing::ContainsRegex("nothing to resume.*answer +42"));
+}
+
 TEST_F(Resume, LeavesAFinishedRunUntouched) {
   ASSERT_EQ(resume().status, 0);
   const Files before = read_folder("out");

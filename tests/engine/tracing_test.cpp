@@ -71,6 +71,32 @@ TEST_P(Tracing, RaysMeetTheIsosurfaceInTheSamePlacesOnAnySplit) {
   }
 }
 
+TEST_P(Tracing, ASurfaceHasNoHolesWhereItEndsAtEmptyCells) {
+  const Recording run = run_case(R"toml(model = "heat"
+grid = { size = [12, 12, 12], spacing = 1 }
+time.steps = 0
+initial.temperature = "z"
+boundary.default.type = "insulated"
+body.bar = { shape = "box", min = [4, 4, 1], max = [8, 8, 11], material = "copper" }
+[output.film]
+format = "png"
+isosurface = { field = "temperature", value = 6.2 }
+camera = { position = [19, 13, 9], size = [256, 256] })toml",
+                                 {}, devices());
+  const Frame& frame = run.last_frame("film");
+  const io::Camera& camera = frame.series.scene->camera;
+  int inside = 0;
+  for (int index = 0; index < std::ssize(frame.hits); ++index) {
+    const Point ray =
+        camera.ray(index % camera.rays_across(), std::floor(1.0 * index / camera.rays_across()));
+    const Point at = camera.position + (6.2 - camera.position[2]) / ray[2] * ray;
+    if (std::max(std::abs(at[0] - 6), std::abs(at[1] - 6)) > 2) continue;
+    ++inside;
+    ASSERT_TRUE(frame.hits[index].exists()) << at[0] << ", " << at[1];
+  }
+  EXPECT_GT(inside, 500);
+}
+
 TEST_P(Tracing, SlabsOfOnePointOrNoneChangeNothing) {
   const Overrides overrides{"output.film.stride=3"};
   EXPECT_TRUE(

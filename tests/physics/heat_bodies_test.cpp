@@ -161,6 +161,18 @@ TEST_P(HeatBodies, AnAcceleratedRunReachesTheSameSteadyStateFarSooner) {
               HasSubstr("depends on the heat that it holds"));
 }
 
+TEST(HeatBodiesInput, APieceThatNoTemperatureReachesIsNotAccelerated) {
+  constexpr std::string_view bars = R"toml(model = "heat"
+grid = { size = [1, 1], spacing = 0.05 }
+time = { end = 1, accelerate = true }
+initial.temperature = 1
+boundary = { default.type = "insulated", x_min = { type = "temperature", value = 0 } }
+body.bar = { shape = "box", min = [0, 0.2], max = [0.3, 0.4], material = "copper" })toml";
+  EXPECT_EQ(refusal_of(bars), "");
+  EXPECT_THAT(refusal_of(bars, {"body.bar.repeat={ count = 2, step = [0.5, 0] }"}),
+              HasSubstr("acts on all of body.bar"));
+}
+
 TEST(HeatInput, ANamedMaterialGivesDefaultsAndAKeyOverridesThem) {
   const auto stable_step = [](const std::string& keys) {
     return read_case(layered_wall, {"body={}", "heat={ " + keys + " }"}).context.report.metrics.back().value;

@@ -217,6 +217,33 @@ TEST_P(HeatTransfer, BodiesThatTouchGiveOffTheirPowerSoon) {
   EXPECT_THAT(warnings_of(heated_rods), testing::HasSubstr("are not physical"));
 }
 
+TEST(HeatTransferInput, ABodyInASealedChamberIsNotAccelerated) {
+  const Overrides chambers{
+      "body.wall={ shape = 'box', min = [0.2, -1], max = [0.3, 2] }", "boundary.x_max={ type = 'wall' }",
+      "body.block={ shape = 'box', min = [0.6, 0.4], max = [0.7, 0.6], material = 'glass' }"};
+  EXPECT_THAT(refusal_of(heated_cavity, chambers), testing::HasSubstr("acts on all of body.block"));
+  EXPECT_THAT(
+      refusal_of(heated_cavity, with(chambers, {"body.block.repeat={ count = 2, step = [-0.55, 0] }"})),
+      testing::HasSubstr("acts on all of body.block"));
+  EXPECT_EQ(refusal_of(heated_cavity, with(chambers, {"body.wall.max=[0.3, 0.8]"})), "");
+  EXPECT_EQ(refusal_of(heated_cavity, with(chambers, {"body.wall.material='glass'"})), "");
+}
+
+// Labels: slow
+TEST_P(HeatTransfer, ARunThatIsSteadyBeforeItsSourceStartsSaysSo) {
+  const auto warnings_with = [&](const char* power) {
+    const Recording run =
+        record(read_case(heated_cavity,
+                         {"parameters={ N = 8, Ra = 100 }", "time.end=20",
+                          fmt::format("heat.points={{ position = [0.5, 0.5], power = '{}' }}", power)}),
+               devices());
+    EXPECT_EQ(run.outcome.status, engine::Status::steady);
+    return warnings_of(run);
+  };
+  EXPECT_THAT(warnings_with("t > 15"), testing::HasSubstr("power changes after t = "));
+  EXPECT_THAT(warnings_with("1 - exp(-50 * t)"), testing::Not(testing::HasSubstr("changes after")));
+}
+
 TEST_P(HeatTransfer, AMetalWarmsAtItsTrueRateEvenBelowTheLastBit) {
   // Each step adds 1.3e-6 K, and the state's last bit is worth 7.6e-6 K.
   const Recording run = run_case(R"toml(model = "flow"

@@ -231,6 +231,29 @@ TEST_P(Motion, ScalarsStayInTheirRangeAndNearlyKeepTheirAmount) {
   }
 }
 
+// Labels: slow
+TEST_P(Motion, TheLossOfAScalarIsMeasuredAndWarnedOf) {
+  const Recording run = run_case(
+      paddle,
+      {"scalar.blob={ diffusivity = 1e-5, initial = '(x - 0.7)^2 + (y - 0.35)^2 < 0.02' }",
+       "scalar.fed={ diffusivity = 0.05, points = [{ position = [1.3, 1.3], rate = 't > 1 && t < 3' }] }",
+       "body.paddle.max=[1, 0.2]", "body.paddle.min=[-1, -0.2]", "time.end='4 * pi'"},
+      devices());
+  const double change = run.last("box_blob") / run.value("box_blob", run.rows.front()) - 1;
+  EXPECT_NEAR(run.last("blob_conservation_error"), change, 0.01);
+  EXPECT_EQ(warnings_of(run).find("of the blob was lost") != std::string::npos, change < -0.02);
+  EXPECT_NEAR(change, 0, 0.1);
+  EXPECT_THAT(warnings_of(run), testing::Not(HasSubstr("of the fed")));
+}
+
+TEST(MotionInput, ASpinningSurfaceThatConductsIsWarnedOf) {
+  const Overrides roller{"heat={ conductivity = 0.01, heat_capacity = 1 }", "initial.temperature=0",
+                         "body.bob.material='steel'", "body.bob.spin.surface_only=true"};
+  EXPECT_THAT(warnings_of(couette, roller), HasSubstr("does not carry its heat round"));
+  EXPECT_THAT(warnings_of(couette, with(roller, {"body.bob.conductivity=1e9"})),
+              testing::Not(HasSubstr("does not carry")));
+}
+
 TEST_P(Motion, AMovingBodyFeelsItsBuoyancy) {
   const Recording run = run_case(
       couette,

@@ -88,8 +88,17 @@ TEST_P(Transport, AUniformTemperatureStaysUniformAndNoneLeavesItsRange) {
     if (dice(0, 1) == 0) overrides = with(with(overrides, random_boxes(dice, cells)), {"time.steps=10"});
     SCOPED_TRACE(fmt::format("{} cells\n{}", fmt::join(cells, " x "), fmt::join(overrides, "\n")));
     const std::string text = stirred_case(cells, "");
-    const Recording uniform = run_case(text, with(overrides, {"initial.temperature=300.25"}), devices());
+    // A uniform temperature is stored as 0, but a passive scalar is stored as it is.
+    Overrides salty =
+        with(overrides, {"initial.temperature=300.25", "scalar.salt={ diffusivity = 0, initial = 3 }"});
+    for (const std::string& line : overrides) {
+      if (line.starts_with("boundary.") && line.find("inlet") != std::string::npos)
+        salty.push_back(line.substr(0, line.find('=')) + ".scalars.salt=3");
+    }
+    const Recording uniform = run_case(text, salty, devices());
     EXPECT_EQ(furthest_from(300.25, uniform.frames.back()), 0);
+    EXPECT_EQ(uniform.last("min_salt"), 3);
+    EXPECT_EQ(uniform.last("max_salt"), 3);
     const Recording mixed =
         run_case(text, with(overrides, {"initial.temperature='noise() > 0 ? 299 : 301'"}), devices());
     EXPECT_NEAR(furthest_from(300, mixed.frames.back()), 0.9, 0.1 + 1e-5);

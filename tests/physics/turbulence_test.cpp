@@ -67,7 +67,8 @@ TEST(LawOfTheWall, HasTheViscousTheLogarithmicAndTheRoughLimit) {
 
 // Labels: slow
 TEST_P(Turbulence, ALaminarPlateHasAboutBlasiussDrag) {
-  for (const char* placement : {"parameters.shift=0", "parameters.shift=0.003", "parameters.shift=0.007"}) {
+  for (const char* placement :
+       {"parameters.shift=0", "parameters.shift=0.005", "grid.origin=[-0.24, -0.201]"}) {
     const double drag =
         run_case(laminar_plate, {placement}, devices()).outcome.means.at("plate.coefficient_x").mean;
     EXPECT_NEAR(drag, 0.0188, 0.3 * 0.0188) << placement;
@@ -200,6 +201,9 @@ TEST(TurbulenceAdvice, SaysWhereTheWallModelSuits) {
               HasSubstr("boundary.y_min.roughness is 12 cells"));
   EXPECT_THAT(warnings_of(open_country, {"boundary.x_min.turbulence={ intensity = 0.1, length = 5 }"}),
               HasSubstr("is under three cells"));
+  EXPECT_THAT(warnings_of(open_country, {"boundary.x_min.turbulence={ intensity = 0.1, length = 150 }"}),
+              HasSubstr("is too large for an inlet that is 200 m across"));
+  EXPECT_THAT(warnings_of(open_country, {"parameters.z0=0.5"}), HasSubstr("may be off by 10% to 17%"));
 }
 
 TEST(TurbulenceAdvice, SaysWhichPassagesTheWallModelGetsWrong) {
@@ -211,6 +215,17 @@ TEST(TurbulenceAdvice, SaysWhichPassagesTheWallModelGetsWrong) {
                           with(longer, {"boundary.x_min.turbulence={ intensity = 0.05, length = 0.02 }"})),
               Not(HasSubstr("needs eddies")));
   EXPECT_THAT(warnings_of(open_country, {"boundary.y_min={ type = 'wall', wall_model = true }"}),
+              HasSubstr("needs the eddies of a 3D flow"));
+}
+
+TEST(TurbulenceAdvice, RoughnessHidesNoWarning) {
+  EXPECT_THAT(warnings_of(laminar_plate, {"body.plate.roughness=1e-6"}),
+              HasSubstr("roughness assumes a turbulent boundary layer"));
+  EXPECT_THAT(warnings_of(laminar_plate, {"body.plate.roughness=0.012"}),
+              AllOf(Not(HasSubstr("it is laminar")), HasSubstr("is only 30 cells long")));
+  EXPECT_THAT(warnings_of(short_pipe, {"body.pipe.roughness=1e-5", "flow.viscosity=1e-4"}),
+              HasSubstr("it is laminar"));
+  EXPECT_THAT(warnings_of(open_country, {"boundary.y_max={ type = 'wall', roughness = 3 }"}),
               HasSubstr("needs the eddies of a 3D flow"));
 }
 

@@ -47,8 +47,14 @@ TEST_P(Validation, SteadyCylinderInNestedBoxes) {
 }
 
 // Labels: slow
-TEST_P(Validation, VortexStreet) {
-  const Recording run = run_example("vortex_street", {"time.end=10"});
+TEST_P(Validation, VortexStreetInNestedBoxes) {
+  const Overrides nested{"time.end=10", "parameters.N=10",
+                         "refine.near={ level = 2, min = [0.1, 0.08], max = [0.5, 0.32] }"};
+  // A uniform grid of the finest cells makes 4 steps in 880 x 164 cells for each step of level 0.
+  EXPECT_LT(
+      engine::count_updates(read_case(config::find_example("vortex_street").text, nested).model().subgrids),
+      0.25 * 4 * 880 * 164);
+  const Recording run = run_example("vortex_street", nested);
   std::vector<double> rises;
   double max_drag = 0;
   for (std::size_t index = 1; index < run.rows.size(); ++index) {
@@ -60,8 +66,8 @@ TEST_P(Validation, VortexStreet) {
       rises.push_back(row.stamp.time);
   }
   ASSERT_GE(rises.size(), 5);
-  expect_within(0.015, 0.1 * 4 / (rises[4] - rises[0]), 0.30184);
-  expect_within(0.03, max_drag, 3.22739);
+  expect_within(0.01, 0.1 * 4 / (rises[4] - rises[0]), 0.30184);
+  expect_within(0.01, max_drag, 3.22739);
 }
 
 // Labels: slow

@@ -96,6 +96,16 @@ TEST_P(Zones, TheVelocityIsRightInADenseScreenAndWhereZonesOverlap) {
   }
 }
 
+TEST_P(Zones, AFanTurnsWithItsShape) {
+  const Recording run =
+      run_case(fan_and_filter,
+               {"zone.fan={ shape = 'box', min = [0.08, 0], max = [0.09, 0.04], axis = [1, 0], "
+                "pressure_rise = 30, rotate = [0, 0, 180], pivot = 'center' }",
+                "time.end=0.05"},
+               devices());
+  EXPECT_LT(run.last("box_velocity_x"), -0.1);
+}
+
 TEST(ZoneInput, WhatCannotWorkIsNamed) {
   for (const auto& [line, cause] : std::vector<std::pair<std::string, std::string>>{
            {"zone.filter={ shape = 'box', min = [0.2, 0], max = [0.3, 1] }", "does nothing"},

@@ -1,6 +1,6 @@
 #include "sim/engine/case/derived_columns.hpp"
 
-#include "io/files/output_folder.hpp"
+#include "sim/engine/case/names.hpp"
 
 namespace slipstream::engine {
 
@@ -15,8 +15,7 @@ void add_derived_columns(const config::Value& table, Model& model) {
 
   std::vector<MainResult> results;
   for (const std::string& name : names) {
-    if (!io::is_plain_name(name) || name.front() == '-')
-      table[name].fail("needs another name: up to 64 letters, digits, _ and -, and no - at the start");
+    require_plain_name(table[name], name);
     if (name == "step" || name == "time" || name == "residual" || name == "run" || name == "status" ||
         name == "message" || std::ranges::count(model.columns, name, &Column::name) != 0)
       table[name].fail("has the name of a built-in column; rename it");

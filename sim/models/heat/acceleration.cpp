@@ -4,12 +4,14 @@
 
 #include <numeric>
 
+#include "sim/models/conduction/reach.hpp"
 #include "sim/models/heat/tables.hpp"
 
 namespace slipstream::heat {
 namespace {
 
-void add_cell(const Problem& problem, const Domain& domain, const Index& cell, conduction::Damping& damping) {
+void add_cell(const Problem& problem, const Domain& domain, const Index& cell, conduction::Damping& damping,
+              conduction::Reach& reach) {
   const int part = domain.parts.of(cell);
   conduction::Damping::Region& region = damping.regions[part];
   if (region.conductivity == 0) return;
@@ -18,7 +20,7 @@ void add_cell(const Problem& problem, const Domain& domain, const Index& cell, c
   if (problem.bodies.empty()) return;
   const auto& losses = domain.stencils[domain.stencil_ids[problem.grid.number(cell)]].loss;
   region.to_fixed += region.conductivity * std::reduce(losses.begin(), losses.end());
-  region.is_anchored = region.is_anchored || std::ranges::max(losses) > 0;
+  if (std::ranges::max(losses) > 0) reach.add(cell);
   for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
     Index beyond = cell;
     ++beyond[axis];
@@ -29,7 +31,8 @@ void add_cell(const Problem& problem, const Domain& domain, const Index& cell, c
   }
 }
 
-void add_face(const Problem& problem, const Domain& domain, int face, conduction::Damping& damping) {
+void add_face(const Problem& problem, const Domain& domain, int face, conduction::Damping& damping,
+              conduction::Reach& reach) {
   const Box all{{}, problem.layout.size};
   const std::vector<Exchange> table = face_table(problem, domain, all, face);
   if (table.empty()) return;
@@ -37,7 +40,7 @@ void add_face(const Problem& problem, const Domain& domain, int face, conduction
   gpu::for_each_cell(engine::face_cells(all.high, all, face), [&](const Index& stored) {
     conduction::Damping::Region& region = damping.regions[domain.parts.of(problem.layout.to_grid(stored))];
     region.to_fixed += region.conductivity * exchange->loss;
-    region.is_anchored = region.is_anchored || exchange->loss > 0;
+    if (exchange->loss > 0) reach.add(problem.layout.to_grid(stored));
     ++exchange;
   });
 }
@@ -46,16 +49,26 @@ void add_face(const Problem& problem, const Domain& domain, int face, conduction
 
 std::vector<Acceleration> plan_acceleration(const Problem& problem, const Domain& domain) {
   conduction::Damping damping(problem.parts.size());
+  conduction::Reach reach(problem.grid.box());
   for (std::size_t part = 0; part < problem.parts.size(); ++part)
     damping.regions[part].conductivity = problem.parts[part].material.conductivity;
   gpu::for_each_cell(problem.grid.box(),
-                     [&](const Index& cell) { add_cell(problem, domain, cell, damping); });
-  for (int face = 0; face < face_count; ++face) add_face(problem, domain, face, damping);
-  if (const int part = damping.find_unanchored(); part >= 0) {
-    problem.root["time"]["accelerate"].fail(
-        fmt::format("cannot work, since no temperature or convection acts on {}, whose final state therefore "
-                    "depends on the heat that it holds; remove it",
-                    part == 0 ? "the box" : problem.bodies[part - 1].table.key()));
+                     [&](const Index& cell) { add_cell(problem, domain, cell, damping, reach); });
+  for (int face = 0; face < face_count; ++face) add_face(problem, domain, face, damping, reach);
+  const auto conducting_part = [&](const Index& cell) {
+    return problem.parts[domain.parts.of(cell)].is_void() ? -1 : domain.parts.of(cell);
+  };
+  reach.spread([&](const Index& cell, int side) {
+    Index beyond = cell;
+    beyond[side / 2] += side % 2 * 2 - 1;
+    const std::optional<Index> next = domain.parts.space.wrap(beyond);
+    return next && conducting_part(cell) >= 0 && conducting_part(*next) >= 0 ? next : std::nullopt;
+  });
+  if (const int part = reach.find_cut_off(problem.parts.size(), conducting_part); part >= 0) {
+    problem.root["time"]["accelerate"].fail(fmt::format(
+        "cannot work, since no temperature or convection acts on all of {}, whose final state therefore "
+        "depends on the heat that it holds; remove it",
+        part == 0 ? "the box" : problem.bodies[part - 1].table.key()));
   }
   const double diffusivity = conduction::accelerated_diffusivity(problem.grid.dimensions);
   const double unit = problem.grid.spacing * problem.grid.spacing / problem.clock.time_step;

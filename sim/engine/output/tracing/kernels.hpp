@@ -148,7 +148,10 @@ struct Corners {
     std::array<float, 2> sums{0, 0};
     SLIPSTREAM_UNROLL
     for (int corner = 0; corner < 8; ++corner) {
-      const auto along = [&](int axis) { return (corner >> axis & 1) != 0 ? place[axis] : 1 - place[axis]; };
+      // The least weight gives a value to a side of the cube that has no corner.
+      const auto along = [&](int axis) {
+        return std::max((corner >> axis & 1) != 0 ? place[axis] : 1 - place[axis], 1e-7F);
+      };
       const float weight = along(0) * along(1) * along(2);
       if (exists(values[corner])) sums = {sums[0] + weight, sums[1] + weight * values[corner]};
     }

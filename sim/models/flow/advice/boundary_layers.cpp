@@ -83,21 +83,31 @@ class LayerJudge {
 
 void warn_of_roughness(const config::Value& table, double roughness, double spacing,
                        engine::Warnings& warnings) {
-  // The roughness length is then a third of the height of the first cell's centre.
-  if (roughness <= 5 * spacing) return;
-  warnings.push_back(table["roughness"].message(fmt::format(
-      "is {:.2g} cells, too tall for the law of the wall; use cells of {:.2g} m or more there, or make the "
-      "obstacles bodies",
-      roughness / spacing, roughness / 5)));
+  // At five cells, the roughness length is a third of the height of the first cell's centre.
+  if (roughness <= 1.5 * spacing) return;
+  warnings.push_back(table["roughness"].message(
+      fmt::format("is {:.2g} cells, {}; use cells of {:.2g} m or more there, or make the obstacles bodies",
+                  roughness / spacing,
+                  roughness > 5 * spacing ? "too tall for the law of the wall"
+                                          : "so the speed in the lowest ten cells may be off by 10% to 17%",
+                  roughness / 1.5)));
+}
+
+/// Returns the key that has turned a wall's model on.
+config::Value model_key(const config::Value& table) {
+  return table[table["wall_model"].exists() ? "wall_model" : "roughness"];
 }
 
 void warn_of_modelled_body(const LayerJudge& judge, const Wall& wall, const WallTreatment& treatment,
                            bool is_force_wanted, engine::Warnings& warnings) {
   constexpr double enough_cells = 200;
   warn_of_roughness(wall.key, treatment.roughness, wall.spacing, warnings);
-  if (wall.is_duct || treatment.roughness > 0) return;
-  if (judge.reynolds(wall) < transition && judge.y_plus(wall) > resolved) {
-    warnings.push_back(wall.key["wall_model"].message(fmt::format(
+  if (wall.is_duct) return;
+  constexpr double tripping = 600;  // The Reynolds number of a grain that makes a layer turbulent.
+  const bool is_laminar = judge.reynolds(wall) < transition &&
+                          judge.reynolds(wall) * treatment.roughness / wall.length < tripping;
+  if (is_laminar && judge.y_plus(wall) > resolved) {
+    warnings.push_back(model_key(wall.key).message(fmt::format(
         "assumes a turbulent boundary layer, but at a Reynolds number of {:.2g} it is laminar. A rounded "
         "body then separates too late and gets too little drag; leave it out, unless sharp edges fix the "
         "separation",
@@ -126,7 +136,7 @@ void warn_of_movers(const Problem& problem, const LayerJudge& judge, engine::War
       judge.y_plus(*worst), worst->spacing * 0.9 * resolved / judge.y_plus(*worst))));
 }
 
-/// The smooth modelled walls of a duct, or those of the box.
+/// The modelled walls of a duct, or those of the box.
 struct ModelledPassage {
   config::Value key;
   double width = 0;
@@ -135,21 +145,23 @@ struct ModelledPassage {
 };
 
 std::vector<ModelledPassage> modelled_passages(const Problem& problem, const LayerJudge& judge) {
-  const auto is_smooth = [](const WallTreatment& wall) { return wall.is_modelled && wall.roughness == 0; };
   const Point box = geometry::bounds_of(problem.grid).size();
   std::vector<ModelledPassage> passages;
   for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
-    if (!problem.bodies[body].is_duct || !is_smooth(problem.treatments[body])) continue;
+    if (!problem.bodies[body].is_duct || !problem.treatments[body].is_modelled) continue;
     const Wall wall = judge.wall_of(problem.bodies[body]);
     double width = wall.length;
     for (int axis = 0; axis < problem.grid.dimensions; ++axis)
       width = std::min(width, problem.bodies[body].shape->bounds().size()[axis]);
-    passages.push_back({wall.key["wall_model"], width, wall.length, wall.spacing});
+    passages.push_back({model_key(wall.key), width, wall.length, wall.spacing});
   }
   const bool has_duct = std::ranges::any_of(problem.bodies, &geometry::Body::is_duct);
   for (const Boundary& boundary : problem.faces()) {
-    if (has_duct || boundary.kind != Boundary::wall || !is_smooth(boundary.treatment)) continue;
-    passages.push_back({boundary.table["wall_model"], box[boundary.face / 2], std::ranges::max(box),
+    if (has_duct || boundary.kind != Boundary::wall || !boundary.treatment.is_modelled) continue;
+    // The mixing length above rough ground carries the stress of an open wind.
+    if (boundary.treatment.roughness > 0 && problem.faces()[boundary.face ^ 1].kind != Boundary::wall)
+      continue;
+    passages.push_back({model_key(boundary.table), box[boundary.face / 2], std::ranges::max(box),
                         judge.spacing_around(problem.bounds_of(boundary.face))});
   }
   return passages;
@@ -172,6 +184,24 @@ std::string misfit(const Problem& problem, const ModelledPassage& passage, doubl
     return "needs eddies in so long a passage, or its friction will be too low; give the inlet a turbulence "
            "table";
   return {};
+}
+
+void warn_of_gusts(const Problem& problem, const Boundary& inlet, double spacing,
+                   engine::Warnings& warnings) {
+  const config::Value key = inlet.table["turbulence"]["length"];
+  const double length = inlet.turbulence.value().length;
+  const double width = problem.grid.dimensions == 3 ? std::sqrt(inlet.sampled_area) : inlet.sampled_area;
+  if (length < 3 * spacing) {
+    warnings.push_back(key.message(fmt::format(
+        "is under three cells, so the eddies will be larger than that and soon die out; use a spacing of "
+        "{:.2g} at the inlet",
+        length / 4)));
+  } else if (length > width / 2) {
+    warnings.push_back(key.message(fmt::format(
+        "is too large for an inlet that is {:.3g} m across, so the gusts will be weaker than their "
+        "intensity; use at most {:.2g} m, or a larger box",
+        width, 0.45 * width)));
+  }
 }
 
 }  // namespace
@@ -203,12 +233,7 @@ void warn_of_boundary_layers(const Problem& problem, const LatticeUnits& lattice
   for (const Boundary& boundary : problem.boundaries) {
     const double spacing = judge.spacing_around(problem.bounds_of(boundary.face));
     warn_of_roughness(boundary.table, boundary.treatment.roughness, spacing, warnings);
-    if (boundary.turbulence && boundary.turbulence->length < 3 * spacing) {
-      warnings.push_back(boundary.table["turbulence"]["length"].message(fmt::format(
-          "is under three cells, so the eddies will be larger than that and soon die out; use a spacing of "
-          "{:.2g} at the inlet",
-          boundary.turbulence->length / 4)));
-    }
+    if (boundary.turbulence) warn_of_gusts(problem, boundary, spacing, warnings);
   }
 }
 

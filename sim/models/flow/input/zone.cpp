@@ -32,8 +32,9 @@ void read_fan(const Problem& problem, Zone& zone, engine::Warnings& warnings) {
     table["length"].fail("is missing; add the fan's thickness, over which the pressure rises");
   if (!table["axis"].exists() && (!is_cylinder || problem.grid.dimensions == 2))
     table["axis"].fail("is missing; add the direction in which the fan blows");
-  const Point direction =
-      is_cylinder ? zone.body.axis : geometry::read_direction(table["axis"], problem.grid);
+  const Point direction = is_cylinder ? zone.body.axis
+                                      : geometry::read_motion(table, problem.grid, zone.body.middle)
+                                            .turned(geometry::read_direction(table["axis"], problem.grid));
   if (problem.grid.dimensions == 2 && direction[2] != 0)
     table["axis"].fail("points out of the plane of this 2D case; give the direction in which the fan blows");
   const double rise = table["pressure_rise"].number();

@@ -19,9 +19,16 @@ std::optional<MotionState<Real>> declare_motion(const Flow& flow, engine::Model&
         poses[body.first_pose + part] = body.pose<Real>((step << body.level()) + part);
     }
   };
+  engine::Signals
+      signals;  // The poses do not need them, but the engine warns of a run that ends before they do.
+  for (const MovingBody& body : flow.moving) {
+    const geometry::Movement& movement = body.mover.movement;
+    if (movement.signal) signals.expressions.push_back(*movement.signal);
+    std::ranges::copy(movement.displacement, std::back_inserter(signals.expressions));
+  }
   return MotionState<Real>{
       model.add_field({"debt", engine::element_of<Real>, 1, engine::Buffering::in_place, 0}),
-      model.add_step_parameters<Pose<Real>>(last.first_pose + (1 << last.level()) + 1, {}, fill)};
+      model.add_step_parameters<Pose<Real>>(last.first_pose + (1 << last.level()) + 1, signals, fill)};
 }
 
 /// An earlier reduction must place the bodies.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/models/transport/diagnostics/conservation.hpp"
 #include "sim/models/transport/diagnostics/mixing.hpp"
 #include "sim/models/transport/input/time_step.hpp"
 
@@ -49,6 +50,10 @@ class ScalarMonitor {
         model, flow_name("_balance"),
         [self = *this](const Totals& totals) { return self.balance(totals).first; },
         std::numeric_limits<double>::max());
+    declare_movers(model);
+    if (!scalar_->mixed_within) return;
+    for (engine::Column& column : mixing_columns(*scalar_, cells, model.clock)) add(model, std::move(column));
+    model.main_results.insert(model.main_results.begin(), {model.columns.back().name, "s"});
   }
 
   void declare_main_results(engine::Model& model) const {
@@ -92,9 +97,9 @@ class ScalarMonitor {
         !has_supply() || totals.step == 0)
       return {};
     return {
-        fmt::format("{} was still {:.0f}% of what passes through, so the {} had not settled; lower "
+        fmt::format("{} was still {:.0f}% of what enters or leaves, so the {} had not settled; lower "
                     "time.steady, or let the run go on longer",
-                    flow_name("_balance"), 100 * std::abs(net) / gross, scalar_->name)};
+                    flow_name("_balance"), 100 * std::abs(net) / (gross + std::abs(net) / 2), scalar_->name)};
   }
 
  private:
@@ -113,8 +118,13 @@ class ScalarMonitor {
 
   void add(engine::Model& model, const std::string& name, std::function<double(const Totals&)> value,
            double scale = 0) const {
+    add(model, {name, std::move(value), scale});
+  }
+
+  void add(engine::Model& model, engine::Column column) const {
+    const std::string name = column.name;
     if (std::ranges::count(model.columns, name, &engine::Column::name) == 0)
-      return model.columns.push_back({name, std::move(value), scale});
+      return model.columns.push_back(std::move(column));
     // A probe or a body may have the name of a face, and then keeps its column.
     const bool is_own =
         name.ends_with('.' + scalar_->name) &&
@@ -157,6 +167,32 @@ class ScalarMonitor {
           [unit = unit_, sums](const Totals& totals) { return unit * totals[sums].into_solids; });
   }
 
+  void declare_movers(engine::Model& model) const {
+    for (const flow::Mover& mover : flow_->movers) {
+      if (is_heat_) add(model, mover.body.name + ".heat_flow", [](const Totals&) { return 0.0; });
+    }
+    // Accelerated solids do not conserve heat on their way.
+    if (!flow_->movers.empty() && !(is_heat_ && transport_->problem.accelerates))
+      add(model, conservation_column(flow_name(""), std::bind_front(&ScalarMonitor::take_inventory, *this)));
+  }
+
+  Inventory take_inventory(const Totals& totals) const {
+    const CellSums cells = totals[reductions_->cells];
+    double capacity = cells.fluid.volume;
+    double content = cells.fluid.sum;
+    for (const auto& [body, extent] : reductions_->bodies) {
+      const double ratio = transport_->problem.parts[body + 1].material.capacity / scalar_->capacity;
+      capacity += ratio * totals[extent].volume;
+      content += ratio * totals[extent].sum;
+    }
+    const double mean = content / capacity;
+    const auto [net, gross] = balance(totals);
+    double gain = net / unit_;
+    // Fluid that enters with the mean value leaves the mean as it is.
+    for (const auto& [surface, sums] : reductions_->surfaces) gain -= mean * totals[sums].inflow;
+    return {capacity, mean, std::min(mean - cells.all().min, cells.all().max - mean), gain, gross / unit_};
+  }
+
   /// Returns all that the fluid and the solids gain, and what passes through them.
   std::pair<double, double> balance(const Totals& totals) const {
     double net = totals[reductions_->cells].sources;
@@ -190,8 +226,6 @@ void declare_monitor(const Transport& transport, std::size_t scalar, engine::Fie
   const std::string& name = transport.problem.scalars[scalar].name;
   monitor.declare_columns(model);
   monitor.declare_main_results(model);
-  if (transport.problem.scalars[scalar].mixed_within)
-    declare_mixing(transport.problem.scalars[scalar], reductions.cells, model);
   model.watched.push_back({.name = name,
                            .field = field,
                            .components = {static_cast<int>(scalar)},

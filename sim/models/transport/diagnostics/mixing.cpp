@@ -58,25 +58,25 @@ std::string doubt_mixing(const std::string& name, const Memory& memory) {
 
 }  // namespace
 
-void declare_mixing(const Scalar& scalar, engine::Reduction<CellSums> cells, engine::Model& model) {
+std::array<engine::Column, 2> mixing_columns(const Scalar& scalar, engine::Reduction<CellSums> cells,
+                                             const engine::Clock& clock) {
   const auto variation = [cells](const engine::Totals& totals, Memory& memory) {
     return follow_variation(totals[cells], memory);
   };
-  const auto time = [limit = scalar.mixed_within.value(), &clock = model.clock](const engine::Totals& totals,
-                                                                                Memory& memory) {
+  const auto time = [limit = scalar.mixed_within.value(), &clock](const engine::Totals& totals,
+                                                                  Memory& memory) {
     return follow_mixing(clock.stamp(totals.step).time, totals.columns.back(), limit, memory);
   };
-  model.columns.push_back({.name = scalar.name + "_variation",
-                           .value = {},
-                           .scale = std::numeric_limits<double>::max(),
-                           .follow = variation});
-  model.columns.push_back({.name = scalar.name + "_mixing_time",
-                           .value = {},
-                           .is_in_summary = true,
-                           .follow = time,
-                           .doubt = std::bind_front(doubt_mixing, scalar.name),
-                           .has_mean = false});
-  model.main_results.insert(model.main_results.begin(), {model.columns.back().name, "s"});
+  return {{{.name = scalar.name + "_variation",
+            .value = {},
+            .scale = std::numeric_limits<double>::max(),
+            .follow = variation},
+           {.name = scalar.name + "_mixing_time",
+            .value = {},
+            .is_in_summary = true,
+            .follow = time,
+            .doubt = std::bind_front(doubt_mixing, scalar.name),
+            .has_mean = false}}};
 }
 
 }  // namespace slipstream::transport

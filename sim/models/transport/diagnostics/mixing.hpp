@@ -7,7 +7,8 @@
 
 namespace slipstream::transport {
 
-/// Adds the columns NAME_variation and NAME_mixing_time for a scalar that has `mixed_within`.
-void declare_mixing(const Scalar& scalar, engine::Reduction<CellSums> cells, engine::Model& model);
+/// Returns NAME_variation and NAME_mixing_time, which must follow it directly. `clock` must outlive them.
+std::array<engine::Column, 2> mixing_columns(const Scalar& scalar, engine::Reduction<CellSums> cells,
+                                             const engine::Clock& clock);
 
 }  // namespace slipstream::transport

@@ -5,11 +5,42 @@
 #include <mutex>
 
 #include "gpu/cpu/parallel.hpp"
+#include "sim/models/conduction/reach.hpp"
 
 namespace slipstream::transport {
 namespace {
 
 using geometry::operator*;
+
+/// Whether a given temperature acts there.
+bool is_anchor(const Problem& problem, const Junction& junction) {
+  if (junction.rest_part != Junction::none || junction.surface == Junction::none) return false;
+  const Condition::Type type = problem.scalars.front().exchanges[junction.surface].type;
+  return type == Condition::temperature || type == Condition::convection;
+}
+
+/// Returns a body of which a piece lies in a sealed chamber, or -1. Other levels count as anchors.
+int find_sealed_body(const Problem& problem, const Domain& domain, const engine::Grid& grid) {
+  const Kinds& kinds = domain.kinds;
+  conduction::Reach reach(kinds.all());
+  for (const ListedCell& entry : domain.list.cells) {
+    if (std::ranges::any_of(std::span(domain.list.junctions).subspan(entry.first, entry.end - entry.first),
+                            std::bind_front(is_anchor, std::cref(problem))))
+      reach.add(entry.cell);
+  }
+  gpu::for_each_cell(kinds.all(), [&](const Index& cell) {
+    if ((kinds[cell] & (kind::foreign | kind::inert)) == kind::foreign) reach.add(cell);
+  });
+  reach.spread([&](const Index& cell, int side) -> std::optional<Index> {
+    if (grid.dimensions == 2 && side / 2 == 1) return std::nullopt;
+    const std::optional<Index> next = kinds.upstream(cell, direction_through(side));
+    if (!next || kind::is_inert(kinds[*next])) return std::nullopt;
+    return kind::is_fluid(kinds[cell] | kinds[*next]) && !kinds.is_open(cell, side) ? std::nullopt : next;
+  });
+  return reach.find_cut_off(problem.parts.size(), [&](const Index& cell) {
+    return kind::is_fluid(kinds[cell]) || kind::is_inert(kinds[cell]) ? -1 : kind::part_of(kinds[cell]);
+  });
+}
 
 /// Lengths count the cells of level 0, and conductances are in W/m/K times those lengths.
 void add_junction(const Transport& transport, const flow::Problem& own, int part, const Junction& junction,
@@ -19,14 +50,12 @@ void add_junction(const Transport& transport, const flow::Problem& own, int part
   const auto conductivity = [&](int number) { return problem.parts[number].material.conductivity; };
   conduction::Damping::Region& region = damping.regions[part];
   if (junction.rest_part == Junction::none) {
-    const Condition::Type type = junction.surface == Junction::none
-                                     ? Condition::insulated
-                                     : problem.scalars.front().exchanges[junction.surface].type;
-    if (type != Condition::temperature && type != Condition::convection) return;
+    if (!is_anchor(problem, junction)) return;
     region.is_anchored = true;
     if (part == 0) return;
-    const Given& coefficient = problem.scalars.front().exchanges[junction.surface].coefficient;
-    const bool is_uniform = type == Condition::convection && !coefficient.of_place->varies();
+    const Exchange& exchange = problem.scalars.front().exchanges[junction.surface];
+    const Given& coefficient = exchange.coefficient;
+    const bool is_uniform = exchange.type == Condition::convection && !coefficient.of_place->varies();
     region.to_fixed +=
         std::min(2 * conductivity(part),
                  is_uniform ? coefficient.of_place->constant() * own.grid.spacing : geometry::endless) *
@@ -100,11 +129,15 @@ std::vector<double> find_damping(const Transport& transport) {
         add_junction(transport, own, part, domain.list.junctions[number], damping);
     }
   }
-  if (const int part = damping.find_unanchored(); part >= 0) {
-    whole.root["time"]["accelerate"].fail(
-        fmt::format("must be false, since no opening and no given temperature acts on {}, whose final state "
-                    "therefore depends on the heat that it holds",
-                    part == 0 ? "the fluid" : whole.bodies[part - 1].table.key()));
+  int part = damping.find_unanchored();
+  for (const Domain& domain : transport.domains) {
+    if (part < 0) part = find_sealed_body(problem, domain, whole.grid);
+  }
+  if (part >= 0) {
+    whole.root["time"]["accelerate"].fail(fmt::format(
+        "must be false, since no opening and no given temperature acts on all of {}, whose final state "
+        "therefore depends on the heat that it holds",
+        part == 0 ? "the fluid" : whole.bodies[part - 1].table.key()));
   }
   return damping.rates(transport.accelerated_diffusivity());
 }

@@ -211,8 +211,7 @@ class Reader {
     const Value table = root_["scalar"][name];
     if (!table.is_table())
       table.fail("belongs to a scalar; put it under [scalar.NAME], with a name of your own");
-    if (!io::is_plain_name(name) || name.front() == '-')
-      table.fail("needs another name: up to 64 letters, digits, _ and -, and no - at the start");
+    engine::require_plain_name(table, name);
     table.allow({"diffusivity", "initial", "source", "points", "turbulent_schmidt", "mixed_within"});
     Scalar& scalar = problem_.scalars.emplace_back(Scalar{name});
     if (!table["diffusivity"].exists())
@@ -261,6 +260,18 @@ bool choose_acceleration(const Problem& problem, const Value& time, engine::Warn
   return true;
 }
 
+void warn_of_spinning_conductors(const Problem& problem, const flow::Problem& flow,
+                                 engine::Warnings& warnings) {
+  for (std::size_t body = 0; body < flow.bodies.size(); ++body) {
+    if (!flow.spins[body] || !problem.conducts(body)) continue;
+    const geometry::Movement& spin = flow.spins[body]->movement;
+    if (std::abs(spin.rate) * spin.radius * spin.radius > problem.parts[body + 1].material.diffusivity())
+      warnings.push_back(spin.key["surface_only"].message(
+          "leaves the body's material at rest, so it does not carry its heat round as it turns; trust its "
+          "temperature only if it is heated and cooled evenly round its axis"));
+  }
+}
+
 }  // namespace
 
 Problem::Problem(const flow::Problem& flow, engine::Warnings& warnings)
@@ -272,6 +283,7 @@ Problem::Problem(const flow::Problem& flow, engine::Warnings& warnings)
     flow.root["body"].fail(
         fmt::format("has more than {} bodies, which is too many for heat or scalars; join some into a mesh",
                     kind::part_mask - 1));
+  warn_of_spinning_conductors(*this, flow, warnings);
   accelerates = choose_acceleration(*this, flow.root["time"], warnings);
 }
 
