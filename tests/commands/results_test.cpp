@@ -81,6 +81,7 @@ TEST_F(Results, ARunAndASweepPrintThemFirst) {
                 ContainsRegex("time +twice +2-Flügel.coefficient_x +2-Flügel.coefficient_y"));
 }
 
+// Labels: serial
 TEST_F(Results, TheMixingTimeIsThatOfTheDecayingWave) {
   const Recording run =
       run_case(still_dye, {"average.start=0", "monitor.columns.minutes='dye_mixing_time / minute'"},

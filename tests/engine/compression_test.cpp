@@ -87,6 +87,7 @@ std::size_t expect_valid_streams(gpu::Device& device, const std::vector<std::uin
   return total;
 }
 
+// Labels: serial
 TEST_P(Compression, TheKernelsStreamsInflateAndDoNotDependOnTheOrderOfItsThreads) {
   const gpu::Devices owner = devices();
   const auto planes = awkward_planes();

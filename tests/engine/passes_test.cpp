@@ -75,6 +75,7 @@ TEST_P(Passes, OfRandomConductionGiveTheBitsOfSingleStepsOnAnySplit) {
   });
 }
 
+// Labels: serial
 TEST_P(Passes, RepairThinPlatesAndBodiesThatCrossEachFace) {
   for (const char axis : {'x', 'z'})
     expect_same_bits(stirred_tunnel({21, 23, 27}, axis), {"time.steps=17"}, 2, GetParam(), 3);
@@ -87,6 +88,7 @@ TEST_P(Passes, WrapInTheSmallestBoxes) {
   expect_same_bits(warmed_case({4, 2, 4}, "xyz"), {}, 3, GetParam(), 1);
 }
 
+// Labels: serial
 TEST_P(Passes, DivergeAtTheSameStepAndPlaceAndLeaveTheSameFrame) {
   const std::string flow = R"toml(model = "flow"
 grid = { size = [10, 6, 12], spacing = 1 }
@@ -110,6 +112,7 @@ output.fields.precision = "double")toml";
   }
 }
 
+// Labels: serial
 TEST_P(Passes, GiveWayToSingleStepsWhereTheyCannotBeMade) {
   const auto steps_per_pass = [](const std::string& text, const Overrides& overrides, int partitions) {
     return run_case(text, with({"time.steps=4", "run.steps_per_pass=3"}, overrides), devices(partitions))

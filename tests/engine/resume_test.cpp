@@ -300,6 +300,7 @@ TEST_P(Resumed, SoHasARunInPassesThatStoppedAtAnOddStep) {
                   with(everything("velocity", "speed", 1.2), {"run.steps_per_pass=2"}));
 }
 
+// Labels: serial
 TEST_P(Resumed, ACheckpointIsTheSameAfterPassesAndAfterSingleSteps) {
   write_file("case.toml", stirred_tunnel({17, 23, 16}, 'x'));
   std::vector<std::vector<float>> states;

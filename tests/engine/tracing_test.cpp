@@ -71,6 +71,7 @@ TEST_P(Tracing, RaysMeetTheIsosurfaceInTheSamePlacesOnAnySplit) {
   }
 }
 
+// Labels: serial
 TEST_P(Tracing, ASurfaceHasNoHolesWhereItEndsAtEmptyCells) {
   const Recording run = run_case(R"toml(model = "heat"
 grid = { size = [12, 12, 12], spacing = 1 }
