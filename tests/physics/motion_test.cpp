@@ -298,6 +298,22 @@ TEST(MotionInput, TheStepHeedsTheTipAndThePath) {
   EXPECT_THAT(refusal_of(paddle, {"time.step=0.02"}), HasSubstr("body.paddle.spin reaches"));
 }
 
+TEST(MotionInput, APistonThatJerksIsWarnedOf) {
+  const auto warns = [](const char* path, double half_width) {
+    return warnings_of(paddle,
+                       {"time={ end = 4 }",
+                        fmt::format("body.paddle={{ shape = 'box', min = [-0.2, -{0}], max = [0.2, {0}], "
+                                    "displacement = ['{1}', 0] }}",
+                                    half_width, path)})
+               .find("will ring") != std::string::npos;
+  };
+  EXPECT_TRUE(warns("0.1 * t", 1));
+  EXPECT_TRUE(warns("0.1 * sin(t)", 1));
+  EXPECT_TRUE(warns("0.1 * min(t, 1.7)^2", 1));
+  EXPECT_FALSE(warns("0.1 * (1 - cos(t))", 1));
+  EXPECT_FALSE(warns("0.1 * t", 0.2));
+}
+
 TEST(MotionInput, CollisionsAreRefusedButLastingOverlapsAreNot) {
   const auto with_post = [](const char* place, const char* more = "") {
     return refusal_of(paddle, {fmt::format("body.post={{ shape = 'cylinder', center = {}, radius = 0.1{} }}",

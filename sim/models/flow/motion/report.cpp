@@ -54,6 +54,38 @@ bool touches_fluid(const MovingBody& body, const geometry::Voxels& voxels) {
   return false;
 }
 
+/// Whether a path's velocity jumps by much of its peak, at the start or later.
+bool has_jerk(const config::Expression& path, double end) {
+  const std::vector<double> places = config::sample_in_time(path, end);
+  std::vector<double> speeds(3);  // The body rests before the run.
+  for (std::size_t at = 1; at < places.size(); ++at) speeds.push_back(places[at] - places[at - 1]);
+  const auto [min, max] = std::ranges::minmax(speeds);
+  const auto change = [&](std::size_t from, std::size_t to) { return std::abs(speeds[to] - speeds[from]); };
+  // A jump between two samples is spread over two intervals, and stands out from the changes beside it.
+  for (std::size_t at = 1; at + 3 < speeds.size(); ++at) {
+    if (change(at, at + 2) >
+        std::max({0.3 * max, -0.3 * min, 10 * change(at - 1, at), 10 * change(at + 2, at + 3)}))
+      return true;
+  }
+  return false;
+}
+
+/// The lattice's sound is slow, so a jerk of a body that fills much of the box makes a large wave.
+void warn_of_ringing(const Mover& mover, const engine::Grid& grid, double end, engine::Warnings& warnings) {
+  const Point box = geometry::bounds_of(grid).size();
+  const Point size = mover.movement.turned.size();
+  for (int axis = 0; axis < std::ssize(mover.movement.displacement) && !mover.body.is_duct; ++axis) {
+    double blocked = 1;
+    for (int across = 0; across < grid.dimensions; ++across)
+      blocked *= across == axis ? 1 : std::min(size[across] / box[across], 1.0);
+    if (blocked < 0.25 || !has_jerk(mover.movement.displacement[axis], end)) continue;
+    return warnings.push_back(mover.movement.key.message(
+        fmt::format("starts or stops suddenly, and the body spans {:.0f}% of the box's cross-section, so the "
+                    "pressure and the force will ring; let its speed change smoothly",
+                    100 * blocked)));
+  }
+}
+
 void judge_mover(const MovingBody& body, const geometry::Voxels& voxels,
                  const engine::SetupReport::Body& entry, engine::Warnings& warnings) {
   constexpr double enough_cells = 8;
@@ -97,6 +129,7 @@ engine::SetupReport report_on_movers(const Flow& flow, engine::Detail detail, en
                                         body.motion_at(step).shift};
     };
     if (!given.is_duct) entry.front = [&flow, &given] { return measure_front(flow.problem, given); };
+    warn_of_ringing(body.mover, flow.problem.grid, clock.stamp(clock.steps).time, warnings);
     if (is_sampled) judge_mover(body, flow.domain_of(body.subgrid)->around.voxels, entry, warnings);
   }
   return report;
