@@ -221,6 +221,9 @@ int check(const CheckOptions& options, const Console& console) {
     write_voxels(folder, setup);
     runner::write_bodies(folder, setup);
     console.log << fmt::format("Open {} in ParaView\n", folder.index_file({"voxels"}).string());
+    if (setup.model().is_refined())
+      console.log
+          << "It shows the bodies in the cells of level 0. The run has finer ones in its refined boxes\n";
   }
   json["warnings"] = setup.context.warnings;
   if (options.json) {

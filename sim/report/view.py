@@ -180,6 +180,11 @@ class Scene:
         colours.ApplyPreset(preset if known else preset + " (matplotlib)", True)  # The names differ between releases.
         low, high = min(ends, default=0), max(ends, default=0)
         colours.RescaleTransferFunction(low, high if high > low else low + 1)
+        # A plume from a point is a thousand times thinner a short way from its source.
+        if field.removeprefix("mean_") in SCENE["plumes"] and high > max(1000 * low, 0):
+            colours.RescaleTransferFunction(high / 1000, high)
+            colours.MapControlPointsToLogSpace()
+            colours.UseLogScale = 1
         colours.AutomaticRescaleRangeMode = "Never"
         bar = simple.GetScalarBar(colours, self.view)
         title = label_of(field, "_z" if is_signed else " magnitude" if is_vector else "")

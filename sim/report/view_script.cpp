@@ -66,9 +66,12 @@ void write_view_script(const io::Folder& folder, const engine::RunSetup& setup,
   Json scene = describe_model(setup);
   scene["run"] = run;
   scene["only_bodies_conduct"] = scene["model"] == "heat" && !root["heat"].exists();
-  scene["bodies"] = scene["streams"] = scene["carried"] = Json::array();
-  for (std::size_t number = 1; number < setup.model().watched.size(); ++number)
-    scene["carried"].push_back(setup.model().watched[number].name);
+  scene["bodies"] = scene["streams"] = scene["carried"] = scene["plumes"] = Json::array();
+  for (std::size_t number = 1; number < setup.model().watched.size(); ++number) {
+    const std::string& name = setup.model().watched[number].name;
+    scene["carried"].push_back(name);
+    if (root["scalar"][name]["points"].exists()) scene["plumes"].push_back(name);
+  }
   scene["some_bodies_conduct"] = scene["model"] == "flow" &&
                                  std::ranges::any_of(setup.model().columns, [](const engine::Column& column) {
                                    return column.name.ends_with(".max_temperature");
@@ -100,6 +103,7 @@ void write_view_script(const io::Folder& folder, const engine::Grid& grid, const
              {"only_bodies_conduct", false},
              {"some_bodies_conduct", false},
              {"carried", Json::array()},
+             {"plumes", Json::array()},
              {"bodies", Json::array()},
              {"streams", Json::array({describe_stream(folder, series)})}};
   for (const io::Field& field : series.fields) scene["units"][field.name] = field.units;

@@ -130,6 +130,17 @@ TEST_F(View, ShowsTheTemperatureThatAFlowCarriesAlsoInItsBodies) {
 }
 
 // Labels: slow
+TEST_F(View, ShowsThreeDecadesOfAPlume) {
+  run(flat, "plume",
+      {"scalar.smoke={ diffusivity = 0.01, points = [{ position = [-0.5, 3.5], rate = 1 }] }"});
+  ASSERT_NO_FATAL_FAILURE(open({"plume"}));
+  const json shown = read_json("plume.json")["shown"];
+  const auto smoke = std::ranges::find(shown, "smoke", [](const json& entry) { return entry["field"]; });
+  ASSERT_NE(smoke, shown.end());
+  EXPECT_NEAR((*smoke)["range"][1].get<double>() / (*smoke)["range"][0].get<double>(), 1000, 1);
+}
+
+// Labels: slow
 TEST_F(View, TheWindowOfParaViewFindsTheFolderOfTheScript) {
   run(flat, "some folder");
   // The window stays open after the script, so these lines end it.
