@@ -128,14 +128,20 @@ def taylor_green(monitor: Table) -> Findings:
 
 
 FINE = "parameters.N=40"
+NESTED = ("parameters.N=10", "refine.near={ level = 2, min = [0.1, 0.08], max = [0.5, 0.32] }")
+STEADY_2D = steady_cylinder((5.57953523384, 0.010618948146, 0.11752016697), (0.003, 0.05, 0.02))
 MESH = 'body.sphere={ file = "sphere.stl", reference = { area = "pi / 4", speed = 1 } }'
 
 RESOLVED_STUDIES = {
-    "cylinder_2d": Study(
-        (Run("steady", "vortex_street", (FINE, "parameters.U=0.2", "time.end=40")),),
-        steady_cylinder((5.57953523384, 0.010618948146, 0.11752016697), (0.003, 0.05, 0.02)),
-    ),
+    "cylinder_2d": Study((Run("steady", "vortex_street", (FINE, "parameters.U=0.2", "time.end=40")),), STEADY_2D),
     "vortex_street": Study((Run("shedding", "vortex_street", (FINE, "time.end=16")),), vortex_street),
+    "nested_cylinders": Study(
+        (
+            Run("nested_steady", "vortex_street", (*NESTED, "parameters.U=0.2", "time.end=40")),
+            Run("nested_shedding", "vortex_street", (*NESTED, "time.end=16")),
+        ),
+        lambda steady, shedding: Findings(STEADY_2D(steady).results + vortex_street(shedding).results),
+    ),
     "cylinder_3d": Study(
         (Run("duct", "cylinder", (FINE,)),), steady_cylinder((6.185333, 0.009401, 0.171007), (0.01, 0.05, None))
     ),

@@ -112,7 +112,45 @@ def cube(*monitors: Table) -> Findings:
     )
 
 
+PLATE_SHIFTS = (0, 0.1, 0.25, 0.4, 0.5)
+
+
+def plate(*monitors: Table) -> Findings:
+    return Findings(
+        [
+            Result(f"Drag coefficient, shifted by {shift} cells", mean(monitor, "plate.coefficient_x", 1), 0.0188, 0.3)
+            for shift, monitor in zip(PLATE_SHIFTS, monitors, strict=True)
+        ]
+    )
+
+
+ROUGHNESS_LENGTHS = (0.01, 0.1, 0.5)
+
+
+def wind(*monitors: Table) -> Findings:
+    results = []
+    for length, monitor in zip(ROUGHNESS_LENGTHS, monitors, strict=True):
+        heights = [
+            Result(
+                f"Speed in m/s in cell {cell}, z₀ = {length / 5:g} cells",
+                monitor[f"cell{cell}.velocity_x"][-1],
+                0.5 / 0.41 * np.log((5 * cell - 2.5) / length + 1),
+                0.1,
+            )
+            for cell in (3, 4, 5, 6, 8, 10, 20)
+        ]
+        results.append(max(heights, key=lambda result: abs(result.error())))
+    return Findings(results)
+
+
 TURBULENT_STUDIES = {
+    "laminar_plate": Study(
+        tuple(Run(f"plate{shift}", "laminar_plate.toml", (f"parameters.shift={shift}",)) for shift in PLATE_SHIFTS),
+        plate,
+    ),
+    "open_country": Study(
+        tuple(Run(f"wind{z0}", "open_country.toml", (f"parameters.z0={z0}",)) for z0 in ROUGHNESS_LENGTHS), wind
+    ),
     "turbulent_channel": Study(tuple(channel_run(*case) for case in CHANNELS), channel),
     "turbulent_pipe": Study(tuple(Run(f"pipe{n}", "turbulent_pipe", (f"parameters.N={n}",)) for n in PIPE_CELLS), pipe),
     "cube": Study(tuple(map(cube_run, range(3))), cube),
