@@ -11,6 +11,8 @@ add_library(slipstream_library SHARED)
 add_library(slipstream::slipstream ALIAS slipstream_library)
 target_link_libraries(slipstream_library PRIVATE slipstream_api)
 target_link_options(slipstream_library PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+# The linker of conda-forge does not follow a library's run path, and so misses the libraries that this one needs.
+target_link_options(slipstream_library INTERFACE LINKER:--allow-shlib-undefined)
 target_include_directories(slipstream_library INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(slipstream_library INTERFACE cxx_std_17)
