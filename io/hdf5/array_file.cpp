@@ -96,7 +96,8 @@ void ArrayFile::create(bool joins) {
   // From the 1.8 file format on, HDF5 keeps checksums of its own structures.
   if (series_.format == Format::checkpoint)
     check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, joins ? H5F_LIBVER_V110 : H5F_LIBVER_V18));
-  file_.emplace(H5Fcreate(pending_->path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()));
+  file_.emplace(H5Fcreate(pending_->path().c_str(), H5F_ACC_TRUNC,
+                          hdf5::creation_properties(H5P_FILE_CREATE).id(), access.id()));
   hdf5::make_group(*file_, group_of(0).c_str());
   if (!series_.refined.empty()) make_box_groups(*file_, series_);
 }
@@ -107,7 +108,7 @@ void ArrayFile::start_box(int box, bool joins) {
   box_ = box;
   const Triple& points = series_.box(box).points;
   for (const Field& field : series_.fields) {
-    const Handle storage = hdf5::dataset_properties();
+    const Handle storage = hdf5::creation_properties(H5P_DATASET_CREATE);
     if (joins) {
       view_parts(storage, field);
     } else if (series_.compress && count_of(points) > 0) {

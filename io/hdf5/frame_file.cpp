@@ -34,7 +34,7 @@ void show(const Handle& point_data, const Series& series, const Field& field) {
                          H5P_DEFAULT));
     return;
   }
-  const Handle mapping = hdf5::dataset_properties();
+  const Handle mapping = hdf5::creation_properties(H5P_DATASET_CREATE);
   const Handle stored = hdf5::make_space(shape_of(field, series.points));
   for (int z = 0; z < shown[2]; z += series.points[2]) {
     for (int y = 0; y < shown[1]; y += series.points[1]) {

@@ -78,7 +78,8 @@ Handle select_block(const Shape& shape, const Shape& start, const Shape& size) {
 }
 
 Handle make_group(const Handle& parent, const char* name) {
-  return Handle(H5Gcreate2(parent.id(), name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  return Handle(
+      H5Gcreate2(parent.id(), name, H5P_DEFAULT, creation_properties(H5P_GROUP_CREATE).id(), H5P_DEFAULT));
 }
 
 Handle file_access() {
@@ -96,8 +97,8 @@ Handle open_to_read(const std::filesystem::path& path) {
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access().id()));
 }
 
-Handle dataset_properties() {
-  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+Handle creation_properties(hid_t kind) {
+  Handle properties(H5Pcreate(kind));
   check(H5Pset_obj_track_times(properties.id(), false));
   return properties;
 }

@@ -60,8 +60,9 @@ Handle make_group(const Handle& parent, const char* name);
 Handle file_access();
 /// Throws SystemError if another program is writing to the file.
 Handle open_to_read(const std::filesystem::path& path);
-/// Returns dataset properties that omit timestamps, so that equal results give identical files.
-Handle dataset_properties();
+/// Returns the properties of a new file, group or dataset. They omit timestamps, so that equal results give
+/// identical files.
+Handle creation_properties(hid_t kind);
 
 Shape extent(const Handle& dataset);
 /// Returns the names of a group's members.

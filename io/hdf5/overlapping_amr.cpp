@@ -38,7 +38,7 @@ void show_list(const Handle& cell_data, const Series& series, const std::vector<
   hsize_t rows = 0;
   for (const int box : boxes) rows += count_of(cells_of_box(series, box).size);
   const Handle list = hdf5::make_space(list_shape(field, rows));
-  const Handle mapping = hdf5::dataset_properties();
+  const Handle mapping = hdf5::creation_properties(H5P_DATASET_CREATE);
   hsize_t first = 0;
   for (const int box : boxes) {
     const Triple& points = series.box(box).points;
@@ -69,7 +69,7 @@ void write_outlines(const Handle& level, const Series& series, const std::vector
       outlines.insert(outlines.end(), {low[axis], low[axis] + size[axis] - 1});
   }
   Handle dataset(H5Dcreate2(level.id(), "AMRBox", H5T_NATIVE_INT, hdf5::make_space({boxes.size(), 6}).id(),
-                            H5P_DEFAULT, hdf5::dataset_properties().id(), H5P_DEFAULT));
+                            H5P_DEFAULT, hdf5::creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT));
   check(H5Dwrite(dataset.id(), H5T_NATIVE_INT, H5S_ALL, H5S_ALL, H5P_DEFAULT, outlines.data()));
   dataset.close();
 }

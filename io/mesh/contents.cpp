@@ -50,14 +50,14 @@ std::string read_start(const Path& path, std::size_t count) {
   constexpr std::size_t block = 1 << 20;
   std::string bytes;
   bytes.reserve(std::min<std::size_t>(count, std::filesystem::file_size(path) + block));
-  for (int got = 1; got > 0 && bytes.size() < count;) {
+  int status = Z_OK;
+  for (int got = 1; got > 0 && status == Z_OK && bytes.size() < count;) {
     const std::size_t size = bytes.size();
     bytes.resize(std::min(count, size + block));
     got = gzread(file.get(), &bytes[size], bytes.size() - size);
     bytes.resize(size + std::max(got, 0));
+    gzerror(file.get(), &status);  // From zlib 1.3.2 on, the next read would clear it.
   }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
   if (status == Z_ERRNO) throw BadMesh("cannot be read: " + std::generic_category().message(errno));
   if (status != Z_OK) throw BadMesh("is gzipped, and is damaged or cut short; copy or compress it again");
   return bytes;

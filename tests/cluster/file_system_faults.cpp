@@ -58,6 +58,9 @@ extern "C" int fcntl(int descriptor, int command, ...) {
              : next<int(int, int, ...)>("fcntl")(descriptor, command, argument);
 }
 
+// A program that is built with large file support calls this one.
+extern "C" [[gnu::alias("fcntl")]] int fcntl64(int descriptor, int command, ...);
+
 extern "C" int close(int descriptor) {
   const bool fails = loses_data(descriptor) && ftruncate(descriptor, 0) == 0;
   const int result = next<int(int)>("close")(descriptor);

@@ -23,6 +23,8 @@ class EarlierCheckpoint : public InEmptyFolder {
 };
 
 TEST_F(EarlierCheckpoint, ResumesWithMeshesOfEveryFormat) {
+  if (!std::string_view(ASSIMP_VERSION).starts_with("5."))
+    GTEST_SKIP() << "the checkpoint was made with Assimp 5, and later versions round numbers differently";
   for (const auto& [from, to] : {std::pair{3, "6"}, {6, "9"}}) {
     const Reply reply = resume(to);
     ASSERT_EQ(reply.status, 0) << reply.log;
