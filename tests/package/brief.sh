@@ -15,6 +15,7 @@ case $name in
     words=()
     for word in "$@"; do
       [[ ! $word =~ ^parameters.N=[0-9][0-9] ]] || word=parameters.N=10
+      [[ $word != grid.spacing=0.005 ]] || word=grid.spacing=0.04
       words+=("$word")
     done
     case $1 in

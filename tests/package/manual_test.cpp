@@ -51,6 +51,7 @@ class Manual : public InEmptyFolder {
     write_file("terrain.obj", "v -9 -9 0\nv 9 -9 0\nv 9 9 0.1\nv -9 9 0.1\nf 1 2 3 4\n");
     for (const char* walls : {"aligned.stl", "inclined.stl"})
       write_file(walls, ascii_stl(box_mesh({-1, -0.2, -1}, {8, 0.2, 4})));
+    write_file("ahmed.stl", ascii_stl(box_mesh({0, -195, 50}, {1044, 195, 338})));
     write_file("u.npy", npy({8, 8, 16, 3}, [](const ArrayIndex& at) { return 0.1 * at[0]; }));
     write_file("rock.npy", npy(
                                {32, 32, 32}, [](const ArrayIndex& at) { return at[0] < 9 ? 1 : 0; }, "|u1"));
