@@ -4,6 +4,16 @@
 #include "sim/models/flow/lbm/pass_gpu.cuh"
 
 namespace slipstream::flow {
+namespace {
+
+template <bool Buoyant>
+auto kernel_for(const Step<3, float>& step) {
+  return step.to_third_order()      ? march_two_steps<Viscosity::eddy, Buoyant>
+         : step.relaxation.varies() ? march_two_steps<Viscosity::sponge, Buoyant>
+                                    : march_two_steps<Viscosity::constant, Buoyant>;
+}
+
+}  // namespace
 
 void pass_on_gpu(gpu::Stream& stream, const Pass& pass) {
   const Step<3, float>& step = pass.first;
@@ -23,10 +33,7 @@ void pass_on_gpu(gpu::Stream& stream, const Pass& pass) {
                                                gpu::cuda::multiprocessor_count(stream.device()), best_depth,
                                                start_up_planes);
 
-  const auto kernel = step.buoyancy.acts()       ? march_two_steps<Viscosity::any>
-                      : step.to_third_order()    ? march_two_steps<Viscosity::eddy>
-                      : step.relaxation.varies() ? march_two_steps<Viscosity::sponge>
-                                                 : march_two_steps<Viscosity::constant>;
+  const auto kernel = step.buoyancy.acts() ? kernel_for<true>(step) : kernel_for<false>(step);
   cudaStream_t handle = gpu::cuda::activate(stream);
   gpu::cuda::allow_shared_bytes(stream, reinterpret_cast<const void*>(kernel), most_bytes);
   kernel<<<dim3(tiles.x, tiles.y, gpu::ceil_div(planes, tile.depth)), tile.threads(), tile.shared_bytes(),

@@ -55,7 +55,7 @@ struct PassTile {
   }
 };
 
-/// A kernel for `any` viscosity also applies any buoyancy.
+/// A loop for `any` viscosity asks at run time which one the step has, and whether it has buoyancy.
 enum class Viscosity { constant, sponge, eddy, any };
 
 /// What a thread needs to know about its place. It is the same in every plane.
@@ -124,7 +124,7 @@ struct PassThread {
 /// One thread's march. Each warp runs a loop that is compiled for the number of steps that it `Completes`,
 /// and for whether it `MeetsFaces`. A loop that `Amends` applies the guards. Any other only looks for suspect
 /// cells.
-template <Viscosity Has, int Completes, bool MeetsFaces, bool Amends>
+template <Viscosity Has, bool Buoyant, int Completes, bool MeetsFaces, bool Amends>
 class PassMarch {
  public:
   __device__ PassMarch(const Pass& pass, const PassThread& thread) : pass_(pass), thread_(thread) {}
@@ -184,6 +184,10 @@ class PassMarch {
     return (thread_.flags & flag) != 0;
   }
 
+  __device__ __forceinline__ bool is_buoyant() const {
+    return Has == Viscosity::any ? pass_.first.buoyancy.acts() : Buoyant;
+  }
+
   /// Whether the tile needs the first step of plane z.
   __device__ __forceinline__ bool is_needed(int z) const {
     return z >= thread_.first - 1 && z <= thread_.end && pass_.first.walls.beyond(2, z) == 0;
@@ -196,7 +200,7 @@ class PassMarch {
   __device__ __forceinline__ void advance(int z) {
     Vertical vertical = send(take_fetched(z), 0);
     fetch(z + 2);
-    if (Has == Viscosity::any && Completes >= 1 && pass_.first.buoyancy.acts()) {
+    if (Completes >= 1 && is_buoyant()) {
       temperatures_ = {__ldg(gpu::cuda::plane(pass_.first.buoyancy.temperature, z) + thread_.offset),
                        temperatures_[0], temperatures_[1]};
     }
@@ -274,8 +278,7 @@ class PassMarch {
     const bool varies = Has == Viscosity::any ? step.relaxation.varies() : Has != Viscosity::constant;
     Moments<float> result = collide<3>(below, pass_.first.collision, varies,
                                        [&] { return thread_.side_relaxation + thread_.relaxation(z - 1); });
-    if (Has == Viscosity::any && pass_.first.buoyancy.acts())
-      pass_.first.buoyancy.template push<3>(result, temperatures_[1 + Number]);
+    if (is_buoyant()) pass_.first.buoyancy.template push<3>(result, temperatures_[1 + Number]);
     return result;
   }
 
@@ -312,10 +315,10 @@ class PassMarch {
 inline __device__ __noinline__ void march_with_guards(const Pass& pass, const PassTile& tile) {
   extern __shared__ float4 pass_memory[];
   char* shared = reinterpret_cast<char*>(pass_memory);
-  PassMarch<Viscosity::any, 2, true, true>(pass, PassThread(pass, tile, shared)).run();
+  PassMarch<Viscosity::any, true, 2, true, true>(pass, PassThread(pass, tile, shared)).run();
 }
 
-template <Viscosity Has>
+template <Viscosity Has, bool Buoyant>
 __global__ void __launch_bounds__(PassTile{}.threads(), 1)
     march_two_steps(const __grid_constant__ Pass pass, const __grid_constant__ PassTile tile) {
   extern __shared__ float4 pass_memory[];
@@ -323,7 +326,7 @@ __global__ void __launch_bounds__(PassTile{}.threads(), 1)
   const Step<3, float>& step = pass.first;
   const Walls<float>& walls = step.walls;
   const PassThread thread(pass, tile, shared);
-  if (Has == Viscosity::any ? step.relaxation.varies() : Has != Viscosity::constant) {
+  if (Has != Viscosity::constant) {
     for (int z = thread.first - 4 + static_cast<int>(threadIdx.x); z < thread.end + 2; z += tile.threads())
       thread.relaxation(z) = step.relaxation.along[2][max(-1, min(z, walls.size[2]))];
   }
@@ -338,13 +341,13 @@ __global__ void __launch_bounds__(PassTile{}.threads(), 1)
   const bool meets_faces = any_lane(PassThread::crossed_faces | PassThread::touched_walls) || meets_end;
   bool is_alarmed = false;
   if (!any_lane(PassThread::sends_twice)) {
-    PassMarch<Has, 0, true, false>(pass, thread).run();
+    PassMarch<Has, Buoyant, 0, true, false>(pass, thread).run();
   } else if (!any_lane(PassThread::writes)) {
-    is_alarmed = meets_faces ? PassMarch<Has, 1, true, false>(pass, thread).run()
-                             : PassMarch<Has, 1, false, false>(pass, thread).run();
+    is_alarmed = meets_faces ? PassMarch<Has, Buoyant, 1, true, false>(pass, thread).run()
+                             : PassMarch<Has, Buoyant, 1, false, false>(pass, thread).run();
   } else {
-    is_alarmed = meets_faces ? PassMarch<Has, 2, true, false>(pass, thread).run()
-                             : PassMarch<Has, 2, false, false>(pass, thread).run();
+    is_alarmed = meets_faces ? PassMarch<Has, Buoyant, 2, true, false>(pass, thread).run()
+                             : PassMarch<Has, Buoyant, 2, false, false>(pass, thread).run();
   }
   if (__syncthreads_or(is_alarmed)) march_with_guards(pass, tile);
 }
