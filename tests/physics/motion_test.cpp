@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <regex>
 
 #include "io/surface_map.hpp"
 #include "sim/geometry/shapes/loft.hpp"
@@ -330,6 +331,20 @@ TEST(MotionInput, CollisionsAreRefusedButLastingOverlapsAreNot) {
   EXPECT_EQ(refusal_of(paddle, {"body.post={ shape = 'cylinder', center = [0, 1], radius = 0.1 }",
                                 "body.paddle.spin.signal=cos(t)"}),
             "");
+}
+
+TEST(MotionInput, TheBoxThatARefusalSuggestsIsAccepted) {
+  for (const char* length : {"0.3", "0.31234567", "0.4", "0.45678912"}) {
+    const std::string blade = fmt::format(
+        "body.paddle={{ shape = 'box', min = [-{0}, -0.04], max = [{0}, 0.04], spin.rpm = 5 }}", length);
+    const std::string refusal =
+        refusal_of(paddle, {blade, "refine.a={ level = 1, min = [0, 0], max = [1, 1] }"});
+    std::smatch corners;
+    ASSERT_TRUE(std::regex_search(refusal, corners, std::regex(R"(from (\[.*\]) to (\[.*\]))"))) << refusal;
+    EXPECT_EQ(refusal_of(paddle, {blade, fmt::format("refine.a={{ level = 1, min = {}, max = {} }}",
+                                                     corners.str(1), corners.str(2))}),
+              "");
+  }
 }
 
 TEST(MotionInput, WhatCannotWorkIsNamed) {

@@ -40,9 +40,10 @@ int find_subgrid_of(const Mover& mover, const Problem& problem, const LatticeUni
       met = &problem.subgrids[child];
   }
   if (met == nullptr) return number;
-  const geometry::Bounds needed = padded(met->grid.spacing);
+  // A little more than is needed, so that the rounded numbers in the message are enough.
+  const geometry::Bounds needed = padded(1.05 * met->grid.spacing);
   const auto corner = [&](const Point& point) {
-    return fmt::format("[{:.4g}]", fmt::join(point.begin(), point.begin() + problem.grid.dimensions, ", "));
+    return fmt::format("[{:.6g}]", fmt::join(point.begin(), point.begin() + problem.grid.dimensions, ", "));
   };
   mover.movement.key.fail(
       fmt::format("takes the body to the side of a box of level {}{}, and a moving body must stay within one "
