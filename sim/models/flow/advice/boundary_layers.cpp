@@ -93,11 +93,6 @@ void warn_of_roughness(const config::Value& table, double roughness, double spac
                   roughness / 1.5)));
 }
 
-/// Returns the key that has turned a wall's model on.
-config::Value model_key(const config::Value& table) {
-  return table[table["wall_model"].exists() ? "wall_model" : "roughness"];
-}
-
 void warn_of_modelled_body(const LayerJudge& judge, const Wall& wall, const WallTreatment& treatment,
                            bool is_force_wanted, engine::Warnings& warnings) {
   constexpr double enough_cells = 200;
@@ -107,7 +102,7 @@ void warn_of_modelled_body(const LayerJudge& judge, const Wall& wall, const Wall
   const bool is_laminar = judge.reynolds(wall) < transition &&
                           judge.reynolds(wall) * treatment.roughness / wall.length < tripping;
   if (is_laminar && judge.y_plus(wall) > resolved) {
-    warnings.push_back(model_key(wall.key).message(fmt::format(
+    warnings.push_back(wall_model_key(wall.key).message(fmt::format(
         "assumes a turbulent boundary layer, but at a Reynolds number of {:.2g} it is laminar. A rounded "
         "body then separates too late and gets too little drag; leave it out, unless sharp edges fix the "
         "separation",
@@ -153,7 +148,7 @@ std::vector<ModelledPassage> modelled_passages(const Problem& problem, const Lay
     double width = wall.length;
     for (int axis = 0; axis < problem.grid.dimensions; ++axis)
       width = std::min(width, problem.bodies[body].shape->bounds().size()[axis]);
-    passages.push_back({model_key(wall.key), width, wall.length, wall.spacing});
+    passages.push_back({wall_model_key(wall.key), width, wall.length, wall.spacing});
   }
   const bool has_duct = std::ranges::any_of(problem.bodies, &geometry::Body::is_duct);
   for (const Boundary& boundary : problem.faces()) {
@@ -161,7 +156,7 @@ std::vector<ModelledPassage> modelled_passages(const Problem& problem, const Lay
     // The mixing length above rough ground carries the stress of an open wind.
     if (boundary.treatment.roughness > 0 && problem.faces()[boundary.face ^ 1].kind != Boundary::wall)
       continue;
-    passages.push_back({model_key(boundary.table), box[boundary.face / 2], std::ranges::max(box),
+    passages.push_back({wall_model_key(boundary.table), box[boundary.face / 2], std::ranges::max(box),
                         judge.spacing_around(problem.bounds_of(boundary.face))});
   }
   return passages;

@@ -15,8 +15,8 @@ void require_plain_surface(const geometry::Body& body, const geometry::Movement&
                            ? "remove it, or add spin.surface_only = true if the body is round about its axis"
                            : "remove it";
   if (read_wall_treatment(body.table).is_modelled)
-    body.table[body.table["wall_model"].exists() ? "wall_model" : "roughness"].fail(
-        fmt::format("does not work on a body that moves through the grid; {}", remedy));
+    wall_model_key(body.table)
+        .fail(fmt::format("does not work on a body that moves through the grid; {}", remedy));
   for (const std::string& key : extension.body_keys) {
     if (body.table[key].exists())
       body.table[key].fail(fmt::format(

@@ -12,6 +12,11 @@ struct WallTreatment {
       1;  ///< How far the boundary layer fills the cells whose eddy viscosity the wall raises.
 };
 
+/// Returns the key that has turned a wall's model on.
+inline config::Value wall_model_key(const config::Value& table) {
+  return table[table["wall_model"].exists() ? "wall_model" : "roughness"];
+}
+
 /// Throws InputError.
 inline WallTreatment read_wall_treatment(const config::Value& table) {
   WallTreatment treatment;
