@@ -68,6 +68,17 @@ TEST_P(Scalars, HaveThemOnRefinedGridsToo) {
   for_each_seed(16, [](Dice& dice) { expect_same_bits(GetParam(), dice, true); });
 }
 
+TEST_P(Scalars, HaveThemInBuoyantPassesWithEachKindOfViscosity) {
+  const std::string text = stirred_case({36, 15, 16}, "z");
+  const Overrides sponge{"boundary.z_min={ type = 'outlet', sponge = 0.04 }"};
+  for (const Overrides& viscosity : {Overrides{}, sponge, Overrides{"flow.smagorinsky=0.2"}}) {
+    const Overrides overrides = with(carrying(3), viscosity);
+    const Recording passes = run_case(text, with(overrides, {"run.steps_per_pass=2"}), devices());
+    EXPECT_EQ(passes.steps_per_pass, 2);
+    EXPECT_TRUE(same_bits(passes, run_case(text, with(overrides, {"run.steps_per_pass=1"}), devices())));
+  }
+}
+
 TEST_P(Scalars, HaveThemInGraphsWhoseBatchesStartAtOddSteps) {
   const std::string text = stirred_case({16, 15}, "y");
   const Overrides overrides =
