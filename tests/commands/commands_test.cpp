@@ -177,7 +177,7 @@ TEST_F(Commands, EveryExampleIsListedAndStartsWithoutAWarning) {
     // Some examples are coarse enough for a laptop, and say that they need more cells. Films have nothing to
     // show yet, no dye has been released, and the cooler says that it speeds its solids up.
     std::map<std::string, int> remarks{
-        {"ahmed", 1}, {"cooler", 3}, {"cube", 2}, {"smoke", 1}, {"stirred_tank", 9}};
+        {"ahmed", 1}, {"cooler", 3}, {"cube", 2}, {"smoke", 1}, {"stirred_tank", 10}};
     EXPECT_EQ(summary()["warnings"].size(), remarks[name] + (summary()["status"] == "unconverged" ? 1 : 0))
         << reply.log;
   }

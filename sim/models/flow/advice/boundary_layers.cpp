@@ -125,9 +125,8 @@ void warn_of_movers(const Problem& problem, const LayerJudge& judge, engine::War
   if (!worst) return;
   warnings.push_back(worst->key.message(fmt::format(
       "has a boundary layer that the grid does not resolve: y+ is about {:.2g} at the first cell. A moving "
-      "body "
-      "has no wall model, so trust its loads only if sharp edges fix where the flow separates, as on a flat "
-      "paddle; otherwise use a spacing of {:.2g} there",
+      "body has no wall model, so even a flat paddle's load may be a quarter too low, and a rounded body's "
+      "may be far off; a spacing of {:.2g} there resolves the layer",
       judge.y_plus(*worst), worst->spacing * 0.9 * resolved / judge.y_plus(*worst))));
 }
 
