@@ -35,7 +35,8 @@ TEST_F(OutputFolder, DeletingItOrAPartOfItFailsTheRun) {
                              "sed -i 2d out/monitor.csv", ": >out/monitor.csv"}) {
     std::filesystem::remove_all("out");
     EXPECT_EQ(run_with_change(change), 1) << change;
-    EXPECT_THAT(read_file("log"), HasSubstr("cannot write out/")) << change;
+    // The first to fail may be a file in the folder, or the sync of the folder itself.
+    EXPECT_THAT(read_file("log"), testing::ContainsRegex("cannot write ([^ ]*/)?out[/:]")) << change;
   }
 }
 
