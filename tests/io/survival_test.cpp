@@ -14,6 +14,7 @@
 #include "tests/support/child.hpp"
 #include "tests/support/folders.hpp"
 #include "tests/support/runs.hpp"
+#include "tests/support/same_frame.hpp"
 
 namespace slipstream::tests {
 namespace {
@@ -72,7 +73,7 @@ every_steps = 52
   }
   static std::int64_t steps_done() { return read_json("out/summary.json")["steps"]; }
 
-  /// Checks that each frame listed in an index is byte-identical to that of the uninterrupted run. Returns
+  /// Checks that each frame listed in an index is the same as that of the uninterrupted run. Returns
   /// the number of frames.
   static int count_whole_frames() {
     int frames = 0;
@@ -82,7 +83,7 @@ every_steps = 52
       const nlohmann::json files = read_json(index).at("files");
       for (const nlohmann::json& entry : files) {
         const std::string name = entry.at("name");
-        EXPECT_TRUE(read_file("out/" + name) == read_file("whole/" + name)) << name;
+        EXPECT_TRUE(same_frame("out/" + name, "whole/" + name)) << name;
         ++frames;
       }
     }

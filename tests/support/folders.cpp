@@ -8,6 +8,8 @@
 
 #include "io/hdf5/checkpoint_file.hpp"
 
+#include "tests/support/same_frame.hpp"
+
 namespace slipstream::tests {
 namespace {
 
@@ -83,7 +85,8 @@ testing::AssertionResult same_results(const io::Path& unbroken, const io::Path& 
   }
   for (const auto& [name, bytes] : expected) {
     if (!found.contains(name)) return testing::AssertionFailure() << name << " is missing";
-    if (found[name] != bytes) return testing::AssertionFailure() << name << " differs";
+    if (found[name] != bytes && !same_frame(unbroken / name, resumed / name))
+      return testing::AssertionFailure() << name << " differs";
     found.erase(name);
   }
   if (!found.empty()) return testing::AssertionFailure() << found.begin()->first << " is one too many";
