@@ -21,7 +21,7 @@ endif()
 
 add_library(test_support STATIC
   support/back_ends.cpp support/child.cpp support/chunks.cpp support/folders.cpp support/meddler.cpp support/meshes.cpp
-  support/program.cpp support/runs.cpp)
+  support/program.cpp support/runs.cpp support/same_frame.cpp)
 target_compile_definitions(test_support PRIVATE MPI_LAUNCHER="$<$<BOOL:${SLIPSTREAM_WITH_MPI}>:${MPIEXEC_EXECUTABLE}>")
 target_link_libraries(test_support PUBLIC slipstream_cli GTest::gmock_main fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE HDF5::HDF5 ZLIB::ZLIB)

@@ -15,6 +15,7 @@
 #include "tests/support/child.hpp"
 #include "tests/support/folders.hpp"
 #include "tests/support/runs.hpp"
+#include "tests/support/same_frame.hpp"
 
 namespace slipstream::tests {
 namespace {
@@ -40,6 +41,19 @@ class Formats : public InEmptyFolder {
     return slipstream(arguments);
   }
 };
+
+TEST_F(Formats, TheComparisonOfCompressedFramesSeesAllBitsAndAttributesButNotTheEncoding) {
+  const Overrides exact{"run.precision=double", "initial.pressure=1",
+                        "output={ fields = { compress = true, precision = 'double' } }"};
+  const io::Path frame = "out/fields/fields_000000000.hdf";
+  ASSERT_EQ(run(sloping_case, exact).status, 0);
+  write_file("padded.hdf", read_file(frame) + std::string(8, '\0'));
+  EXPECT_TRUE(same_frame(frame, "padded.hdf"));
+  for (const char* change : {"initial.pressure=1.000000000001", "grid.origin=[-1, 2, 11]"}) {
+    ASSERT_EQ(run(sloping_case, with(exact, {change})).status, 0);
+    EXPECT_FALSE(same_frame(frame, "padded.hdf")) << change;
+  }
+}
 
 // Labels: slow
 TEST_F(Formats, CompressedFramesHaveThePlainOnesBitsInAnyParts) {

@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "io/hdf5/checkpoint_file.hpp"
-
 #include "tests/support/same_frame.hpp"
 
 namespace slipstream::tests {
