@@ -37,6 +37,7 @@ struct Field {
   std::optional<int> only_component{};
   std::optional<Range> from_rest{};   ///< It replaces `usual` if the field starts uniform.
   std::optional<double> tolerance{};  ///< No value has been changed by more than this.
+  bool is_average = false;            ///< It is 0 before the first sample.
 };
 
 struct Block {

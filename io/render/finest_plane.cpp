@@ -13,6 +13,14 @@ FinestPlane::FinestPlane(const Series& series)
   while (level_ > 0 && count_of(series.points) > (max_points >> 2 * level_)) --level_;
 }
 
+double FinestPlane::position() const {
+  int finest = 0;
+  while (series_.box(finest).level < level_) ++finest;
+  const Series& box = series_.box(finest);
+  const int layer = box.points[normal_] / 2;
+  return box.origin[normal_] + layer * box.spacing;
+}
+
 std::vector<double> FinestPlane::values(Boxes frame) const {
   if (level_ == 0) return scalars_of(frame.front(), 0);
   const std::size_t width = series_.points[across()] << level_;

@@ -18,6 +18,8 @@ class FinestPlane {
   int up() const { return normal_ == 2 ? 1 : 2; }
   /// The plane has the spacing of this level. Finer boxes appear as the means that this level holds.
   int level() const { return level_; }
+  /// Returns where the cells of that level lie along the normal, in metres.
+  double position() const;
 
   /// Returns the first field's scalar at each point, row by row, from the finest box that covers the point.
   std::vector<double> values(Boxes frame) const;

@@ -14,6 +14,14 @@ ThreadPool& painters() {
   return pool;
 }
 
+constexpr double min_shades = 50;
+
+/// Returns how many values of a range a picture in 3D can tell apart.
+double count_shades(const Range& range) {
+  const int exponent = std::ilogb(std::max(std::abs(range.low), std::abs(range.high)));
+  return std::ldexp(range.high - range.low, RayHit::fraction_bits - exponent);
+}
+
 /// If the case gives no colour range, the first frame that is not uniform sets it. The uniform frames before
 /// that one are then drawn again.
 class PictureEncoder final : public WholeFrameEncoder {
@@ -59,6 +67,12 @@ class PictureEncoder final : public WholeFrameEncoder {
           "another value",
           series_.name, scalar_name(series_.fields.front()), series_.iso_value);
     }
+    if (series_.scene && range_ && count_shades(*range_) < min_shades) {
+      return fmt::format(
+          "the pictures of output.{} have only about {:.0f} colours, since {} varies little for its size; "
+          "give it relative to its mean level, or use an isosurface stream and ParaView",
+          series_.name, std::ceil(count_shades(*range_)), field_.name);
+    }
     if (series_.range || !range_ || !seen_) return {};
     const double slack = (range_->high - range_->low) / 10;
     if (seen_->low >= range_->low - slack && seen_->high <= range_->high + slack) return {};
@@ -78,6 +92,7 @@ class PictureEncoder final : public WholeFrameEncoder {
     const FramePart& frame = boxes.front();
     const auto picture = std::make_shared<const Picture>(painter_->take(boxes));
     const double even_value = seen_.value_or(Range{}).low;
+    if (field_.is_average && seen_ && seen_->low == 0 && seen_->high == 0) seen_.reset();
     if (picture->values) widen(seen_, *picture->values);
     if (!frame.is_extra) regular_ = seen_;
     if (!range_ && seen_ && seen_->low < seen_->high) {
@@ -103,8 +118,10 @@ class PictureEncoder final : public WholeFrameEncoder {
 
   Range choose_range() const {
     std::optional<Range> range = even_frames_.empty() || field_.usual ? field_.usual : field_.from_rest;
+    const bool is_signed =
+        field_.only_component || (field_.usual && field_.usual->low == -field_.usual->high);
     widen(range, *seen_);
-    if (field_.only_component) widen(range, {-range->high, -range->low});
+    if (is_signed) widen(range, {-range->high, -range->low});
     return *range;
   }
 

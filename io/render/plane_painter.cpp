@@ -52,7 +52,7 @@ class PlanePainter final : public Painter {
     const int normal = plane_.normal();
     std::string time = fmt::format("t = {:.6g} s", stamp.time);
     if (normal == 2 && series_.origin[2] == 0) return time;
-    return fmt::format("{}, {} = {:.6g} m", time, "xyz"[normal], series_.origin[normal]);
+    return fmt::format("{}, {} = {:.6g} m", time, "xyz"[normal], plane_.position());
   }
 
   std::string draw(const std::vector<double>& values, const Stamp& stamp, const ColourMap& map) const {

@@ -10,6 +10,8 @@ namespace slipstream::io {
 /// From the top down, the bits hold the nearness, the normal and the value. So the nearer of two hits is the
 /// greater number, in whichever order they are compared. Zero bits mean that the ray has met nothing.
 struct RayHit {
+  static constexpr int fraction_bits = 17;  ///< The value keeps this many of a float's 23.
+
   std::uint64_t bits = 0;
 
   /// The depth is from 0 to 1. `right` and `up` are components of the unit normal that faces the camera.

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <ostream>
+#include <regex>
 
 #include "sim/cli/commands.hpp"
 #include "sim/cli/result_tables.hpp"
@@ -13,6 +15,11 @@
 
 namespace slipstream::cli {
 namespace {
+
+std::string quote_for_shell(const std::string& word) {
+  if (std::regex_match(word, std::regex("[-A-Za-z0-9_./]+"))) return word;
+  return '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\'';
+}
 
 std::string announcement(const runner::Summary& summary) {
   constexpr std::size_t max_named = 8;
@@ -73,7 +80,8 @@ void print_result(const runner::Summary& summary, const io::Folder& folder, std:
                 : fmt::format("Open {} in ParaView\n", index.string()));
   }
   if (io::is_generated(folder.view_file()))
-    out << fmt::format("For a ready scene: paraview --script={}\n", folder.view_file().string());
+    out << fmt::format("For a ready scene: paraview --script={}\n",
+                       quote_for_shell(folder.view_file().string()));
   if (io::is_generated(folder.report_file()))
     out << fmt::format("Open {} in a browser\n", folder.report_file().string());
   if (outcome.has_checkpoint) {

@@ -29,6 +29,11 @@ bool has_means(const std::vector<SweepRun>& runs) {
   return std::ranges::any_of(runs, [](const SweepRun& run) { return !run.means.empty(); });
 }
 
+bool ended_before_average(const SweepRun& run) {
+  return run.means.empty() &&
+         (run.status == "steady" || run.status == "finished" || run.status == "unconverged");
+}
+
 /// Builds a table column by column. It has a header, and then a row for each run.
 class Table {
  public:
@@ -51,13 +56,15 @@ class Table {
     for (std::size_t index = 0; index < runs_.size(); ++index) cells[index + 1].push_back(text(runs_[index]));
   }
 
+  std::string last_value(const SweepRun& run, const std::string& column) const {
+    const auto at = std::ranges::find(run.columns, column);
+    return at == run.columns.end() || !has_row(run)
+               ? ""
+               : number(run.outcome.last_row.values[at - run.columns.begin()]);
+  }
+
   void add_last_values(const std::string& column) {
-    add(column, [&](const SweepRun& run) {
-      const auto at = std::ranges::find(run.columns, column);
-      return at == run.columns.end() || !has_row(run)
-                 ? ""
-                 : number(run.outcome.last_row.values[at - run.columns.begin()]);
-    });
+    add(column, [&](const SweepRun& run) { return last_value(run, column); });
   }
 
   std::string number(double value) const { return fmt::format(fmt::runtime(number_format_), value); }
@@ -118,7 +125,7 @@ std::string sweep_table(const Variations& variations, const std::vector<SweepRun
       continue;
     }
     table.add(column, [&](const SweepRun& run) {
-      if (!run.means.contains(column)) return std::string();
+      if (!run.means.contains(column)) return ended_before_average(run) ? table.last_value(run, column) : "";
       const auto [mean, error] = run.means.at(column);
       return table.number(mean) + (std::isnan(error) ? "" : fmt::format(" +- {:.2g}", error));
     });
@@ -138,10 +145,12 @@ std::string sweep_table(const Variations& variations, const std::vector<SweepRun
   std::string text;
   for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   if (columns.empty()) return text;
-  return text +
-         (has_means(runs)
-              ? "These are means, with their standard errors.\n"
-              : "These are the values at the last step. If they fluctuate, add [average] to get means.\n");
+  if (!has_means(runs))
+    return text + "These are the values at the last step. If they fluctuate, add [average] to get means.\n";
+  return text + "These are means, with their standard errors." +
+         (std::ranges::any_of(runs, ended_before_average)
+              ? " Runs that ended before average.start show their last values.\n"
+              : "\n");
 }
 
 }  // namespace slipstream::cli

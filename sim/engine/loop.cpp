@@ -236,6 +236,10 @@ void Loop::conclude(Outcome& outcome) const {
   }
   if (outcome.status == Status::steady && setup_.input().steady)
     warn_of_later_change(setup_.model(), outcome.reached.step, outcome.warnings);
+  if (const std::optional<Average>& average = setup_.input().average;
+      average && monitor_.metadata().sampling.samples == 0 && outcome.status != Status::interrupted &&
+      !monitor_.is_invalid())
+    warn_of_empty_average(*average, setup_.model().clock, outcome.reached.step, outcome.warnings);
   if (outcome.status != Status::diverged)
     std::ranges::copy(monitor_.warnings(), std::back_inserter(outcome.warnings));
   if (frames_skipped_ > 0) {

@@ -10,6 +10,7 @@ import itertools
 import json
 import math
 import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -58,6 +59,16 @@ for name in frame.PointData.keys():
     components = values.shape[1:]
     values = values.reshape(shown[::-1] + components)[: counts[2], : counts[1], : counts[0]]
     output.CellData.append(values.reshape((-1,) + components), name)
+"""
+# A Calculator would take the names of the user's scalars as parts of its formula.
+SUM_SCRIPT = """
+import numpy
+frames, results = inputs[0], output
+for frame, result in zip(frames, results) if frames.IsA("vtkCompositeDataSet") else [(frames, results)]:
+    cells = frame.GetNumberOfCells()
+    if cells > 0:
+        sizes = [numpy.abs(frame.CellData[name]).reshape(cells, -1).sum(axis=1) for name in {fields!a}]
+        result.CellData.append(numpy.sum(sizes, axis=0), {title!a})
 """
 # A moving body's file has it in its given place. Each row of its table has a time, an angle and a shift.
 MOTION_INFORMATION = """
@@ -286,20 +297,15 @@ def computed_cells(scene: Scene, source: Proxy, stream: Entry, name: str = "") -
     name = name or ("fluid cells" if is_flow else "solid cells")
     if "solid" in stream["fields"] and not shows_solids(stream):
         return threshold(source, name, "solid", *((0, 0.5) if is_flow else (0.5, 1)))
-    # All fields are 0 in those cells. A gradient may be 0 elsewhere too, so it is no evidence by itself.
-    if not any(field.endswith(("velocity", "speed", "temperature")) for field in stream["fields"]):
+    # All fields are 0 in those cells. A scalar or a vorticity is often 0 elsewhere too, and so is a rounded pressure.
+    evidence = "velocity|speed|temperature" + ("" if stream["is_rounded"] else "|velocity_.|pressure|heat_flux(_.)?")
+    if not any(re.fullmatch(f"(mean_|rms_)?({evidence})", field) for field in stream["fields"]):
         return source
-    source.UpdatePipeline(scene.time)
-    sizes = [("mag({})" if array.GetNumberOfComponents() > 1 else "abs({})", array.Name) for array in source.CellData]
-    summed = set(stream["fields"]) - {"solid"}
-    total = simple.Calculator(
-        Input=source,
-        registrationName="sum of all fields",
-        AttributeType="Cell Data",
-        ResultArrayName="sum",
-        Function=" + ".join(size.format(field) for size, field in sizes if field in summed),
-    )
-    cells = threshold(total, name, "sum", 1e-300, 1e300)
+    title = "sum of all fields"
+    total = simple.ProgrammableFilter(Input=source, registrationName=title, CopyArrays=1)
+    summed = [field for field in stream["fields"] if field != "solid"]
+    total.Script = RESTORE_BUILTINS + SUM_SCRIPT.format(fields=summed, title=title)
+    cells = threshold(total, name, title, 1e-300, 1e300)
     return source if scene.is_empty(cells) else cells  # A fluid at rest is 0 everywhere.
 
 
@@ -376,6 +382,14 @@ def region_of_interest(bodies: Any) -> Any:
     return numpy.clip([bodies[0] - margin, bodies[1] + margin], BOX[0], BOX[1])
 
 
+def place_of_slice(corners: Any) -> Any:
+    """Takes the bodies' boxes. Returns their middle, or the largest one's along an axis where that meets no body."""
+    middle = (corners[:, 0].min(axis=0) + corners[:, 1].max(axis=0)) / 2
+    is_met = ((corners[:, 0] <= middle) & (middle <= corners[:, 1])).any(axis=0)
+    largest = corners[(corners[:, 1] - corners[:, 0]).sum(axis=1).argmax()]
+    return numpy.where(is_met, middle, largest.mean(axis=0))
+
+
 def build_scene(folder: Path) -> Scene:
     scene = Scene(folder)
     readers = {stream["name"]: scene.open(stream) for stream in SCENE["streams"]}
@@ -391,7 +405,7 @@ def build_scene(folder: Path) -> Scene:
     bodies = [(body, reader) for body, reader in bodies if not scene.is_empty(reader)]
     corners = numpy.clip([bounds_of(reader) for _, reader in bodies] or [BOX], BOX[0], BOX[1])
     around = numpy.array([corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)])
-    shown = show_cells(scene, readers[main["name"]], main, around.mean(axis=0)) if main else None
+    shown = show_cells(scene, readers[main["name"]], main, place_of_slice(corners)) if main else None
     coloured = show_surfaces(scene, streams, readers)
 
     is_flat = SCENE["dimensions"] == 2

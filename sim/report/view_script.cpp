@@ -19,6 +19,8 @@ Json describe_stream(const io::Folder& folder, const io::Series& series) {
   stream["kind"] = series.format == io::Format::vtp ? "isosurface" : "cells";
   stream["points"] = series.points;
   stream["is_refined"] = !series.refined.empty();
+  stream["is_rounded"] =
+      std::ranges::any_of(series.fields, [](const io::Field& field) { return field.tolerance.has_value(); });
   for (const io::Field& field : series.fields) stream["fields"].push_back(field.name);
   return stream;
 }

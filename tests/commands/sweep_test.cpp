@@ -73,6 +73,15 @@ TEST_F(Sweep, ShowsMeansWithTheCoefficientsFirstAlsoAfterAResume) {
   EXPECT_EQ(lines_of("out/stir/sweep.csv"), table);
 }
 
+TEST_F(Sweep, ShowsTheLastValuesOfARunThatEndsBeforeItsAverage) {
+  const Reply reply = sweep({"--vary=average.start=0,99", "--set=average.fields=[]"});
+  ASSERT_EQ(reply.status, 0) << reply.log;
+  const double energy =
+      std::stod(csv_column(read_file("out/stir/run_001/monitor.csv"), "kinetic_energy").back());
+  EXPECT_THAT(reply.out, HasSubstr(fmt::format(" {:.5g} ", energy)));
+  EXPECT_THAT(reply.out, HasSubstr("show their last values"));
+}
+
 TEST_F(Sweep, OneFailureStopsNoOtherRunAndSetsTheExitStatus) {
   const Reply reply = sweep({"--vary", "flow.acceleration=5,[900, 0],[1, 0]"});
   EXPECT_EQ(reply.status, 3);

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "tests/support/back_ends.hpp"
-#include "tests/support/runs.hpp"
+#include "tests/support/warnings.hpp"
 
 namespace slipstream::tests {
 namespace {
@@ -62,6 +62,19 @@ TEST_P(Averages, DoNotDependOnTheSplit) {
   const Overrides overrides{"output.fields.fields=['mean_velocity', 'rms_velocity', 'mean_pressure']"};
   const std::string text = stirred_tunnel({23, 29, 37}, 'z');
   EXPECT_TRUE(same_bits(run_case(text, overrides, devices()), run_case(text, overrides, devices(7))));
+}
+
+TEST(MonitorMeans, ARunThatEndsBeforeItsFirstSampleSaysSo) {
+  const auto warnings = [](const Overrides& overrides) {
+    const engine::RunSetup setup = read_case(stirred_case({12, 10}, "y"), overrides);
+    return warnings_of(record(setup, open_devices(BackEnd::cpu)));
+  };
+  const Overrides steady{"time={ steps = 100000, step = 5e-4, steady = 0.1 }", "flow.viscosity=0.01"};
+  EXPECT_THAT(warnings(with(steady, {"average.start=49"})),
+              testing::HasSubstr("the results are last values"));
+  EXPECT_THAT(warnings(with(steady, {"average.start=0"})), testing::Not(testing::HasSubstr("first sample")));
+  EXPECT_THAT(warnings({"time={ steps = 19, step = 5e-4 }", "average.start=6e-3"}),
+              testing::HasSubstr("fields are 0; lower"));
 }
 
 TEST(MonitorMeans, AreThoseOfTheScheduledRowsFromTheStart) {

@@ -196,6 +196,30 @@ TEST_F(Formats, PicturesWithoutAnIsosurfaceSaySo) {
       testing::HasSubstr("pressure is nowhere 99"));
 }
 
+TEST_F(Formats, PicturesIn3DSayWhenALargeOffsetLeavesThemFewColours) {
+  const auto log = [](int level) {
+    return run(sloping_case, {fmt::format("initial.pressure={} + x + 2*y + 3*z", level),
+                              "initial.velocity=['x / 10', 0, 0]",
+                              "output.film={ format = 'png', isosurface = { field = 'speed', value = 0.15 }, "
+                              "fields = ['pressure'], camera.size = [128, 128] }"})
+        .log;
+  };
+  EXPECT_THAT(log(101325), testing::HasSubstr("colours, since pressure varies little"));
+  EXPECT_THAT(log(0), testing::Not(testing::HasSubstr("varies little")));
+}
+
+TEST_F(Formats, PicturesOfAMeanIgnoreTheZerosBeforeItsFirstSample) {
+  const Overrides overrides{
+      "time.steps=20", "initial.pressure=1000 + x + 2*y + 3*z", "average.start=0.1",
+      "output.mean={ format = 'png', fields = ['mean_pressure'], slice.y = 3, every_steps = 10 }"};
+  ASSERT_EQ(run(sloping_case, overrides).status, 0);
+  const Picture last("out/mean/mean_000000020.png");
+  const int middle = last.size[0] / 2;
+  EXPECT_GT(last.at(middle, last.size[1] - 60)[1] - last.at(middle, 130)[1], 100)
+      << "the colours span the slope";
+  EXPECT_TRUE(Picture("out/mean/mean_000000000.png").foot() == last.foot());
+}
+
 // Labels: slow
 TEST_F(Formats, PicturesKeepOneRangeAlsoFromAStartAtRest) {
   const Overrides overrides{

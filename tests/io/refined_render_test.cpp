@@ -196,8 +196,7 @@ TEST_F(RefinedRender, APictureEqualsThatOfAUniformGridWithTheFinestValues) {
     uniform.refined.clear();
     uniform.spacing = uniform.thickness = coarse_spacing / 4;
     for (int axis = 0; axis < 3; ++axis) {
-      if (axis == io::FinestPlane(series).normal()) continue;
-      uniform.points[axis] *= 4;
+      if (axis != io::FinestPlane(series).normal()) uniform.points[axis] *= 4;
       uniform.origin[axis] = lower_corner[axis] + uniform.spacing / 2;
     }
     write_nested(uniform, [&](const Position& at, int, std::size_t, int) {

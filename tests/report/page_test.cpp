@@ -136,6 +136,17 @@ TEST_F(Page, PlotsThePolarOfASweep) {
               testing::Contains(json{means["Flügel.coefficient_x"]["mean"], {lift, lift, lift}}));
 }
 
+// Labels: slow
+TEST_F(Page, PlotsTheLastValueOfARunThatEndsBeforeItsAverage) {
+  ASSERT_EQ(
+      slipstream({"sweep", "case.toml", "--out=out", "--set=io.mode=off", "--vary=time.steps=50,200"}).status,
+      0);
+  json seen = open("out");
+  EXPECT_THAT(seen["results"].get<std::string>(), HasSubstr("show their last values"));
+  EXPECT_DOUBLE_EQ(seen["plots"]["Flügel.force_x (N/m)"]["rows"][0][1][1],
+                   std::stod(csv_column(read_file("out/run_000/monitor.csv"), "Flügel.force_x").back()));
+}
+
 TEST_F(Page, PlotsASweepAgainstEachKey) {
   // The page starts with the first key, and the probe then chooses the second, whose last value is refused.
   ASSERT_EQ(slipstream({"sweep", "case.toml", "--out=out", "--set=io.mode=off",

@@ -130,6 +130,25 @@ TEST_F(View, ShowsTheTemperatureThatAFlowCarriesAlsoInItsBodies) {
 }
 
 // Labels: slow
+TEST_F(View, HidesTheSolidCellsWhateverTheFieldsAreCalled) {
+  run(flat, "pressure", {"initial.pressure=101325", "output.fields.fields=['pressure']"});
+  run(flat, "component", {"output.fields.fields=['velocity_x']"});
+  run(flat, "rounded", {"output.fields.tolerance={ velocity = 1e-3 }"});
+  run(flat, "names", {"scalar={ dye-1.diffusivity = 0, sum.diffusivity = 0, 'Ruß'.diffusivity = 0 }"});
+  run(tunnel, "pair",
+      {"body={ a = { shape = 'box', min = [0.8, 0.1, 0.3], max = [1.2, 0.3, 0.7] }, "
+       "b = { shape = 'box', min = [0.8, 0.7, 0.4], max = [1.2, 0.9, 0.6] } }",
+       "output={ fields = {} }"});
+  run(config::find_example("heat_sink").text, "flux",
+      {"time.steps=200", "output.fields={ fields = ['heat_flux'] }"});
+  ASSERT_NO_FATAL_FAILURE(open({"pressure", "component", "rounded", "names", "pair", "flux"}));
+  for (const std::string folder : {"pressure", "component", "rounded", "names", "pair"})
+    EXPECT_NEAR(read_json(folder + ".json")["shown"]["fluid cells"]["size"], 2.4 - 0.16, 1e-4) << folder;
+  EXPECT_NEAR(read_json("flux.json")["shown"]["solid cells"]["size"].get<double>() * 1e9,
+              12 * 10 * 2 + 36 * 34 * 4 + 5 * 36 * 2 * 20, 1);
+}
+
+// Labels: slow
 TEST_F(View, ShowsThreeDecadesOfAPlume) {
   run(flat, "plume",
       {"scalar.smoke={ diffusivity = 0.01, points = [{ position = [-0.5, 3.5], rate = 1 }] }"});
@@ -157,7 +176,7 @@ TEST_F(View, TheWindowOfParaViewFindsTheFolderOfTheScript) {
                         folder.out));
   ASSERT_EQ(reply.status, 0) << reply.out;
   EXPECT_THAT(reply.out, Not(testing::ContainsRegex("ERR|WARN|Error")));
-  EXPECT_EQ(read_file("seen"), "sum");
+  EXPECT_EQ(read_file("seen"), "sum of all fields");
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "sim/engine/case/average.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace slipstream::engine {
@@ -35,6 +37,16 @@ std::optional<Average> read_average(const config::Value& table, const Model& mod
     if (std::ranges::count(wanted, number) != 0) average.quantities.push_back(number);
   }
   return average;
+}
+
+void warn_of_empty_average(const Average& average, const Clock& clock, std::int64_t reached,
+                           Warnings& warnings) {
+  if (average.schedule.first > clock.steps) return;  // Reading the case has warned of this.
+  warnings.push_back(fmt::format(
+      "the run ended at t = {:g} s, before the first sample of its average, so the mean_ and rms_ fields are "
+      "0{}; lower average.start",
+      clock.stamp(reached).time,
+      reached < average.schedule.first ? ", and the results are last values instead of means" : ""));
 }
 
 }  // namespace slipstream::engine

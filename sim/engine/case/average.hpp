@@ -16,4 +16,8 @@ struct Average {
 std::optional<Average> read_average(const config::Value& table, const Model& model,
                                     const std::vector<Output>& outputs, Warnings& warnings);
 
+/// Call it for a run that has ended at the step `reached` without a sample.
+void warn_of_empty_average(const Average& average, const Clock& clock, std::int64_t reached,
+                           Warnings& warnings);
+
 }  // namespace slipstream::engine

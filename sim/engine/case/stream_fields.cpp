@@ -48,6 +48,7 @@ class Catalogue {
   void add(const io::Field& field, const Source& source) {
     names_.push_back(field.name);
     fields.push_back(field);
+    fields.back().is_average = source.kind == Source::mean || source.kind == Source::rms;
     sources.push_back(source);
   }
 

@@ -88,10 +88,14 @@ function showValues() {
     format(column.average?.standard_deviation, 3),
     format(column.last),
   ];
+  const trust =
+    run.status === "diverged"
+      ? "The run diverged, so do not use them."
+      : "The true mean lies within two standard errors about 19 times in 20.";
   addSection(
     "values",
     "Means",
-    note(`These are the means ${start}. The true mean lies within two standard errors about 19 times in 20.`),
+    note(`These are the means ${start}. ${trust}`),
     table(
       ["Column", "Mean \u00b1 standard error", "Unit", "With two standard errors", "Standard deviation", "Last value"],
       rows.filter(({ column }) => column.average || withoutMean.has(column.name)),

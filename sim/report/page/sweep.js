@@ -26,11 +26,14 @@ const results = byInterest(
 );
 const hasMeans = results.some((column) => places.has(`${column}.mean`));
 const hasResult = (run) => ["finished", "steady", "unconverged"].includes(run.status);
+const endedBeforeAverage = (run) =>
+  hasMeans && hasResult(run) && results.every((column) => !run.cells[places.get(`${column}.mean`)]);
+const early = new Set(runs.filter(endedBeforeAverage));
 
 /** Returns a run's mean and standard error of a column, or else its last value. */
 function resultOf(run, column) {
   const read = (title) => parseFloat(run.cells[places.get(title)]);
-  if (!hasMeans || withoutMean.has(column)) return [read(column), NaN];
+  if (!hasMeans || withoutMean.has(column) || early.has(run)) return [read(column), NaN];
   return [read(`${column}.mean`), read(`${column}.standard_error`)];
 }
 
@@ -186,7 +189,7 @@ function showResults() {
   addSection(
     "results",
     "Results",
-    note(kind, gaps),
+    note(kind, early.size > 0 && " Runs that ended before average.start show their last values.", gaps),
     keys.length > 1 && element("label", {}, "Against ", choice),
     parent,
   );
