@@ -44,7 +44,7 @@ Expression::Expression(const Value& value, Of allowed) : source_(value) {
   constexpr std::array refusals{
       "is one number for the whole case, so it cannot use x, y, z or noise(), nor t",
       "cannot use t; only a boundary's signal can",
-      "is the same all over its face, so it can use t, but not x, y, z or noise()"};
+      "does not vary from place to place, so it can use t, but not x, y, z or noise()"};
   if ((allowed & place) == 0) value.number_or_text();  // This refuses a file before it is read.
   link({});
   if ((program_->result.varies & ~allowed) != 0) value.fail(refusals.at(allowed));

@@ -180,6 +180,7 @@ const ShapeType& read_type(const Value& table, config::Names keys) {
   const ShapeType& type = is_image                 ? image
                           : table["file"].exists() ? file
                                                    : shapes[table["shape"].choice(names)];
+  for (const std::string& key : type.keys) std::erase(keys, key);
   keys.insert(keys.begin(), type.keys.begin(), type.keys.end());
   keys.emplace_back("inside");
   if (!is_image) keys.insert(keys.end(), {"rotate", "pivot", "translate", "repeat"});

@@ -51,6 +51,29 @@ TEST_P(Motion, ASpinningSurfaceHasTheCouetteTorque) {
 }
 
 // Labels: slow
+TEST_P(Motion, ASpinningSurfaceIsTheSameAtAndAcrossAPeriodicFace) {
+  constexpr std::string_view rollers = R"toml(model = "flow"
+grid = { origin = [-1, -1], size = [2, 2], spacing = 0.0625 }
+time.steps = 300
+boundary.default.type = "periodic"
+body.roller = { shape = "cylinder", radius = 0.43, spin = { rpm = 20, surface_only = true } })toml";
+  for (const Overrides& fluid :
+       {Overrides{"flow.viscosity=0.05"},
+        Overrides{"flow={ viscosity = 1e-6, smagorinsky = 0.17 }", "body.roller.wall_model=true"}}) {
+    const auto at = [&](double place) {
+      return with(fluid, {fmt::format("body.roller.center=[{0}, {0}]", place)});
+    };
+    const double torque = run_case(rollers, at(0), devices()).last("roller.torque");
+    EXPECT_GT(torque, 0);
+    for (const double place : {0.5625, 0.625, 1.0}) {
+      EXPECT_NEAR(run_case(rollers, at(place), devices()).last("roller.torque"), torque, 0.002 * torque)
+          << place;
+      EXPECT_THAT(warnings_of(rollers, at(place)), testing::Not(HasSubstr("blows and sucks")));
+    }
+  }
+}
+
+// Labels: slow
 TEST_P(Motion, ATurningMeshHasItToo) {
   const EmptyFolder folder;
   write_file("bob.stl", binary_stl(geometry::sweep({geometry::circle({0, 0, -1}, {0, 0, 1}, 1, 180),
@@ -189,6 +212,31 @@ body.paddle = { shape = "box", min = [-1, -0.01], max = [1, 0.01], spin = { rpm 
 output.fields = { fields = ["velocity", "pressure", "solid"], every = "pi", precision = "double" })toml";
 
 // Labels: slow
+TEST_P(Motion, ARodThatFallsBetweenTheNodesStillStirs) {
+  const EmptyFolder folder;
+  constexpr std::string_view tank = R"toml(model = "flow"
+grid = { origin = [-1, -1, -0.5], size = [2, 2, 1], spacing = 0.0625 }
+time.end = 0.75
+flow = { viscosity = 0.05, speed = 1.8 }
+monitor.every_steps = 1
+boundary.default.type = "wall"
+body.rotor = { file = "rotor.stl", spin = { rpm = 20, center = [0, 0, 0] } })toml";
+  const auto torque = [&](double cells) {
+    const auto end = [&](double x) { return geometry::circle({x, 0, 0}, {1, 0, 0}, cells * 0.0625 / 2, 16); };
+    const io::Mesh hub = box_mesh({-0.125, -0.125, -0.125}, {0.125, 0.125, 0.125});
+    write_file("rotor.stl", binary_stl(cells > 0 ? geometry::sweep({end(-0.75), end(0.75)}, hub) : hub));
+    return mean_of(column_since(run_case(tank, {}, devices()), "rotor.torque", 0.25));
+  };
+  const double shown = torque(0.9);
+  EXPECT_THAT(warnings_of(tank), testing::Not(HasSubstr("has rods")));
+  EXPECT_GT(shown, 3 * torque(0));
+  for (const double cells : {0.1, 0.6}) {
+    EXPECT_NEAR(torque(cells), shown, 0.2 * shown) << cells;
+    EXPECT_THAT(warnings_of(tank), HasSubstr("has rods"));
+  }
+}
+
+// Labels: slow
 TEST_P(Motion, AThinPaddleHasTheTorqueOfAResolvedOne) {
   const double thin =
       mean_of(column_since(run_case(paddle, {"time.end=2 * pi"}, devices()), "paddle.torque", pi));
@@ -278,6 +326,13 @@ y_max.type = "slip")toml";
 // Labels: slow
 TEST_P(Motion, AWheelRollsOnAMovingFloorAndPumpsNoFluid) {
   EXPECT_THAT(warnings_of(wheel), HasSubstr("rolls the body on y_min"));
+  const auto lifted = [](double cells) {
+    return warnings_of(wheel,
+                       {"grid.spacing=0.02", fmt::format("body.wheel.center=[0, {}]", 0.3 + 0.02 * cells)});
+  };
+  EXPECT_THAT(lifted(1), HasSubstr("only one cell between"));
+  for (const double cells : {-0.5, 2.0})
+    EXPECT_THAT(lifted(cells), testing::Not(HasSubstr("only one cell between")));
   EXPECT_THAT(warnings_of(wheel, {"body.wheel.spin.rpm=-31.83"}), HasSubstr("it rolls at 31.83"));
   for (const Overrides& walls :
        {Overrides{}, Overrides{"flow.viscosity=1e-6", "body.wheel.wall_model=true"}}) {
@@ -322,6 +377,10 @@ TEST(MotionInput, CollisionsAreRefusedButLastingOverlapsAreNot) {
   };
   EXPECT_THAT(with_post("[0, 1]"), HasSubstr("collide with body.post near ("));
   EXPECT_EQ(with_post("[0, 1.15]"), "");
+  // This pin lies on the corner of a cell, so it cuts only diagonal links.
+  EXPECT_THAT(
+      refusal_of(paddle, {"body.pin={ shape = 'cylinder', center = [-0.003, 0.49], radius = 0.008 }"}),
+      HasSubstr("collide with body.pin"));
   EXPECT_EQ(with_post("[0, 0]", ", spin = { rpm = '30 / pi', signal = 'min(t, 1)' }"), "");
   EXPECT_EQ(with_post("[0, 0]", ", spin = { rpm = '30 / pi', signal = 'min(t, 1)', surface_only = true }"),
             "");

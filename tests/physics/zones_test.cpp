@@ -80,6 +80,35 @@ TEST_P(Zones, AFilterBehindAnInletHasItsPressureDrop) {
 }
 
 // Labels: slow
+TEST_P(Zones, AFilterAtAnInletOrAnOutletShiftsNoPressure) {
+  const Overrides stream{"boundary.x_min={ type = 'inlet', velocity = [1, 0] }", "initial.velocity=[1, 0]",
+                         "flow.viscosity=1e-3"};
+  for (const auto& [low, high] :
+       {std::pair{0.3, 0.4}, {0.39, 0.4}, {0.0, 0.4}, {0.0, 0.005}, {0.0, 0.02}, {0.005, 0.01}}) {
+    const std::string filter = fmt::format(
+        "zone={{ filter = {{ shape = 'box', min = [{}, 0], max = [{}, 0.04], inertial_loss = {} }} }}", low,
+        high, 5 / (high - low));
+    const Recording run =
+        run_case(fan_and_filter, with(stream, {filter, "boundary.x_max.sponge=0.05"}), devices());
+    EXPECT_NEAR(run.last("x_min.pressure"), 3, high == 0.005 ? 0.15 : 0.06) << filter;
+    EXPECT_NEAR(run.last("x_max.pressure"), 0, 0.06) << filter;
+  }
+}
+
+TEST(ZoneInput, AThinZoneAlongTheSideOfARefinedBoxIsWarnedOf) {
+  const auto warns = [](double low, double high) {
+    return warnings_of(fan_and_filter,
+                       {fmt::format("refine.a={{ level = 1, min = [{}, 0], max = [{}, 0.04] }}", low, high)})
+               .find("zone.fan is thin") != std::string::npos;
+  };
+  EXPECT_TRUE(warns(0.09, 0.15));
+  EXPECT_TRUE(warns(0.1, 0.15));
+  EXPECT_TRUE(warns(0.03, 0.08));
+  EXPECT_FALSE(warns(0.08, 0.15));
+  EXPECT_FALSE(warns(0.11, 0.15));
+}
+
+// Labels: slow
 TEST_P(Zones, TheVelocityIsRightInADenseScreenAndWhereZonesOverlap) {
   for (const char* filter :
        {"zone.filter={ shape = 'box', min = [0.2, 0], max = [0.205, 0.04], inertial_loss = 1e5 }",

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "gpu/cpu/parallel.hpp"
+#include "sim/geometry/repair/edges.hpp"
 #include "sim/geometry/voxels/body_instance.hpp"
 
 namespace slipstream::geometry {
@@ -43,6 +44,23 @@ Grid nodes_around(const Body& body, const Grid& cells) {
   return nodes;
 }
 
+/// Visits points along a triangle's medians, which follow a thin rod. In 2D, they are those in the grid's
+/// plane.
+template <class Visit>
+void for_each_sample_of(const std::array<Point, 3>& corners, const Grid& nodes, const Visit& visit) {
+  for (int corner = 0; corner < 3; ++corner) {
+    const Point& from = corners[corner];
+    const Point median = 0.5 * (corners[(corner + 1) % 3] + corners[(corner + 2) % 3]) - from;
+    if (nodes.dimensions == 2) {
+      const double share = (nodes.centre({})[2] - from[2]) / median[2];
+      if (share >= 0 && share <= 1) visit(from + share * median);
+      continue;
+    }
+    const int count = 1 + static_cast<int>(2 * length(median) / nodes.spacing);
+    for (int sample = 0; sample < count; ++sample) visit(from + (sample + 0.5) / count * median);
+  }
+}
+
 }  // namespace
 
 DistanceField::DistanceField(const Body& body, const Grid& cells)
@@ -66,6 +84,47 @@ DistanceField::DistanceField(const Body& body, const Grid& cells)
     values_[node] = std::min(values_[node], thin[node]);
   }
   spread();
+  const std::vector<Point> missed = find_missed_parts(body);
+  has_thin_rods_ = !missed.empty();
+  for (const Point& point : missed) add_ball(point);
+  if (has_thin_rods_) spread();
+}
+
+/// Returns points in the middle of the parts whose surface is far from all solid nodes.
+std::vector<Point> DistanceField::find_missed_parts(const Body& body) const {
+  constexpr double far_cells = 0.75;  // The corner of a part that the nodes do show is nearer than this.
+  const double cell = nodes_.spacing * DistanceView::nodes_a_cell;
+  const io::Mesh mesh = body.shape->surface();
+  std::vector<Point> missed;
+  for (std::uint32_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
+    const std::array<Point, 3> corners = corners_of(mesh, triangle);
+    Point normal = normal_of(corners);
+    if (nodes_.dimensions == 2) normal[2] = 0;
+    if (!(length(normal) > 0)) continue;
+    for_each_sample_of(corners, nodes_, [&](const Point& sample) {
+      if ((*this)(sample) < far_cells) return;
+      // The triangles of an exact shape only approximate it, so a ray finds the true surface.
+      const Crossings found = BodyInstance{&body}.crossings({sample, cell / length(normal) * normal, -1, 1});
+      if (found.empty() || (found.size() == 1 && body.defects.open_edges == 0)) return;
+      const Point middle = sample + (found.front().at + found.back().at) / 2 * cell / length(normal) * normal;
+      if ((*this)(middle) >= far_cells) missed.push_back(middle);
+    });
+  }
+  return missed;
+}
+
+void DistanceField::add_ball(const Point& centre) {
+  constexpr int reach = 3;
+  Box near{{}, {1, 1, 1}};
+  for (int axis = 0; axis < nodes_.dimensions; ++axis) {
+    const auto own = static_cast<int>((centre[axis] - nodes_.origin[axis]) / nodes_.spacing);
+    near = near.with_range(axis, own - reach, own + reach + 1);
+  }
+  gpu::for_each_cell(near.intersection(nodes_.box()), [&](const Index& node) {
+    const double distance = length(nodes_.centre(node) - centre) / nodes_.spacing;
+    std::int8_t& value = values_[nodes_.number(node)];
+    value = std::min(value, in_units(distance - rod_thickness * DistanceView::nodes_a_cell / 2));
+  });
 }
 
 /// `gaps` has each node's distance from the nearest crossing so far, and `thin` that from a thickened part.

@@ -112,6 +112,7 @@ void Flow::prepare(engine::Detail detail, engine::SetupReport& report, engine::W
     report.bodies[body].front = [this, body] { return measure_front(problem, problem.bodies[body]); };
   }
   report.add(report_on_movers(*this, detail, warnings));
+  warn_of_thin_zones(problem, warnings);
   warn_of_bypass(problem, warnings);
   warn_of_blockage(problem, warnings);
   warn_of_instability(problem, lattice, domain && domain->schedule->absorbs_sound(), warnings);

@@ -19,8 +19,11 @@ void warn_of_sheets(const Domain& domain, engine::Warnings& warnings);
 /// Warns of walls whose boundary layer is thinner than the grid can resolve, and of a wall model, a roughness
 /// or inflowing eddies that do not suit the grid.
 void warn_of_boundary_layers(const Problem& problem, const LatticeUnits& lattice, engine::Warnings& warnings);
-/// Warns if a moving wall touches a fixed body, and returns whether one does.
+/// Warns if a moving wall touches a fixed body, and returns whether one does. Also warns if it nearly touches
+/// a spinning surface.
 bool warn_of_moving_walls(const Domain& domain, engine::Warnings& warnings);
+/// Warns of a thin zone that lies along a side of a refined box.
+void warn_of_thin_zones(const Problem& problem, engine::Warnings& warnings);
 /// Warns if a seepage can pass beside its image.
 void warn_of_bypass(const Problem& problem, engine::Warnings& warnings);
 /// Warns if much of the flow passes through gaps that are too narrow for the relaxation time.

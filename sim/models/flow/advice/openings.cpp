@@ -84,9 +84,11 @@ void warn_of_instability(const Problem& problem, const LatticeUnits& lattice, bo
                                  "the outlet a sponge, or drive the flow from upstream"));
     }
     if (boundary.kind == Boundary::outlet && boundary.sponge == 0 && cell_reynolds > max_cell_reynolds) {
-      warnings.push_back(boundary.table.message(
-          fmt::format("has no sponge, and eddies that reach {} can make the run diverge; add sponge = {:.2g}",
-                      boundary.name, cells * problem.grid.spacing / 8)));
+      warnings.push_back(boundary.table.message(fmt::format(
+          "has no sponge, and eddies that reach {} can make the run diverge; {}add sponge = {:.2g}",
+          boundary.name,
+          problem.has(Boundary::inlet) ? "" : "only if it does, since a sponge may slow the flow, ",
+          cells * problem.grid.spacing / 8)));
     }
   }
 }

@@ -126,11 +126,21 @@ std::string describe_rolling(const geometry::Movement& wheel, const Boundary& wa
         "makes the body skid on the moving wall {}, so its force is meaningless; it rolls at {:.4g}",
         wall.name, speed / wheel.radius * (wheel.rate < 0 ? -30 : 30) / std::numbers::pi));
   }
-  return wheel.key.message(
-      fmt::format("rolls the body on {}. The pressure in the wedges at the contact grows as the cells "
-                  "shrink, so the body's "
-                  "lift and torque depend on the spacing; compare two spacings",
-                  wall.name));
+  return wheel.key.message(fmt::format(
+      "rolls the body on {}. The pressure in the wedges at the contact has no limit, so the body's drag, "
+      "lift and torque depend on the spacing and the time step; compare them with a gap of two cells",
+      wall.name));
+}
+
+void warn_of_hovering(const Problem& problem, const std::map<int, const Boundary*>& near,
+                      const std::set<int>& touching, engine::Warnings& warnings) {
+  for (const auto& [body, wall] : near) {
+    if (touching.contains(body)) continue;
+    warnings.push_back(problem.bodies[body].table.message(
+        fmt::format("spins with only one cell between it and the moving wall {}, so the run may diverge "
+                    "there; let it touch the wall, or leave a gap of two cells ({:.2g} m)",
+                    wall->name, 2 * problem.grid.spacing)));
+  }
 }
 
 }  // namespace
@@ -139,6 +149,7 @@ bool warn_of_moving_walls(const Domain& domain, engine::Warnings& warnings) {
   const Surroundings& around = domain.around;
   const Problem& problem = around.problem;
   std::set<int> touching;
+  std::map<int, const Boundary*> spinning_near;
   for (const Boundary& wall : problem.boundaries) {
     if (wall.kind != Boundary::wall || !wall.moves()) continue;
     BoundaryVelocity velocity(wall, problem.seed);
@@ -148,12 +159,15 @@ bool warn_of_moving_walls(const Domain& domain, engine::Warnings& warnings) {
       const Point u = velocity(problem.grid.side(beside.cell, wall.face), problem.grid.number(beside.cell));
       around.cuts.for_each_cut(beside, [&](int direction, const geometry::Cut& cut) {
         const Index& step = around.cuts.directions[direction];
+        if (length_squared(step) == 1 && step[wall.face / 2] != 0 && problem.spins[around.body_of(cut)])
+          spinning_near.emplace(around.body_of(cut), &wall);
         // A wall that slides along a body's side squeezes no fluid against it.
         const bool runs_into = length_squared(step) == 1 && step[wall.face / 2] == 0 &&
                                std::abs(dot(u, to_point(cut.normal))) > 0.01 * length(u);
         if (!runs_into || !touching.insert(around.body_of(cut)).second) return;
         if (const std::optional<Spin>& spin = problem.spins[around.body_of(cut)]) {
-          const Point own = around.spin_velocity(cut, problem.grid.side(beside.cell, wall.face));
+          const Point own = around.spin_velocity(beside.cell, step, cut,
+                                                 -0.5 * wall.inwards() * geometry::unit(wall.face / 2));
           return warnings.push_back(
               describe_rolling(spin->movement, wall, (dot(own, u) > 0 ? 1 : -1) * length(u)));
         }
@@ -165,6 +179,7 @@ bool warn_of_moving_walls(const Domain& domain, engine::Warnings& warnings) {
       });
     }
   }
+  warn_of_hovering(problem, spinning_near, touching, warnings);
   return !touching.empty();
 }
 

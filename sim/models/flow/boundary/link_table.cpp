@@ -82,7 +82,7 @@ TableLink LinkFinder::body_link(const Index& cell, int direction, const Index& s
                                 const geometry::Cut& cut) const {
   TableLink link{{.fraction = cut.fraction, .rule = Rule::body}, direction, &cut};
   if (const std::optional<Spin>& spin = problem_.spins[around_.body_of(cut)]) {
-    const Point u = around_.spin_velocity(cut, problem_.grid.centre(cell));
+    const Point u = around_.spin_velocity(cell, step, cut);
     link.patch = static_cast<std::uint8_t>(spin->patch);
     link.port = TableLink::no_port;
     link.spin = -6 * weight(problem_.grid.dimensions, neighbour(direction)) * dot(to_point(step), u) /

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/models/flow/input/hydrostatics.hpp"
+#include "sim/models/flow/zones/cells.hpp"
 
 namespace slipstream::flow {
 namespace {
@@ -22,7 +23,11 @@ bool meets_interface(const Problem& problem, int face) {
 
 PatchSchedule::PatchSchedule(const Surroundings& around, const LatticeUnits& lattice,
                              const std::vector<Opening>& openings, const LinkTable& table)
-    : problem_(around.problem), lattice_(lattice), inflows_(table.inflows), carrying_cells_(openings.size()) {
+    : problem_(around.problem),
+      lattice_(lattice),
+      inflows_(table.inflows),
+      carrying_cells_(openings.size()),
+      meets_zone_(openings.size()) {
   const auto count = [&](const auto& condition) {
     return std::ranges::count_if(problem_.boundaries, [&](const Boundary& other) {
       return !openings[problem_.number(other)].cells.empty() && condition(other);
@@ -40,6 +45,10 @@ PatchSchedule::PatchSchedule(const Surroundings& around, const LatticeUnits& lat
     const int number = problem_.number(outlet);
     const Opening& opening = openings[number];
     if (outlet.kind != Boundary::outlet || opening.cells.empty()) continue;
+    // A column beyond the outlet would continue a zone's gradient, and so shift all pressures.
+    meets_zone_[number] = std::ranges::any_of(
+        opening.cells, [&](const Index& cell) { return share_in_zones(around, cell) > 0; });
+    if (meets_zone_[number]) continue;
     // Only over a whole, connected opening does the mean pressure come out exactly as it is given.
     if (count([&](const Boundary& other) { return other.face == outlet.face; }) > 1 ||
         !is_connected(opening, around))
@@ -96,7 +105,7 @@ std::vector<PatchValues<double>> PatchSchedule::at(std::int64_t step, std::span<
     const int number = problem_.number(outlet);
     PatchValues<double>& own = values[number];
     own.value = (driving_pressure(outlet, own.value) - units.zero_pressure) / units.pressure;
-    own.length = outlet.sponge / problem_.grid.spacing;
+    own.length = meets_zone_[number] ? 0 : outlet.sponge / problem_.grid.spacing;
     const double cells = carrying_cells_[number];
     if (has_passive_outlets_ && !has_drawn_out)
       own.backflow = 1.5;  // This makes the given pressure a total one.

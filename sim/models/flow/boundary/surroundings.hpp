@@ -87,8 +87,22 @@ struct Surroundings {
     return crossed;
   }
   int body_of(const geometry::Cut& link) const { return voxels.instances()[link.instance].number; }
-  /// Returns the velocity near a link of a surface that spins in place, before its signal scales it.
-  Point spin_velocity(const geometry::Cut& link, const Point& point) const {
+  /// A link that crosses a periodic face meets the body at the opposite end of the box. Returns the index
+  /// that its cell has when seen from there.
+  Index image_of(Index cell, const Index& step, const geometry::Cut& link) const {
+    const Index& cells = problem.grid.cells;
+    for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+      const bool leaves = cell[axis] + step[axis] < 0 || cell[axis] + step[axis] == cells[axis];
+      if (leaves && link.fraction >= 0.5 && voxels.space().periodic[axis])
+        cell[axis] -= step[axis] * cells[axis];
+    }
+    return cell;
+  }
+  /// Returns the velocity of a surface that spins in place and cuts a link, before its signal scales it. It
+  /// is that at `offset` cells from the centre of the link's cell.
+  Point spin_velocity(const Index& cell, const Index& step, const geometry::Cut& link,
+                      const Point& offset = {}) const {
+    const Point point = problem.grid.centre(image_of(cell, step, link)) + problem.grid.spacing * offset;
     return problem.spins[body_of(link)].value().movement.spin_velocity(
         point - voxels.instances()[link.instance].shift);
   }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "gpu/cpu/parallel_vectors.hpp"
+#include "sim/models/flow/zones/cells.hpp"
 
 namespace slipstream::flow {
 namespace {
@@ -119,7 +120,7 @@ class FacetLister {
       for (const TableLink& link : table_.links_of(table_.cells[number])) {
         if (link.rule == Rule::outlet && link.port == facet.port) facet.links |= 1U << link.direction;
       }
-      interpolate(facet, step, -0.5);
+      interpolate(facet, step, -reach_to_face(cell, step));
       const std::size_t group = numbers_.first_boundary + facet.port;
       if (boundary->kind == Boundary::inlet && add_inlet_pressure(group, cell, step)) facet.mass_weight = 0;
       add_facet(groups_[group], facet, middle_of(cell) - 0.5 * to_point(step));
@@ -198,7 +199,7 @@ class FacetLister {
       if (link.rule != Rule::body || around_.body_of(*link.cut) != body_number) continue;
       const Index& step = around_.cuts.directions[link.direction];
       const Point normal = to_point(link.cut->normal);
-      const Index image = image_of(cell, step, *link.cut);
+      const Index image = around_.image_of(cell, step, *link.cut);
       auto draft = std::ranges::find_if(drafts, [&](const Draft& other) {
         return other.instance == link.cut->instance && other.image == image &&
                dot(other.normal, normal) > 0.77 * length(other.normal);
@@ -242,28 +243,28 @@ class FacetLister {
     }
   }
 
-  /// A link that crosses a periodic face meets the body at the opposite end of the box.
-  Index image_of(Index cell, const Index& step, const geometry::Cut& cut) const {
-    for (int axis = 0; axis < grid_.dimensions; ++axis) {
-      const bool leaves = cell[axis] + step[axis] < 0 || cell[axis] + step[axis] == grid_.cells[axis];
-      if (leaves && cut.fraction >= 0.5 && around_.voxels.space().periodic[axis])
-        cell[axis] -= step[axis] * grid_.cells[axis];
-    }
-    return cell;
-  }
-
   std::uint32_t entry_of(const Index& cell) {
     return static_cast<std::uint32_t>(table_.find_or_add(problem_.layout.to_storage(cell)));
   }
 
+  /// Returns the change of pressure from a cell to its face, over that from the next cell to it. In a zone,
+  /// each cell's gradient follows its share of the zone.
+  double reach_to_face(const Index& cell, const Index& step) const {
+    const double own = share_in_zones(around_, cell);
+    const double both = own + share_in_zones(around_, moved(cell, step));
+    return both > 0 ? own / both : 0.5;
+  }
+
   /// The pressure in the first two layers behind an inlet is disturbed, so it is extrapolated from the next
-  /// four. Returns false if a body or the end of the subgrid is in the way.
+  /// four. Returns false if a body, a zone or the end of the subgrid is in the way.
   bool add_inlet_pressure(std::size_t group, const Index& first, const Index& step) {
     std::array<Index, 6> cells{first};
     for (std::size_t layer = 1; layer < cells.size(); ++layer) {
       cells[layer] = moved(cells[layer - 1], step);
       if (!problem_.owns(cells[layer]) || around_.cut(cells[layer - 1], step) != nullptr) return false;
     }
+    if (std::ranges::any_of(cells, [&](const Index& cell) { return share_in_zones(around_, cell) > 0; }))
+      return false;
     for (const auto& [layer, factor] : {std::pair{2, 2.5F}, {4, -1.5F}}) {
       Facet facet{.cell = entry_of(cells[layer]), .kind = Facet::section, .mass_weight = factor};
       interpolate(facet, step, 0.5);

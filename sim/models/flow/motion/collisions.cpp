@@ -57,7 +57,7 @@ struct FixedPoint {
   const config::Value* table = nullptr;
 };
 
-/// Returns where the swept cells' links along the axes meet fixed bodies and faces, within reach of a body.
+/// Returns where the swept cells' links meet fixed bodies and faces, within reach of a body.
 std::vector<FixedPoint> find_fixed_points(const Surroundings& around, const Sweep& sweep,
                                           const MovingBody& body) {
   const Problem& problem = around.problem;
@@ -67,7 +67,10 @@ std::vector<FixedPoint> find_fixed_points(const Surroundings& around, const Swee
     around.cuts.for_each_cut(wall, [&](int direction, const geometry::Cut& cut) {
       const Index& step = around.cuts.directions[direction];
       const std::optional<Spin>& spin = problem.spins[around.body_of(cut)];
-      if (length_squared(step) == 1 && !(spin && spin->movement.spins_like(body.mover.movement)))
+      // A pin may be so thin that it cuts only diagonal links.
+      const std::optional<Index> beyond = around.voxels.wrap(moved(wall.cell, step));
+      const bool is_wanted = length_squared(step) == 1 || (beyond && !around.voxels.is_solid(*beyond));
+      if (is_wanted && !(spin && spin->movement.spins_like(body.mover.movement)))
         points.push_back(
             {problem.grid.centre(wall.cell) + cut.fraction * problem.grid.spacing * to_point(step),
              &problem.bodies[around.body_of(cut)].table});

@@ -96,7 +96,12 @@ void judge_mover(const MovingBody& body, const geometry::Voxels& voxels,
   const double across =
       (grid.dimensions == 2 ? std::max(x, y) : std::clamp(z, std::min(x, y), std::max(x, y))) / grid.spacing;
   if (!touches_fluid(body, voxels)) geometry::refuse_misplaced(given, grid, "never touches the fluid");
-  if (body.field().has_thin_parts() && entry.cells_across < 0.5 * geometry::DistanceField::min_thickness)
+  if (body.field().has_thin_rods())
+    warnings.push_back(given.table.message(
+        fmt::format("has rods or other parts that are too fine for the grid, so they are made {:.2g} m thick "
+                    "and their load is too high; use a smaller spacing",
+                    geometry::DistanceField::rod_thickness * grid.spacing)));
+  else if (body.field().has_thin_parts() && entry.cells_across < 0.5 * geometry::DistanceField::min_thickness)
     warnings.push_back(
         given.table.message(fmt::format("is thinner than a moving body can be, so it is made {:.2g} m thick",
                                         geometry::DistanceField::min_thickness * grid.spacing)));
@@ -140,7 +145,6 @@ void warn_of_spinning_surfaces(const Flow& flow, engine::Warnings& warnings) {
     if (!flow.problem.spins[body]) continue;
     const geometry::Movement& movement = flow.problem.spins[body]->movement;
     const Domain& domain = *flow.domain_of(flow.problem.finest_around(movement.turned));
-    const engine::Grid& grid = domain.around.problem.grid;
     if (std::ranges::any_of(domain.around.problem.subgrid().children, [&](int child) {
           return geometry::bounds_of(flow.problem.subgrids[child].grid).overlaps(movement.turned);
         }))
@@ -153,9 +157,8 @@ void warn_of_spinning_surfaces(const Flow& flow, engine::Warnings& warnings) {
     for (const geometry::WallCell& wall : domain.around.cuts.cells) {
       domain.around.cuts.for_each_cut(wall, [&](int direction, const geometry::Cut& cut) {
         if (std::cmp_not_equal(domain.around.body_of(cut), body)) return;
-        const Point u = movement.spin_velocity(grid.centre(wall.cell) +
-                                               cut.fraction * grid.spacing *
-                                                   to_point(domain.around.cuts.directions[direction]));
+        const Index& step = domain.around.cuts.directions[direction];
+        const Point u = domain.around.spin_velocity(wall.cell, step, cut, cut.fraction * to_point(step));
         across += std::abs(dot(u, to_point(cut.normal)));
         all += length(u);
       });

@@ -102,7 +102,7 @@ class WallFinder {
     wall.sample_height = std::max(wall.distance + sample_rise(entry, normal), 0.5F);
     wall.roughness_length = static_cast<float>(roughness / area / 30 / problem_.grid.spacing);
     if (largest->boundary != nullptr && largest->boundary->moves()) follow(*largest->boundary, entry, wall);
-    if (largest->cut != nullptr) follow_spin(*largest->cut, entry, wall);
+    if (largest->cut != nullptr) follow_spin(*largest, entry, wall);
     if (wall.sliding == 0) return wall;
     for (const TableLink& link : table_.links_of(entry)) {
       if (!link.is_overhang) continue;
@@ -171,14 +171,15 @@ class WallFinder {
     wall.wall_velocity = to_floats(1 / lattice_.units.velocity * problem_.layout.to_storage(u));
   }
 
-  void follow_spin(const geometry::Cut& cut, const TableCell& entry, NearWall& wall) const {
+  void follow_spin(const Hit& hit, const TableCell& entry, NearWall& wall) const {
+    const geometry::Cut& cut = *hit.cut;
     const std::optional<Spin>& spin = problem_.spins[around_.body_of(cut)];
     if (!spin) return;
-    const Point on_wall = problem_.grid.centre(problem_.layout.to_grid(entry.cell)) -
-                          wall.distance * problem_.grid.spacing * to_point(cut.normal);
+    const Point u =
+        around_.spin_velocity(problem_.layout.to_grid(entry.cell), around_.cuts.directions[hit.direction],
+                              cut, -wall.distance * to_point(cut.normal));
     wall.patch = static_cast<std::uint8_t>(spin->patch);
-    wall.wall_velocity = to_floats(1 / lattice_.units.velocity *
-                                   problem_.layout.to_storage(around_.spin_velocity(cut, on_wall)));
+    wall.wall_velocity = to_floats(1 / lattice_.units.velocity * problem_.layout.to_storage(u));
   }
 
   /// Adds the neighbours' hits within a cell and a half.

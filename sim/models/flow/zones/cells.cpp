@@ -124,6 +124,23 @@ std::vector<ZoneCell> find_zone_cells(const Surroundings& around, const LatticeU
   return cells;
 }
 
+double share_in_zones(const Surroundings& around, const Index& cell) {
+  double sum = 0;
+  const geometry::Space space = around.problem.whole().space();
+  for (const Zone& zone : around.problem.zones) {
+    const Box near = geometry::BodyInstance{&zone.body}.cells(around.problem.grid, 1);
+    bool is_near = true;
+    for (int axis = 0; axis < 3; ++axis)
+      is_near =
+          is_near && (space.periodic[axis] || (cell[axis] >= near.low[axis] && cell[axis] < near.high[axis]));
+    if (!is_near) continue;
+    const std::vector alone{zone.body};
+    for (const geometry::BodyInstance& instance : geometry::place(alone, space))
+      sum += share_in_zone(around, instance, zone.axis, cell);
+  }
+  return sum > 1e-3 ? sum : 0;
+}
+
 ZoneView upload_zones(std::span<const ZoneCell> cells, const Problem& problem, const Box& slab,
                       gpu::Tables& tables) {
   const std::vector<ZoneCell> share = share_of_slab(cells, problem, slab);
