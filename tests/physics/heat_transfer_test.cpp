@@ -39,6 +39,21 @@ double nusselt_at_held_wall(const Recording& run, double perimeter) {
          std::log((1 - run.last("a.temperature")) / (1 - run.last("b.temperature")));
 }
 
+TEST_P(HeatTransfer, WarmFluidThatRisesThroughAnOutletHasItsGivenPressureThere) {
+  constexpr std::string_view chimney = R"toml(model = "flow"
+grid = { size = [0.04, 0.4], spacing = 0.01 }
+time.end = 3
+flow = { viscosity = 2e-3, density = 1, gravity = [0, -10] }
+heat = { conductivity = 2e-3, heat_capacity = 1, expansion = 0.01, reference = 0 }
+initial = { temperature = 10, velocity = [0, 1], pressure = "y - 0.4" }
+boundary = { default.type = "slip", y_min = { type = "inlet", velocity = [0, 1], temperature = 10 }, y_max.type = "outlet" })toml";
+  for (const Overrides& outlet : {Overrides{}, Overrides{"boundary.y_max.sponge=0.05"}}) {
+    const Recording run = run_case(chimney, outlet, devices());
+    EXPECT_NEAR(run.last("y_max.pressure"), 0, 0.005);
+    EXPECT_NEAR(run.last("y_min.pressure"), -0.4, 0.005);
+  }
+}
+
 // Labels: slow
 TEST_P(HeatTransfer, AHeatedCavityHasDeVahlDavissNusseltNumber) {
   const Recording run = record(read_case(heated_cavity), devices(2));

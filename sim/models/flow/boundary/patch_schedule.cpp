@@ -19,6 +19,14 @@ bool meets_interface(const Problem& problem, int face) {
   });
 }
 
+/// Whether buoyancy or a zone acts at an outlet. A column beyond it would continue their gradient, and so
+/// shift the pressure.
+bool has_force_across(const Surroundings& around, const Boundary& outlet, const Opening& opening) {
+  return around.problem.gravity[outlet.face / 2] != 0 ||
+         std::ranges::any_of(opening.cells,
+                             [&](const Index& cell) { return share_in_zones(around, cell) > 0; });
+}
+
 }  // namespace
 
 PatchSchedule::PatchSchedule(const Surroundings& around, const LatticeUnits& lattice,
@@ -27,7 +35,7 @@ PatchSchedule::PatchSchedule(const Surroundings& around, const LatticeUnits& lat
       lattice_(lattice),
       inflows_(table.inflows),
       carrying_cells_(openings.size()),
-      meets_zone_(openings.size()) {
+      must_reflect_(openings.size()) {
   const auto count = [&](const auto& condition) {
     return std::ranges::count_if(problem_.boundaries, [&](const Boundary& other) {
       return !openings[problem_.number(other)].cells.empty() && condition(other);
@@ -45,10 +53,8 @@ PatchSchedule::PatchSchedule(const Surroundings& around, const LatticeUnits& lat
     const int number = problem_.number(outlet);
     const Opening& opening = openings[number];
     if (outlet.kind != Boundary::outlet || opening.cells.empty()) continue;
-    // A column beyond the outlet would continue a zone's gradient, and so shift all pressures.
-    meets_zone_[number] = std::ranges::any_of(
-        opening.cells, [&](const Index& cell) { return share_in_zones(around, cell) > 0; });
-    if (meets_zone_[number]) continue;
+    must_reflect_[number] = has_force_across(around, outlet, opening);
+    if (must_reflect_[number]) continue;
     // Only over a whole, connected opening does the mean pressure come out exactly as it is given.
     if (count([&](const Boundary& other) { return other.face == outlet.face; }) > 1 ||
         !is_connected(opening, around))
@@ -105,7 +111,7 @@ std::vector<PatchValues<double>> PatchSchedule::at(std::int64_t step, std::span<
     const int number = problem_.number(outlet);
     PatchValues<double>& own = values[number];
     own.value = (driving_pressure(outlet, own.value) - units.zero_pressure) / units.pressure;
-    own.length = meets_zone_[number] ? 0 : outlet.sponge / problem_.grid.spacing;
+    own.length = must_reflect_[number] ? 0 : outlet.sponge / problem_.grid.spacing;
     const double cells = carrying_cells_[number];
     if (has_passive_outlets_ && !has_drawn_out)
       own.backflow = 1.5;  // This makes the given pressure a total one.

@@ -23,7 +23,7 @@ class PatchSchedule {
   const LatticeUnits& lattice_;
   std::vector<double> inflows_;
   std::vector<double> carrying_cells_;  ///< The cells of each outlet that carries eddies out, or else 0.
-  std::vector<bool> meets_zone_;
+  std::vector<bool> must_reflect_;
   int sole_outlet_ = -1;
   bool has_passive_outlets_ = false;  ///< Whether only inlets drive the flow, and no difference of pressure.
 };

@@ -15,8 +15,9 @@ struct Extension {
   config::Names wall_keys{};
   config::Names opening_keys{};
   config::Names body_keys{};
-  // These stand in for missing keys of [flow].
   bool carries_scalars = false;
+  bool adds_buoyancy = false;  ///< It acts along flow.gravity.
+  // These stand in for missing keys of [flow].
   std::optional<double> viscosity{};
   std::optional<double> density{};
 };

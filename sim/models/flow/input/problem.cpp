@@ -100,6 +100,7 @@ Problem::Problem(const engine::ModuleInput& input, const Extension& extension, e
   flow.allow(joined(
       {"viscosity", "density", "speed", "smagorinsky", "wall_damping", "acceleration", "outlet_pressures"},
       extension.flow_keys));
+  if (extension.adds_buoyancy) gravity = engine::read_point(flow["gravity"], grid);
   viscosity = extension.viscosity && !flow["viscosity"].exists() ? *extension.viscosity
                                                                  : flow["viscosity"].positive();
   density = extension.density && !flow["density"].exists() ? *extension.density

@@ -127,6 +127,7 @@ struct Problem : engine::ModuleInput {
   std::vector<Section> sections;
   engine::Subgrids subgrids;
   bool carries_scalars = false;
+  Point gravity{};               ///< It is 0 unless there is buoyancy.
   bool has_image_walls = false;  ///< Whether the kernels of boundary/image_walls.hpp serve the only body.
   std::optional<Seepage> seepage;
   double estimated_speed = 0;  ///< It stands for flow.speed where nothing else gives that.

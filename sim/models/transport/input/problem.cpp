@@ -298,6 +298,7 @@ flow::Extension extend_flow(const config::Value& root) {
                             .opening_keys = {"temperature", "scalars"}};
   extension.body_keys = flow::joined(flow::joined(extension.wall_keys, conduction_keys()), {"priority"});
   extension.carries_scalars = root["heat"].exists() || root["scalar"].exists();
+  extension.adds_buoyancy = root["heat"].exists() && root["flow"]["gravity"].exists();
   if (const conduction::Substance* fluid = conduction::read_fluid(root["flow"]["fluid"])) {
     extension.viscosity = fluid->viscosity;
     extension.density = fluid->density;
