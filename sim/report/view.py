@@ -178,9 +178,10 @@ class Scene:
         """Widens the field's colour map to the range of this array. A plane's vorticity keeps its sign."""
         is_signed = field == "vorticity" and SCENE["dimensions"] == 2
         is_vector = array.GetNumberOfComponents() > 1 and not is_signed
-        ends = self.ranges.setdefault(field, [])
+        map_name = re.sub("^speed$", "velocity", field)  # Both show the same quantity, so they share a colour bar.
+        ends = self.ranges.setdefault(map_name, [])
         ends += filter(math.isfinite, array.GetRange(2 if is_signed else -1 if is_vector else 0))
-        colours = simple.GetColorTransferFunction(field)
+        colours = simple.GetColorTransferFunction(map_name)
         if is_signed:
             simple.SetProperties(colours, VectorMode="Component", VectorComponent=2)
             ends += [-end for end in ends]  # The pale middle of the map then stands for 0.

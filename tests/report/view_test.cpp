@@ -64,10 +64,12 @@ TEST_F(View, ShowsTheLastFrameOfAFlowWithoutItsSolidCells) {
   run(tunnel, R"(it's """ \ here)", {}, Child::launcher().empty() ? 0 : 2);
   std::filesystem::rename(R"(it's """ \ here)", "moved");
   run(tunnel, "refined", {"refine.near={ level = 1, body = 'Flügel', margin = 0.2 }"});
+  run(tunnel, "speeds",
+      {"output.fast={ isosurface = { field = 'velocity_x', value = 0.9 }, fields = ['speed'] }"});
   write_file("case.toml", flat);
   ASSERT_EQ(slipstream({"sweep", "case.toml", "--out=flat", "--vary=time.steps=20,30"}).status, 0);
   run(tunnel, "no_frames", {"output.fields.start=1", "output.skin.start=1", "output.fast.start=1"});
-  ASSERT_NO_FATAL_FAILURE(open({"moved", "refined", "flat", "no_frames"}));
+  ASSERT_NO_FATAL_FAILURE(open({"moved", "refined", "flat", "no_frames", "speeds"}));
 
   for (const std::string folder : {"moved", "refined", "flat"}) {
     SCOPED_TRACE(folder);
@@ -84,6 +86,10 @@ TEST_F(View, ShowsTheLastFrameOfAFlowWithoutItsSolidCells) {
     EXPECT_FALSE(scene["shown"].contains("Flügel"));
   }
   EXPECT_NEAR(read_json("flat.json")["shown"]["fluid cells"]["bounds"][2], 3, 1e-6);
+  json speeds = read_json("speeds.json")["shown"];
+  EXPECT_EQ(speeds["fast"]["field"], "speed");
+  EXPECT_EQ(speeds["fast"]["bar"], speeds["fluid cells"]["bar"]);
+  EXPECT_EQ(speeds["fast"]["range"], speeds["fluid cells"]["range"]);
   json empty = read_json("no_frames.json")["shown"];
   EXPECT_EQ(empty.size(), 2) << empty;
   EXPECT_EQ(empty["Flügel"]["opacity"], 1);
