@@ -15,12 +15,12 @@ double result_of(const engine::Outcome& outcome, const config::Names& columns, c
   return outcome.last_row.values.at(std::ranges::find(columns, column) - columns.begin());
 }
 
-using Lines = std::vector<std::pair<std::string, std::string>>;
-
 /// `look_up(column)` returns a value and its standard error. Either may be NaN.
-std::string list_results(Lines lines, const std::vector<engine::MainResult>& all,
+std::string list_results(const runner::NamedValues& metrics, const std::vector<engine::MainResult>& all,
                          const std::function<std::array<double, 2>(const std::string&)>& look_up) {
   constexpr std::size_t max_shown = 12;
+  std::vector<std::pair<std::string, std::string>> lines;
+  for (const auto& [key, value] : metrics) lines.emplace_back(key, fmt::format("{:.5g}", value));
   bool has_errors = false;
   for (const auto& [column, unit] : std::span(all).first(std::min(all.size(), max_shown))) {
     const auto [value, error] = look_up(column);
@@ -46,11 +46,8 @@ std::string main_results(const runner::Summary& summary) {
   const engine::Outcome& outcome = summary.outcome;
   const config::Names columns = summary.setup.input().columns();
   if (outcome.last_row.values.size() != columns.size()) return "";
-  Lines lines;
-  for (const engine::SetupReport::Metric& metric : summary.setup.context.report.metrics) {
-    if (metric.is_in_summary) lines.emplace_back(metric.key, fmt::format("{:.5g}", metric.value));
-  }
-  return list_results(lines, summary.setup.model().main_results, [&](const std::string& column) {
+  const runner::NamedValues metrics = runner::main_metrics(summary.setup);
+  return list_results(metrics, summary.setup.model().main_results, [&](const std::string& column) {
     const auto found = outcome.means.find(column);
     const auto error = found == outcome.means.end() ? std::nullopt : found->second.standard_error();
     return std::array{result_of(outcome, columns, column), error.value_or(std::nan(""))};
@@ -58,7 +55,7 @@ std::string main_results(const runner::Summary& summary) {
 }
 
 std::string main_results(const runner::Finished& run, const io::LastRow& last) {
-  return list_results({}, run.main_results, [&](const std::string& column) {
+  return list_results(run.main_metrics, run.main_results, [&](const std::string& column) {
     if (run.means.contains(column)) return run.means.at(column);
     const std::size_t number = std::ranges::find(last.columns, column) - last.columns.begin();
     return std::array{number < last.row.values.size() ? last.row.values[number] : std::nan(""), std::nan("")};

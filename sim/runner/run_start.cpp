@@ -193,6 +193,10 @@ std::optional<Finished> find_finished(const RunOptions& options, std::string_vie
   }
   const engine::RunSetup setup = load_same_case(options, text, earlier.settings);
   run->main_results = setup.model().main_results;
+  for (const std::string& key : setup.model().main_metrics) {
+    if (earlier.summary.contains(key) && earlier.summary[key].is_number())
+      run->main_metrics.emplace_back(key, earlier.summary[key]);
+  }
   const bool is_steady = run->status == "steady" &&
                          (setup.input().steady ? *setup.input().steady >= earlier.summary.value("steady", 1.0)
                                                : setup.model().stop_rule != nullptr);

@@ -5,6 +5,7 @@
 
 #include "io/files/folder_lock.hpp"
 #include "sim/runner/options.hpp"
+#include "sim/runner/summary.hpp"
 
 namespace slipstream::runner {
 
@@ -24,6 +25,7 @@ struct Finished {
   std::string warning{};  ///< It says so if monitor.csv has lost its last row.
   Means means{};
   std::vector<engine::MainResult> main_results{};
+  NamedValues main_metrics{};
 };
 
 /// Returns the run in the output folder if it has reached the end that the case asks for. Throws InputError.

@@ -6,11 +6,8 @@ namespace slipstream::runner {
 namespace {
 
 /// Returns the results that the model puts into the summary, such as a permeability.
-std::vector<std::pair<std::string, double>> headline_figures(const Summary& summary) {
-  std::vector<std::pair<std::string, double>> figures;
-  for (const engine::SetupReport::Metric& metric : summary.setup.context.report.metrics) {
-    if (metric.is_in_summary) figures.emplace_back(metric.key, metric.value);
-  }
+NamedValues headline_figures(const Summary& summary) {
+  NamedValues figures = main_metrics(summary.setup);
   const config::Names names = summary.setup.input().columns();
   const std::vector<double>& row = summary.outcome.last_row.values;
   for (const engine::Column& column : summary.setup.model().columns) {
@@ -26,6 +23,15 @@ const char* status_name(engine::Status status) {
   constexpr std::array names{"finished", "unconverged", "interrupted", "steady",
                              "guard",    "diverged",    "failed"};
   return names.at(static_cast<std::size_t>(status));
+}
+
+NamedValues main_metrics(const engine::RunSetup& setup) {
+  NamedValues metrics;
+  for (const engine::SetupReport::Metric& metric : setup.context.report.metrics) {
+    if (std::ranges::count(setup.model().main_metrics, metric.key) > 0)
+      metrics.emplace_back(metric.key, metric.value);
+  }
+  return metrics;
 }
 
 std::string to_json(const Summary& summary) {

@@ -23,6 +23,11 @@ struct Summary {
 
 const char* status_name(engine::Status status);
 
+using NamedValues = std::vector<std::pair<std::string, double>>;
+
+/// Returns the results that the set-up has found, such as a porosity.
+NamedValues main_metrics(const engine::RunSetup& setup);
+
 std::string to_json(const Summary& summary);
 
 }  // namespace slipstream::runner

@@ -181,6 +181,21 @@ TEST_P(Images, AnArrayOfSpheresHasZickAndHomsysDragWithNoSpeedGiven) {
   EXPECT_THAT(reply.out, testing::ContainsRegex("permeability +[-0-9.e]+ m\\^2"));
 }
 
+TEST_P(Images, AFinishedRunRepeatsItsPorosity) {
+  write_file("rock.npy", npy(
+                             {12, 40}, [](const ArrayIndex& at) { return at[0] < 3 ? 1 : 0; }, "|u1"));
+  write_file("rock.toml", rock);
+  const auto run = [] {
+    return slipstream({"run", "rock.toml", "--set=grid.size=[40e-6, 12e-6]", "--set=time={ steps = 10 }",
+                       "--set=flow.acceleration=[10, 0]", "--set=output={}", "--resume", "--devices",
+                       device_list(GetParam(), 1)})
+        .out;
+  };
+  const auto has_porosity = testing::ContainsRegex("porosity +0.75\n");
+  EXPECT_THAT(run(), has_porosity);
+  EXPECT_THAT(run(), testing::AllOf(testing::HasSubstr("nothing to resume"), has_porosity));
+}
+
 // Labels: slow
 TEST_P(Images, ASlitHasItsPermeabilityWhateverDrivesIt) {
   write_file("rock.npy", npy(

@@ -19,7 +19,6 @@ struct SetupReport {
     std::string key;
     std::string label;
     double value = 0;
-    bool is_in_summary = false;
   };
 
   /// What a body shows to the stream.

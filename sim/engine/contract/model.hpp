@@ -71,6 +71,7 @@ class Model {
   std::vector<Surface> surfaces;
   std::vector<Column> columns;
   std::vector<MainResult> main_results;
+  config::Names main_metrics;  ///< These metrics of the set-up report count among a run's results.
   /// Without any, a case has neither guards nor a residual. A guard that names no field limits the first.
   std::vector<WatchedQuantity> watched;
   /// These rules come first among the guards. The engine only counts the cells that they change.

@@ -119,7 +119,7 @@ Overview::Overview(Domains domains, const LatticeUnits& lattice) : fluid_cells(c
   const double length_share =
       problem.seepage->sample.size()[axis] / geometry::bounds_of(problem.grid).size()[axis];
   porosity = 1 - (1 - fluid_cells / (cells * open_share)) / length_share;
-  report.metrics.push_back({"porosity", "Porosity", porosity, true});
+  report.metrics.push_back({"porosity", "Porosity", porosity});
 }
 
 }  // namespace slipstream::flow

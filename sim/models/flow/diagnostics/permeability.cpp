@@ -87,6 +87,7 @@ void add_permeability(engine::Model& model, const Flow& flow, const Reductions& 
                            .scale = std::numeric_limits<double>::max(),
                            .is_in_summary = true});
   model.main_results.push_back({"permeability", "m^2"});
+  model.main_metrics.emplace_back("porosity");
   // Other cases are seldom after the permeability.
   const Problem& problem = flow.problem;
   if (problem.estimated_speed > 0 ||
