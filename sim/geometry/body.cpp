@@ -248,6 +248,12 @@ std::string describe_oversize(const Body& body, const Grid& grid) {
   return factor > 5 ? fmt::format("is {:.0f} times as large as the box", factor) : "";
 }
 
+void blame_oversized_mesh(const std::vector<Body>& bodies, const Grid& grid, std::string_view problem) {
+  for (const Body& body : bodies) {
+    if (body.triangles > 0 && !describe_oversize(body, grid).empty()) refuse_misplaced(body, grid, problem);
+  }
+}
+
 void refuse_misplaced(const Body& body, const Grid& grid, std::string_view problem) {
   const Bounds bounds = body.shape->bounds();
   const std::string oversize = describe_oversize(body, grid);

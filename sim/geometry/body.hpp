@@ -32,6 +32,10 @@ std::vector<Body> read_bodies(const config::Value& table, const Grid& grid, cons
 /// Returns a phrase such as "is 300 times as large as the box", or nothing if the body is not far larger.
 std::string describe_oversize(const Body& body, const Grid& grid);
 
+/// Throws InputError if a mesh is far larger than the box. Wrong units are then the likeliest cause of
+/// `problem`.
+void blame_oversized_mesh(const std::vector<Body>& bodies, const Grid& grid, std::string_view problem);
+
 /// Refuses a body for a `problem` such as "covers no cell", and says where it is and what to change.
 [[noreturn]] void refuse_misplaced(const Body& body, const Grid& grid, std::string_view problem);
 

@@ -39,7 +39,7 @@ TEST_F(Placing, CheckDescribesAMesh) {
   write_file("empty.obj", "");
   EXPECT_EQ(slipstream({"check", "empty.obj"}).status, 2);
 
-  for (const char* shift : {"[0, 0, 0]", "[-50, -10, -5]", "[-50, -30, -30]"}) {
+  for (const char* shift : {"[0, 0, 0]", "[-50, -10, -5]", "[-50, -30, -30]", "[1.5, -10, -5]"}) {
     EXPECT_THAT(
         refusal_of(empty_tunnel, {"body.part.file=part.STL", std::string("body.part.translate=") + shift}),
         HasSubstr("is 31 times as large as the box"));

@@ -67,17 +67,20 @@ void require_mass_balance(const Problem& problem, const LatticeUnits& lattice, c
     const double share =
         balance.has_outlet ? 0 : imbalance(balance, lattice.clock.stamp(lattice.clock.steps).time);
     if (share <= 1e-4) continue;
+    const config::Value& inlet = balance.inlets.begin()->first->table;
+    if (problem.has(Boundary::outlet))
+      geometry::blame_oversized_mesh(problem.bodies, problem.grid,
+                                     "may be what shuts " + inlet.key() + " off from every outlet");
     const std::string detail =
         balance.inlets.size() > 1
             ? fmt::format(", and the inlets differ by {:.3g}% of their flow", 100 * share)
             : "";
     if (problem.has(Boundary::outlet) && !problem.bodies.empty() && bounds_of_images(problem) &&
         problem.seepage)
-      balance.inlets.begin()->first->table.fail(
+      inlet.fail(
           "is an inlet that blows into pores with no way out; leave a few cells of room before the image, or "
-          "drive "
-          "the flow by two outlets");
-    balance.inlets.begin()->first->table.fail(
+          "drive the flow by two outlets");
+    inlet.fail(
         fmt::format("is an inlet with no way out{}{}", detail,
                     problem.has(Boundary::outlet)
                         ? ": bodies shut some of it off from every outlet; open a gap of a cell or more"

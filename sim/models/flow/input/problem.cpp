@@ -59,14 +59,6 @@ void start_from_frame(Problem& problem) {
     problem.initial_pressure = pressure;
 }
 
-/// Takes a boundary that has no fluid cell. A mesh in the wrong units is the likeliest cause.
-void blame_oversized_mesh(const Problem& problem, const Boundary& empty) {
-  for (const geometry::Body& body : problem.bodies) {
-    if (body.triangles > 0 && !describe_oversize(body, problem.grid).empty())
-      geometry::refuse_misplaced(body, problem.grid, "leaves no fluid at " + empty.table.key());
-  }
-}
-
 /// A turbulent layer is about a fiftieth as thick as it is long, so on a short body it fills no cell. Mixing
 /// the cells there would thicken the layer that separates from it, and lower a cube's drag by up to 15%.
 double find_mixing_share(const Problem& problem, const geometry::Body& body) {
@@ -131,7 +123,7 @@ Problem::Problem(const engine::ModuleInput& input, const Extension& extension, e
         engine::face_cells(grid.cells, grid.box(), boundary.face).cells() <= max_sampled_cells;
     const bool is_patch = number(boundary) >= std::ssize(faces());
     if (boundary.sampled_area == 0 && (is_patch || boundary.kind == Boundary::inlet))
-      blame_oversized_mesh(*this, boundary);
+      geometry::blame_oversized_mesh(bodies, grid, "leaves no fluid at " + boundary.table.key());
     if (is_patch && boundary.sampled_area == 0 && is_sampled_whole) require_dispensable(boundary);
   }
   for (const geometry::Body& body : bodies) references.push_back(read_reference(*this, body));
