@@ -15,8 +15,13 @@ double result_of(const engine::Outcome& outcome, const config::Names& columns, c
   return outcome.last_row.values.at(std::ranges::find(columns, column) - columns.begin());
 }
 
+bool has_stopped_early(const engine::Outcome& outcome) {
+  return outcome.status == engine::Status::interrupted || outcome.status == engine::Status::guard;
+}
+
 /// `look_up(column)` returns a value and its standard error. Either may be NaN.
-std::string list_results(const runner::NamedValues& metrics, const std::vector<engine::MainResult>& all,
+std::string list_results(bool is_early, const runner::NamedValues& metrics,
+                         const std::vector<engine::MainResult>& all,
                          const std::function<std::array<double, 2>(const std::string&)>& look_up) {
   constexpr std::size_t max_shown = 12;
   std::vector<std::pair<std::string, std::string>> lines;
@@ -34,7 +39,11 @@ std::string list_results(const runner::NamedValues& metrics, const std::vector<e
 
   std::size_t width = 0;
   for (const auto& [name, value] : lines) width = std::max(width, name.size());
-  std::string text = has_errors ? "Results, with the standard errors of means:\n" : "Results at the end:\n";
+  std::string text = fmt::format("Results{}{}:\n",
+                                 is_early     ? " so far"
+                                 : has_errors ? ""
+                                              : " at the end",
+                                 has_errors ? ", with the standard errors of means" : "");
   for (const auto& [name, value] : lines) text += fmt::format("  {:{}}  {}\n", name, width, value);
   if (all.size() > max_shown) text += fmt::format("  and {} more in the report\n", all.size() - max_shown);
   return text;
@@ -47,7 +56,8 @@ std::string main_results(const runner::Summary& summary) {
   const config::Names columns = summary.setup.input().columns();
   if (outcome.last_row.values.size() != columns.size()) return "";
   const runner::NamedValues metrics = runner::main_metrics(summary.setup);
-  return list_results(metrics, summary.setup.model().main_results, [&](const std::string& column) {
+  const bool is_early = has_stopped_early(outcome);
+  return list_results(is_early, metrics, summary.setup.model().main_results, [&](const std::string& column) {
     const auto found = outcome.means.find(column);
     const auto error = found == outcome.means.end() ? std::nullopt : found->second.standard_error();
     return std::array{result_of(outcome, columns, column), error.value_or(std::nan(""))};
@@ -55,7 +65,7 @@ std::string main_results(const runner::Summary& summary) {
 }
 
 std::string main_results(const runner::Finished& run, const io::LastRow& last) {
-  return list_results(run.main_metrics, run.main_results, [&](const std::string& column) {
+  return list_results(false, run.main_metrics, run.main_results, [&](const std::string& column) {
     if (run.means.contains(column)) return run.means.at(column);
     const std::size_t number = std::ranges::find(last.columns, column) - last.columns.begin();
     return std::array{number < last.row.values.size() ? last.row.values[number] : std::nan(""), std::nan("")};
@@ -73,7 +83,9 @@ std::string flow_table(const runner::Summary& summary) {
   if (!(inflow > 0)) return "";
 
   constexpr std::string_view ending = ".flow_rate";
-  const std::string title = outcome.means.empty() ? "At the end" : "Means";
+  const std::string title = has_stopped_early(outcome) ? "So far"
+                            : outcome.means.empty()    ? "At the end"
+                                                       : "Means";
   config::Names names;
   std::size_t width = title.size();
   for (const std::string& column : columns) {

@@ -112,6 +112,7 @@ int run(const RunOptions& options, const Console& console) {
       runner::open_run(options, config::Document::read(options.case_file));
   if (const runner::Finished* run = std::get_if<runner::Finished>(&opened)) {
     display.follow({});
+    display.print(runner::format_warnings(run->doubts, 0));
     if (!run->warning.empty()) display.print(runner::format_warnings({run->warning}, 0));
     const io::Folder folder(runner::output_root(options), {});
     if (options.comm->is_root()) add_missing_report(folder, display);

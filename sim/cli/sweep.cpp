@@ -244,6 +244,7 @@ class Sweep {
     run.main_results = finished.main_results;
     run.message = finished.warning;
     if (run.message.empty()) run.outcome.last_row = std::move(last.row);
+    display_.print(runner::format_warnings(finished.doubts, 0, run.name + ": "));
     close(run, done);
   }
 

@@ -75,6 +75,24 @@ std::optional<Finished> find_end(const nlohmann::json& summary) {
   return run;
 }
 
+engine::Warnings find_doubts(const engine::RunSetup& setup, const nlohmann::json& summary) {
+  engine::Warnings doubts;
+  for (const std::string& warning : summary.value("warnings", engine::Warnings{}))
+    doubts.push_back("(from that run) " + warning);
+  const std::optional<engine::Average>& average = setup.input().average;
+  if (!average) return doubts;
+  const engine::Clock& clock = setup.model().clock;
+  const double start = clock.stamp(average->schedule.first).time;
+  const double earlier = summary.value("average_start", start);  // The first release did not write it.
+  const bool has_means = summary.contains("means");
+  if (has_means && std::abs(earlier - start) < clock.time_step / 2) return doubts;
+  doubts.push_back(fmt::format(
+      "the run has ended, so the new average.start has no effect, and {}; start again with --overwrite",
+      has_means ? fmt::format("its means are still those from t = {:g} s", earlier)
+                : "its results are still those of the last step"));
+  return doubts;
+}
+
 /// A run that ended after its newest checkpoint is redone from there. Throws if that would lose a frame.
 void require_no_lost_frames(const engine::RunSetup& setup, const io::Folder& folder,
                             const EarlierRun& earlier) {
@@ -192,6 +210,7 @@ std::optional<Finished> find_finished(const RunOptions& options, std::string_vie
       run->warning = folder.monitor_file().string() + " has lost its last rows; only --overwrite fills it";
   }
   const engine::RunSetup setup = load_same_case(options, text, earlier.settings);
+  run->doubts = find_doubts(setup, earlier.summary);
   run->main_results = setup.model().main_results;
   for (const std::string& key : setup.model().main_metrics) {
     if (earlier.summary.contains(key) && earlier.summary[key].is_number())

@@ -23,6 +23,8 @@ struct Finished {
   std::string status;
   io::Stamp reached;
   std::string warning{};  ///< It says so if monitor.csv has lost its last row.
+  /// Those that the run gave, and any that its results are not the ones that the case now asks for.
+  engine::Warnings doubts{};
   Means means{};
   std::vector<engine::MainResult> main_results{};
   NamedValues main_metrics{};

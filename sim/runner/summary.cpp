@@ -68,7 +68,10 @@ std::string to_json(const Summary& summary) {
   for (const auto& [key, value] : headline_figures(summary)) json[key] = value;
   if (setup.input().steady) json["steady"] = *setup.input().steady;
   if (setup.restart.is_resumed()) json["resumed_from"] = setup.restart.metadata.step;
-  if (setup.input().average) json["means"] = nlohmann::ordered_json::object();
+  if (const auto& average = setup.input().average) {
+    json["average_start"] = setup.model().clock.stamp(average->schedule.first).time;
+    json["means"] = nlohmann::ordered_json::object();
+  }
   for (const std::string& column : setup.input().columns()) {
     const auto found = outcome.means.find(column);
     if (found == outcome.means.end()) continue;

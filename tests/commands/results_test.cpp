@@ -81,6 +81,32 @@ TEST_F(Results, ARunAndASweepPrintThemFirst) {
                 ContainsRegex("time +twice +2-Flügel.coefficient_x +2-Flügel.coefficient_y"));
 }
 
+TEST_F(Results, ThoseOfAnInterruptedRunAreNotCalledFinal) {
+  write_file("case.toml", post_in_a_channel);
+  EXPECT_THAT(
+      slipstream({"run", "case.toml", "--set=time.steps=100000000", "--set=run.max_minutes=1e-4"}).out,
+      testing::AllOf(HasSubstr("Results so far:"), HasSubstr("So far  "),
+                     testing::Not(HasSubstr("the end"))));
+}
+
+TEST_F(Results, AFinishedRunRepeatsItsWarningsAndSaysThatItKeepsItsMeans) {
+  write_file("case.toml", std::string(post_in_a_channel) + "monitor.columns.a = '1 / box_velocity_z'\n");
+  for (const config::Names& command :
+       {config::Names{"run", "--out=one"}, config::Names{"sweep", "--vary=parameters.U=1,2"}}) {
+    const auto log_with = [&](const std::string& average) {
+      return slipstream({command[0], "case.toml", command[1], "--resume", "--set=" + average}).log;
+    };
+    log_with("average.start=0");
+    EXPECT_THAT(log_with("average.start=0"),
+                testing::AllOf(HasSubstr("(from that run) these columns are not finite"),
+                               testing::Not(HasSubstr("no effect"))));
+    EXPECT_THAT(log_with("average.start=0.02"), HasSubstr("its means are still those from t = 0 s"));
+  }
+  slipstream({"run", "case.toml", "--out=last"});
+  EXPECT_THAT(slipstream({"run", "case.toml", "--out=last", "--resume", "--set=average.start=0"}).log,
+              HasSubstr("its results are still those of the last step"));
+}
+
 // Labels: serial
 TEST_F(Results, TheMixingTimeIsThatOfTheDecayingWave) {
   const Recording run =
