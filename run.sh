@@ -18,7 +18,7 @@ usage() {
 ./run.sh build               set up and build only; the program is build/slipstream
 ./run.sh package             the same, then build/slipstream_VERSION_ARCH.deb
 ./run.sh CASE.toml [flags]   set up, build, then `slipstream run CASE.toml [flags]`
-./run.sh COMMAND [flags]     the same for any other command: run, sweep, scale, check, bench, devices, doctor, example
+./run.sh COMMAND [flags]     the same for any other command: run, sweep, scale, check, report, bench, devices, doctor, example
 END
 }
 
